@@ -1,0 +1,38 @@
+// Tells library code from the user's.
+#pragma once
+
+#include "clang/AST/DeclBase.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace clang::nntidy::api {
+
+/// Whether \p Folder is a LibTorch include root, the one that holds `ATen/`.
+bool isLibTorchRoot(StringRef Folder);
+
+/// The include root of the LibTorch that \p Path lies in, or an empty string.
+StringRef libTorchRootOf(StringRef Path);
+
+/// Whether an `#include` of \p Spelling names one of LibTorch's folders.
+bool namesLibTorchHeader(StringRef Spelling);
+
+/// Whether \p D is declared in one of LibTorch's namespaces.
+bool inTorchNamespace(const Decl *D);
+
+/// Whether \p D belongs to the standard library or is one of its helpers.
+bool inStandardNamespace(const Decl *D);
+
+/// System headers, and LibTorch's however they are included. No host reads
+/// function bodies there, which is why the fast parse may skip them.
+class LibraryFiles {
+public:
+  explicit LibraryFiles(const SourceManager &Sources) : Sources(Sources) {}
+
+  bool contains(SourceLocation Location) const;
+
+private:
+  const SourceManager &Sources;
+  mutable llvm::DenseMap<FileID, bool> InLibTorch;
+};
+
+} // namespace clang::nntidy::api

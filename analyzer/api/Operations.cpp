@@ -1,0 +1,238 @@
+#include "api/Operations.h"
+
+#include "api/Library.h"
+#include "api/Types.h"
+#include "llvm/ADT/StringSwitch.h"
+
+namespace clang::nntidy::api {
+
+using Switch = llvm::StringSwitch<Operation>;
+
+static TypeKind kindOfClass(const CXXRecordDecl *Class) {
+  return Class ? kindOf(Class->getASTContext().getTypeDeclType(
+                     static_cast<const TypeDecl *>(Class)))
+               : TypeKind::Other;
+}
+
+static Operation moduleOperation(const Call &C) {
+  if (C.Name == "zero_grad")
+    return Operation::ClearModule;
+  if (!inTorchNamespace(C.Callee))
+    return Operation::None;
+  if (C.Operator == OO_Subscript)
+    return Operation::ListChildren;
+  return Switch(C.Name)
+      .Case("register_parameter", Operation::RegisterParameter)
+      .Case("register_buffer", Operation::RegisterBuffer)
+      .Case("register_module", Operation::RegisterModule)
+      .Case("replace_module", Operation::ReplaceModule)
+      .Cases({"push_back", "insert", "extend", "append", "update"},
+             Operation::AddChild)
+      .Cases({"parameters", "named_parameters", "buffers", "named_buffers"},
+             Operation::ListParameters)
+      .Cases({"children", "named_children", "modules", "named_modules", "at",
+              "ptr", "get", "begin", "end", "values", "items", "pop"},
+             Operation::ListChildren)
+      .Case("clone", Operation::CloneModule)
+      .Case("apply", Operation::ApplyToModules)
+      .Case("is_training", Operation::QueryMode)
+      .Case("as", Operation::Same)
+      .Default(Operation::None);
+}
+
+static Operation handleOperation(const Call &C) {
+  if (C.Operator == OO_Arrow || C.Operator == OO_Star)
+    return Operation::Same;
+  if (C.Operator == OO_Subscript)
+    return kindOfClass(C.calleeClass()) == TypeKind::Handle &&
+                   inTorchNamespace(C.Callee)
+               ? Operation::ListChildren
+               : Operation::Element;
+  if (const auto *Conversion = dyn_cast<CXXConversionDecl>(C.Callee))
+    return Conversion->getConversionType()->isBooleanType() ? Operation::None
+                                                            : Operation::Same;
+  return Switch(C.Name)
+      .Cases({"get", "ptr", "value", "lock", "release", "module"},
+             Operation::Same)
+      .Case("reset", Operation::Reset)
+      .Case("emplace", Operation::Emplace)
+      .Case("swap", Operation::Swap)
+      .Case("clone", Operation::CloneModule)
+      .Default(Operation::None);
+}
+
+static Operation collectionOperation(const Call &C) {
+  if (C.Operator != OO_None)
+    return Operation::Element;
+  return Switch(C.Name)
+      .Cases({"push_back", "push_front", "insert", "insert_or_assign", "assign",
+              "resize", "fill", "update"},
+             Operation::Insert)
+      .Cases({"emplace_back", "emplace_front", "emplace", "try_emplace"},
+             Operation::Emplace)
+      .Case("swap", Operation::Swap)
+      .Cases({"at", "front", "back", "data", "find", "value", "values", "items",
+              "pairs", "pair"},
+             Operation::Element)
+      .EndsWith("begin", Operation::Element)
+      .EndsWith("end", Operation::Element)
+      .Default(Operation::None);
+}
+
+static Operation standardFunction(const Call &C) {
+  return Switch(C.Name)
+      .Case("move",
+            C.Arguments.size() == 1 ? Operation::Move : Operation::Produce)
+      .Cases({"forward", "ref", "cref", "addressof", "as_const"},
+             Operation::Same)
+      .EndsWith("_pointer_cast", Operation::Same)
+      .Cases({"get", "begin", "end", "next", "prev", "back_inserter",
+              "front_inserter", "inserter", "make_move_iterator"},
+             Operation::Element)
+      .Cases({"make_shared", "make_unique", "make_optional"}, Operation::Make)
+      .Case("swap", Operation::Swap)
+      .Case("tie", Operation::Tie)
+      .Cases({"copy", "copy_n", "copy_if", "transform", "generate",
+              "generate_n", "fill", "fill_n"},
+             Operation::Produce)
+      .StartsWith("for_each", Operation::ForEach)
+      .Default(Operation::None);
+}
+
+/// Most tensor operations exist as a method and as a function of one name.
+static Operation tensorOperation(const Call &C) {
+  if (C.Operator == OO_Subscript)
+    return Operation::View;
+  if (C.Operator != OO_None)
+    return CXXOperatorCallExpr::isAssignmentOp(C.Operator) ? Operation::InPlace
+                                                           : Operation::None;
+  return Switch(C.Name)
+      .Case("backward", Operation::Backward)
+      .Case("grad", C.Receiver ? Operation::Gradient : Operation::None)
+      .Case("mutable_grad", Operation::MutableGradient)
+      .Cases({"requires_grad_", "set_requires_grad", "make_variable"},
+             Operation::RequireGradients)
+      .Case("requires_grad", C.Arguments.empty() ? Operation::Describe
+                                                 : Operation::RequireGradients)
+      .Case("load", Operation::Load)
+      .StartsWith("rand", Operation::Random)
+      .StartsWith("xavier_", Operation::Random)
+      .StartsWith("kaiming_", Operation::Random)
+      .Cases({"normal", "normal_", "uniform_", "bernoulli", "bernoulli_",
+              "orthogonal_", "multinomial"},
+             Operation::Random)
+      .Cases({"detach", "data", "variable_data", "tensor_data"},
+             Operation::Detach)
+      .Cases({"view", "view_as", "reshape", "flatten", "t", "transpose",
+              "permute", "squeeze", "unsqueeze", "expand", "expand_as",
+              "narrow", "slice", "select", "index", "chunk", "split", "unbind",
+              "diagonal"},
+             Operation::View)
+      .Case("contiguous", Operation::Same)
+      .Case("clone", Operation::CloneTensor)
+      .Cases({"to", "type_as", "cuda", "cpu"}, Operation::Transfer)
+      .Cases({"item", "accessor", "data_ptr", "const_data_ptr"},
+             Operation::ReadScalars)
+      .Cases({"size", "sizes", "dim", "numel", "defined", "device", "dtype",
+              "scalar_type", "is_cuda"},
+             Operation::Describe)
+      .Cases({"set_data", "reset"}, Operation::InPlace)
+      .EndsWith("_", Operation::InPlace)
+      .Default(Operation::None);
+}
+
+Operation operationOf(const Call &C) {
+  if (!C.Callee)
+    return Operation::None;
+  const TypeKind Kind = kindOfClass(C.calleeClass());
+  if (Kind == TypeKind::Module)
+    return moduleOperation(C);
+  if (Kind == TypeKind::Optimizer)
+    return Switch(C.Name)
+        .Case("zero_grad", Operation::ClearOptimizer)
+        .Case("step", Operation::StepOptimizer)
+        .Cases({"add_param_group", "add_parameters"}, Operation::AddParameters)
+        .Case("load", Operation::Load)
+        .Default(Operation::None);
+  const bool Standard = inStandardNamespace(C.Callee);
+  if (!Standard && !inTorchNamespace(C.Callee))
+    return Operation::None;
+
+  switch (Kind) {
+  case TypeKind::Scheduler:
+    return C.Name == "step" ? Operation::StepScheduler : Operation::None;
+  case TypeKind::Handle:
+  case TypeKind::Borrowed:
+  case TypeKind::AnyModule:
+    return handleOperation(C);
+  case TypeKind::Collection:
+  case TypeKind::Iterator:
+    return collectionOperation(C);
+  case TypeKind::Options:
+    return Switch(C.Name)
+        .Cases({"affine", "elementwise_affine", "track_running_stats"},
+               C.Arguments.empty() ? Operation::None : Operation::SetAffine)
+        .Default(Operation::None);
+  case TypeKind::Tensor:
+  case TypeKind::Placement:
+    return tensorOperation(C);
+  default:
+    if (C.Name == "shared_from_this")
+      return Operation::Same;
+    if (C.calleeClass())
+      return Operation::None;
+    return Standard ? standardFunction(C) : tensorOperation(C);
+  }
+}
+
+static bool isModuleMethod(const FunctionDecl *Function, StringRef Name) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Function);
+  return Method && Method->getIdentifier() && Method->getName() == Name &&
+         isModule(Method->getParent());
+}
+
+bool isForward(const FunctionDecl *Function) {
+  return isModuleMethod(Function, "forward");
+}
+
+bool isReset(const FunctionDecl *Function) {
+  return isModuleMethod(Function, "reset") && Function->param_empty();
+}
+
+bool isTransfer(const FunctionDecl *Function) {
+  return isModuleMethod(Function, "to");
+}
+
+Overwrite overwriteOf(const Call &C) {
+  if (C.Operator == OO_Equal)
+    return Overwrite::Replaces;
+  if (C.Operator == OO_PlusEqual || C.Operator == OO_MinusEqual)
+    return Overwrite::Adds;
+  return llvm::StringSwitch<Overwrite>(C.Name)
+      .Cases({"zero_", "zeros_", "fill_", "reset"}, Overwrite::Zeroes)
+      .Cases({"copy_", "set_", "set_data", "index_put_"}, Overwrite::Replaces)
+      .StartsWith("add", Overwrite::Adds)
+      .StartsWith("sub", Overwrite::Adds)
+      .Default(Overwrite::Scales);
+}
+
+unsigned outputArgument(const Call &C) {
+  if (C.Name.starts_with("generate") || C.Name.starts_with("fill"))
+    return 0;
+  return C.Name == "transform" && C.Arguments.size() == 5 ? 3 : 2;
+}
+
+Forwarding forwardingOf(const Call &C) {
+  const QualType Outer = C.Receiver ? C.Receiver->getType() : C.Site->getType();
+  const QualType Whole =
+      Outer->isPointerType() ? Outer->getPointeeType() : Outer;
+  const SmallVector<QualType, 2> Parts = partsOf(Whole);
+  ArrayRef<const Expr *> Arguments = C.Arguments;
+  // A key or a position comes first.
+  if (C.Receiver && kindOf(Whole) == TypeKind::Collection &&
+      C.Name.ends_with("emplace") && Arguments.size() > 1)
+    Arguments = Arguments.drop_front();
+  return {Parts.size() == 1 ? Parts.front() : QualType(), Arguments};
+}
+
+} // namespace clang::nntidy::api

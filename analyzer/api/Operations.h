@@ -1,0 +1,87 @@
+// What a call into LibTorch or the standard library does.
+#pragma once
+
+#include "api/Call.h"
+
+namespace clang::nntidy::api {
+
+enum class Operation {
+  None,
+
+  // The registry.
+  RegisterParameter,
+  RegisterBuffer,
+  RegisterModule,
+  ReplaceModule,
+  AddChild,       ///< Puts its arguments into a module container.
+  ListParameters, ///< Returns copies of the handles of registered tensors.
+  ListChildren,   ///< Returns registered modules, or one of them.
+  CloneModule,
+  ApplyToModules,
+  QueryMode,
+
+  // Handles and collections.
+  Same,    ///< Returns its receiver, or its first argument, in another form.
+  Move,    ///< `std::move`.
+  Element, ///< Returns a part of its receiver, or of its first argument.
+  Insert,  ///< Adds its arguments to a collection.
+  Emplace, ///< Builds an element of a collection, or an optional's value.
+  Reset,   ///< Gives a handle a new value, or none.
+  Make,    ///< `make_shared` and its kin.
+  Swap,
+  Tie,
+  Produce, ///< An algorithm that writes through an output iterator.
+  ForEach, ///< An algorithm that calls its argument once for each element.
+
+  // Tensors and their options.
+  RequireGradients,
+  SetAffine, ///< An option that gives a norm layer tensors, or takes them away.
+  Random,    ///< Makes random values, or fills a tensor with them.
+  InPlace,
+  View,   ///< Shares its receiver's storage.
+  Detach, ///< A view that is cut off from the graph.
+  Transfer,
+  CloneTensor,
+  ReadScalars,
+  Describe, ///< Reads a tensor's shape or kind, and none of its values.
+
+  // Training.
+  Backward,
+  Gradient,
+  MutableGradient,
+  ClearOptimizer,
+  ClearModule,
+  StepOptimizer,
+  StepScheduler,
+  AddParameters,
+  Load,
+};
+
+/// Overrides count as the LibTorch method that they replace.
+Operation operationOf(const Call &C);
+
+/// Whether \p Function is the `forward` of a module.
+bool isForward(const FunctionDecl *Function);
+
+/// Whether \p Function is a module's `reset()`, which is part of construction.
+bool isReset(const FunctionDecl *Function);
+
+/// Whether \p Function is a module's own `to()`.
+bool isTransfer(const FunctionDecl *Function);
+
+/// What an in-place operation does to the values that were there.
+enum class Overwrite { Scales, Adds, Zeroes, Replaces };
+Overwrite overwriteOf(const Call &C);
+
+/// The position of the output iterator of an `Operation::Produce`.
+unsigned outputArgument(const Call &C);
+
+/// The type that an `Operation::Make` or `Operation::Emplace` builds, and the
+/// arguments that go to its constructor.
+struct Forwarding {
+  QualType Type;
+  ArrayRef<const Expr *> Arguments;
+};
+Forwarding forwardingOf(const Call &C);
+
+} // namespace clang::nntidy::api

@@ -1,0 +1,81 @@
+// What a type means to a LibTorch program.
+#pragma once
+
+#include "clang/AST/DeclCXX.h"
+#include "llvm/ADT/BitmaskEnum.h"
+
+namespace clang::nntidy::api {
+LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
+
+enum class TypeKind {
+  Other,
+  Tensor,
+  Module,    ///< `torch::nn::Module` or a subclass.
+  AnyModule, ///< Holds a module of any class.
+  Optimizer,
+  Scheduler,
+  Placement,  ///< A device, or tensor options, which may name one.
+  Options,    ///< A layer's options.
+  Function,   ///< `std::function` or a function pointer.
+  Handle,     ///< Owns one value: a holder, a smart pointer, an `optional`.
+  Borrowed,   ///< Refers to a value: a raw or weak pointer, a wrapper.
+  Iterator,   ///< Refers to the elements of a collection.
+  Collection, ///< Owns several values: a container, an array, a tuple.
+};
+
+/// Looks through references and aliases.
+TypeKind kindOf(QualType Type);
+
+/// The class that \p Type names. For a specialization that is dependent or not
+/// instantiated, the template's own definition.
+const CXXRecordDecl *classOf(QualType Type);
+
+/// The types that a handle, pointer, iterator or collection holds.
+SmallVector<QualType, 2> partsOf(QualType Type);
+
+/// \p Type without its references, handles and pointers.
+QualType pointee(QualType Type);
+
+/// The types left when every handle, pointer and collection is opened.
+SmallVector<QualType, 2> leavesOf(QualType Type);
+
+/// Whether \p Class or one of its bases, dependent ones too, passes \p Test.
+bool anyInHierarchy(const CXXRecordDecl *Class,
+                    llvm::function_ref<bool(const CXXRecordDecl *)> Test);
+
+bool isModule(const CXXRecordDecl *Class);
+
+/// A `TORCH_MODULE` wrapper, which builds its module unless told otherwise.
+bool isHolder(QualType Type);
+
+/// Whether a handle to \p Held that is made from a \p Given takes it as its
+/// value, and does not pass it to the constructor of a new one.
+bool givesValue(QualType Held, QualType Given);
+
+/// A collection whose elements are looked up by key.
+bool isMap(QualType Type);
+
+/// `Sequential`, `ModuleList` and their kin, whose state is their children's.
+bool isModuleContainer(const CXXRecordDecl *Class);
+
+/// `torch::optim::StepLR`, which runs one step behind Python's.
+bool isStepLR(QualType Type);
+
+/// What is lost when something is left out of the registry.
+enum class State : unsigned {
+  None = 0,
+  Parameters = 1, ///< Tensors that should be trained, moved and saved.
+  Buffers = 2,    ///< Tensors that should be moved and saved.
+  Mode = 4,       ///< Behaviour that depends on `train()` and `eval()`.
+  LLVM_MARK_AS_BITMASK_ENUM(Mode)
+};
+
+inline bool has(State Set, State Wanted) {
+  return (Set & Wanted) != State::None;
+}
+
+/// The state of one of LibTorch's own layers. \p Affine is what its options
+/// say about learnable tensors, if they say anything.
+State stateOfLayer(const CXXRecordDecl *Class, std::optional<bool> Affine);
+
+} // namespace clang::nntidy::api

@@ -1,0 +1,33 @@
+#include "checks/TorchCheck.h"
+
+namespace clang::nntidy::checks {
+namespace {
+
+class MissingZeroGradCheck : public TorchCheck {
+  using TorchCheck::TorchCheck;
+
+  void checkUnit(facts::Unit &Facts) override {
+    for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
+      for (const facts::StepFacts &S : Optimizer.Steps) {
+        if (S.Has != facts::Gradients::Stale || !isFirstAt(S.Step.Site))
+          continue;
+        diag(S.Step.Site,
+             "the gradients of %0 are not cleared between steps; "
+             "each step will apply the sum of all earlier gradients")
+            << quoted(Optimizer.Name, "the optimizer");
+        noteCall(S.Step);
+        note(S.Backward.Site,
+             "backward() adds to the gradients that are already there");
+        if (S.EarlierStep.Site != S.Step.Site || S.Loop.isInvalid())
+          note(S.EarlierStep, "this earlier step has already used them");
+        note(S.Loop, "the next pass of this loop starts with no zero_grad() "
+                     "since the last step");
+      }
+  }
+};
+
+} // namespace
+
+NNTIDY_DEFINE_CHECK(MissingZeroGradCheck)
+
+} // namespace clang::nntidy::checks

@@ -1,0 +1,53 @@
+#include "checks/TorchCheck.h"
+
+namespace clang::nntidy::checks {
+namespace {
+
+class StaleMemberCheck : public TorchCheck {
+  using TorchCheck::TorchCheck;
+
+  using Cause = facts::Rebinding::Cause;
+
+  static std::string subject(const facts::Rebinding &R) {
+    if (!R.Field)
+      return R.Part ? "the layer's " + quoted(R.Part) : "the module";
+    return (R.Part ? quoted(R.Part) + " of " : "") + "member " +
+           quoted(R.Field) + " of " + quoted(R.Field->getParent());
+  }
+
+  void checkUnit(facts::Unit &Facts) override {
+    for (const facts::Rebinding &R : Facts.registration().Rebindings) {
+      const SourceLocation At = R.Field ? R.Field->getLocation() : R.Site;
+      StringRef There;
+      switch (R.How) {
+      case Cause::Assigned:
+        diag(At, "%0 is assigned again after it is registered; parameters(), "
+                 "to() and checkpoints will keep the old value")
+            << subject(R);
+        There = "this changes the member and not the registry";
+        break;
+      case Cause::ReplacedOutside:
+        diag(At, "%0 keeps running a layer that replace_module() took out of "
+                 "the registry; that layer will not be trained or saved")
+            << subject(R);
+        There = "this changes the registry and not the layer that runs";
+        break;
+      case Cause::AssignedToCopy:
+        diag(At, "assigning to a copy of a registered handle has no effect; %0 "
+                 "will keep the old value")
+            << subject(R);
+        There = "the copy is assigned here";
+        break;
+      }
+      if (R.Field)
+        note(R.Site, There);
+      note(R.Registration, "it is registered here");
+    }
+  }
+};
+
+} // namespace
+
+NNTIDY_DEFINE_CHECK(StaleMemberCheck)
+
+} // namespace clang::nntidy::checks

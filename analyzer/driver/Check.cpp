@@ -1,0 +1,103 @@
+#include "driver/Check.h"
+
+#include "api/Library.h"
+#include "driver/Planner.h"
+#include "driver/Runner.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace clang::nntidy::driver {
+
+static bool concerns(const report::Finding &Found,
+                     const std::vector<std::string> &Files) {
+  const auto IsIn = [&](const report::Message &At) {
+    return llvm::binary_search(Files, At.File);
+  };
+  return Files.empty() || IsIn(Found.Warning) ||
+         llvm::any_of(Found.Notes, IsIn);
+}
+
+static std::string describeErrors(const Outcome &Result) {
+  const std::vector<std::string> &Missing = Result.MissingHeaders;
+  if (llvm::any_of(Missing,
+                   [](StringRef Header) { return Header == "torch/torch.h"; }))
+    return "not analysed, because LibTorch was not found; set Torch_DIR or "
+           "CMAKE_PREFIX_PATH, or pass a build folder with -p";
+  if (!Missing.empty())
+    return "analysed only in part, because '" + llvm::join(Missing, "', '") +
+           "' was not found; pass a build folder with -p, or its folder with "
+           "-- -I DIR";
+  return "does not compile (" + std::to_string(Result.ErrorCount) +
+         (Result.ErrorCount == 1 ? " error" : " errors") +
+         "); classes and functions with errors were not analysed";
+}
+
+/// Without the user's cache, a run of several files still gains from a
+/// preamble, so it gets a folder of its own, which \p Scratch then names.
+static std::optional<Store> openCache(const CheckOptions &Options, size_t Jobs,
+                                      SmallVectorImpl<char> &Scratch) {
+  if (Options.UseCache) {
+    llvm::Expected<Store> Opened =
+        Store::open(Options.CacheFolder.empty() ? Store::defaultFolder()
+                                                : Options.CacheFolder);
+    if (Opened)
+      return std::move(*Opened);
+    Options.Remark("running without a cache: " +
+                   llvm::toString(Opened.takeError()));
+  }
+  if (Jobs <= Options.Parallel || Options.FullParse ||
+      llvm::sys::fs::createUniqueDirectory("nntidy", Scratch))
+    return std::nullopt;
+  return llvm::expectedToOptional(
+      Store::open({Scratch.data(), Scratch.size()}));
+}
+
+llvm::Expected<report::Report> check(const CheckOptions &Options) {
+  auto Config = Configuration::create(Options.Checks);
+  if (!Config)
+    return Config.takeError();
+  report::Report Run;
+  Project Files({Options.Database, Options.Flags}, *Config);
+  Planner Plan(Files, Run);
+  llvm::Expected<std::vector<Job>> Jobs = Plan.start(Options.Paths);
+  if (!Jobs)
+    return Jobs.takeError();
+  for (const std::string &Glob : Config->unavailable())
+    Options.Remark("this version has no check '" + Glob + "'");
+
+  SmallString<128> Scratch;
+  const std::optional<Store> Cache = openCache(Options, Jobs->size(), Scratch);
+  const llvm::scope_exit CleanUp([&] {
+    if (!Scratch.empty())
+      std::ignore = llvm::sys::fs::remove_directories(Scratch);
+  });
+  Runner Work(Options, Cache ? &*Cache : nullptr);
+  const auto Receive = [&](const Job &Done, const Outcome *Result,
+                           StringRef Failure) {
+    Plan.cover(Done,
+               Result ? ArrayRef(Result->Headers) : ArrayRef<std::string>());
+    if (!Result) {
+      Run.Problems.push_back({Done.File, Failure.str(), {}});
+      return;
+    }
+    if (Result->ErrorCount > 0)
+      Run.Problems.push_back(
+          {Done.File, describeErrors(*Result), Result->Errors});
+    llvm::copy_if(Result->Findings, std::back_inserter(Run.Findings),
+                  [&](const report::Finding &Found) {
+                    return concerns(Found, Done.OnBehalfOf);
+                  });
+  };
+  while (!Jobs->empty()) {
+    Work.run(*Jobs, Receive);
+    Jobs = Plan.next();
+    if (!Jobs)
+      return Jobs.takeError();
+  }
+  if (Cache && Work.hasParsed())
+    Cache->trim(Options.CacheLimit);
+  Run.normalize();
+  return Run;
+}
+
+} // namespace clang::nntidy::driver

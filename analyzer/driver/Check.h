@@ -1,0 +1,39 @@
+// `nntidy check`, from paths to a report.
+#pragma once
+
+#include "report/Finding.h"
+#include "clang/Basic/LLVM.h"
+#include "llvm/Support/Error.h"
+#include <chrono>
+#include <functional>
+
+namespace clang::nntidy::driver {
+
+struct CheckOptions {
+  /// Files and folders.
+  std::vector<std::string> Paths;
+  /// `-p`, or empty to search for a database.
+  std::string Database;
+  /// What follows `--`.
+  std::optional<std::vector<std::string>> Flags;
+  std::string Checks;
+  /// Empty for the default folder.
+  std::string CacheFolder;
+  bool UseCache = true;
+  uint64_t CacheLimit = 0;
+  bool FullParse = false;
+  bool Verbose = false;
+  unsigned Parallel = 1;
+  /// For each file.
+  std::chrono::seconds Timeout{};
+  /// Told what the run is doing, in a line that replaces the last.
+  std::function<void(StringRef)> Progress;
+  /// Told of what does not change the findings, but the user should know.
+  std::function<void(const Twine &)> Remark;
+};
+
+/// Fails when the call or the configuration is wrong. What goes wrong with a
+/// single file is in the report.
+llvm::Expected<report::Report> check(const CheckOptions &Options);
+
+} // namespace clang::nntidy::driver

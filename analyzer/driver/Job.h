@@ -1,0 +1,34 @@
+// One file to parse, and what comes of it.
+#pragma once
+
+#include "clang-tidy/ClangTidyOptions.h"
+#include "driver/project/Flags.h"
+#include "driver/project/Includes.h"
+#include "report/Finding.h"
+
+namespace clang::nntidy::driver {
+
+struct Job {
+  std::string File;
+  Flags Command;
+  Includes Reaches;
+  tidy::ClangTidyOptions Options;
+  /// If not empty, the file is parsed only for the sake of these headers.
+  std::vector<std::string> OnBehalfOf;
+};
+
+struct Outcome {
+  std::vector<report::Finding> Findings;
+  /// The first few, with missing headers before the errors that they cause.
+  std::vector<report::Message> Errors;
+  unsigned ErrorCount = 0;
+  std::vector<std::string> MissingHeaders;
+  /// The project's headers that the parse read.
+  std::vector<std::string> Headers;
+
+  template <typename Archive> void fields(Archive &A) {
+    A(Findings, Errors, ErrorCount, MissingHeaders, Headers);
+  }
+};
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,61 @@
+#include "driver/Paths.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace clang::nntidy::driver {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+std::string canonical(const Twine &Path, StringRef Base) {
+  SmallString<256> Absolute, Real;
+  Path.toVector(Absolute);
+  if (!Base.empty() && path::is_relative(Absolute))
+    Absolute = (Base + "/" + Absolute).str();
+  if (!fs::real_path(Absolute, Real))
+    return std::string(Real);
+  std::ignore = fs::make_absolute(Absolute);
+  path::remove_dots(Absolute, /*remove_dot_dot=*/true);
+  return std::string(Absolute);
+}
+
+static bool hasExtension(StringRef Path, std::initializer_list<StringRef> Any) {
+  return llvm::is_contained(Any, path::extension(Path));
+}
+
+bool isSourceFile(StringRef Path) {
+  return hasExtension(Path, {".cpp", ".cc", ".cxx", ".c++", ".C", ".cu"});
+}
+
+bool isHeaderFile(StringRef Path) {
+  return hasExtension(Path, {".h", ".hpp", ".hh", ".hxx", ".h++", ".cuh",
+                             ".inl", ".ipp", ".tpp"});
+}
+
+bool isCudaFile(StringRef Path) { return hasExtension(Path, {".cu", ".cuh"}); }
+
+bool isWithin(StringRef Path, StringRef Folder) {
+  return Path.consume_front(Folder.rtrim('/')) &&
+         (Path.empty() || Path.front() == '/');
+}
+
+std::vector<std::string> listFolder(const Twine &Folder) {
+  std::vector<std::string> Paths;
+  std::error_code Failure;
+  for (fs::directory_iterator Entry(Folder, Failure), End;
+       !Failure && Entry != End; Entry.increment(Failure))
+    Paths.push_back(Entry->path());
+  llvm::sort(Paths);
+  return Paths;
+}
+
+std::vector<std::string> pathsInVariable(const char *Name) {
+  SmallVector<StringRef> Parts;
+  if (const char *Value = std::getenv(Name))
+    llvm::SplitString(Value, Parts, ":;");
+  return {Parts.begin(), Parts.end()};
+}
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,29 @@
+// File names.
+#pragma once
+
+#include "clang/Basic/LLVM.h"
+#include "llvm/ADT/StringRef.h"
+#include <string>
+#include <vector>
+
+namespace clang::nntidy::driver {
+
+/// The one name of a file or folder: absolute, with links resolved if it
+/// exists. A relative \p Path is taken from \p Base, or else from the working
+/// folder.
+std::string canonical(const Twine &Path, StringRef Base = "");
+
+bool isSourceFile(StringRef Path);
+bool isHeaderFile(StringRef Path);
+bool isCudaFile(StringRef Path);
+
+/// Whether \p Path is \p Folder or lies in it.
+bool isWithin(StringRef Path, StringRef Folder);
+
+/// The paths in \p Folder, sorted. Empty if it cannot be read.
+std::vector<std::string> listFolder(const Twine &Folder);
+
+/// The entries of an environment variable that lists paths.
+std::vector<std::string> pathsInVariable(const char *Name);
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,199 @@
+#include "driver/Planner.h"
+
+#include "driver/Paths.h"
+#include "clang/Basic/CharInfo.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace clang::nntidy::driver {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+llvm::Error Planner::collect(const std::string &Path) {
+  fs::file_status Status;
+  if (const std::error_code Failure = fs::status(Path, Status)) {
+    Run.Problems.push_back({canonical(Path), Failure.message(), {}});
+  } else if (fs::is_regular_file(Status)) {
+    // Quoted includes start from where a link lies, and not from its target.
+    const std::string File =
+        (canonical(path::has_parent_path(Path) ? path::parent_path(Path)
+                                               : ".") +
+         "/" + path::filename(Path))
+            .str();
+    Targets.insert_or_assign(canonical(File), Target{File, /*Named=*/true});
+  } else if (!fs::is_directory(Status)) {
+    Run.Problems.push_back(
+        {canonical(Path), "not a regular file or a folder", {}});
+  } else {
+    const Listing Found = listSources(canonical(Path));
+    if (Found.TooLarge)
+      return llvm::createStringError(
+          Path + " holds more than " + Twine(Listing::MaxEntries) +
+          " entries; name the folders with the sources");
+    for (const std::string &Folder : Found.Unreadable)
+      Run.Problems.push_back({Folder, "this folder cannot be read", {}});
+    for (const std::string &File : Found.Files)
+      Targets.try_emplace(canonical(File), Target{File, /*Named=*/false});
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::vector<Job>> Planner::jobsFor(Target &Wanted) {
+  llvm::Expected<std::vector<Job>> Jobs = Files.jobsFor(Wanted.File);
+  if (!Jobs)
+    return Jobs;
+  const bool SwitchedOff = Jobs->empty();
+  llvm::erase_if(*Jobs, [&](const Job &Each) {
+    return !Wanted.Named && !Each.Reaches.MayUseLibTorch;
+  });
+  if (Jobs->empty()) {
+    ++(SwitchedOff ? Run.SwitchedOff : Run.WithoutLibTorch);
+    Wanted.Settled = true;
+  }
+  return Jobs;
+}
+
+static std::string readText(const std::string &File) {
+  const auto Buffer = llvm::MemoryBuffer::getFile(File);
+  return Buffer ? (*Buffer)->getBuffer().str() : "";
+}
+
+/// The names that stand in \p Text as `Name::Name` or `Name<...>::Name`.
+static llvm::StringSet<> constructorsIn(StringRef Text) {
+  const auto InName = [](char C) { return isAsciiIdentifierContinue(C); };
+  llvm::StringSet<> Names;
+  for (size_t At = Text.find("::"); At != StringRef::npos;
+       At = Text.find("::", At + 2)) {
+    const StringRef Name = Text.drop_front(At + 2).ltrim().take_while(InName);
+    StringRef Before = Text.take_front(At).rtrim();
+    if (Before.ends_with(">"))
+      Before = Before.rsplit('<').first;
+    if (!Name.empty() && Before.ends_with(Name))
+      Names.insert(Name);
+  }
+  return Names;
+}
+
+/// Adds the sources that define the constructors of \p Header's classes.
+/// Failing those, and if no job includes the header yet, adds one source that
+/// does.
+llvm::Error Planner::addSourcesFor(const Target &Header,
+                                   std::vector<Job> &Jobs) {
+  Tree &Whole = Files.treeOf(Header.File);
+  const auto [Others, IsNew] = Bystanders.try_emplace(&Whole);
+  if (IsNew)
+    for (const std::string &File : Whole.files())
+      if (isSourceFile(File) && !Targets.contains(canonical(File)))
+        Others->second.push_back(File);
+  if (Others->second.empty())
+    return llvm::Error::success();
+
+  const std::string Path = canonical(Header.File), Text = readText(Path);
+  const auto Reads = [&](const Job &Each) {
+    return llvm::is_contained(Each.Reaches.Headers, Path);
+  };
+  const auto Add = [&](const std::string &Source) -> llvm::Error {
+    llvm::Expected<std::vector<Job>> Found = Files.jobsFor(Source);
+    if (!Found)
+      return Found.takeError();
+    const auto Chosen = llvm::find_if(*Found, Reads);
+    if (Chosen == Found->end() ||
+        (!Header.Named && !Chosen->Reaches.MayUseLibTorch))
+      return llvm::Error::success();
+    if (llvm::none_of(Jobs,
+                      [&](const Job &Each) { return Each.File == Source; })) {
+      Chosen->Options.HeaderFilterRegex = ".*";
+      Jobs.push_back(std::move(*Chosen));
+    }
+    return llvm::Error::success();
+  };
+
+  for (const std::string &Source : Others->second) {
+    const auto [Defined, IsUnread] = Constructors.try_emplace(Source);
+    if (IsUnread)
+      Defined->second = constructorsIn(readText(Source));
+    if (path::stem(Source) == path::stem(Path) ||
+        llvm::any_of(Defined->second.keys(), [&](StringRef Class) {
+          return StringRef(Text).contains(Class);
+        }))
+      if (llvm::Error Failure = Add(Source))
+        return Failure;
+  }
+  for (const std::string &Source : Others->second) {
+    if (llvm::any_of(Jobs, Reads))
+      break;
+    if (llvm::Error Failure = Add(Source))
+      return Failure;
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
+  for (const std::string &Path : Paths)
+    if (llvm::Error Failure = collect(Path))
+      return Failure;
+  if (Targets.empty() && Run.Problems.empty())
+    return llvm::createStringError("there is no C++ file in " +
+                                   llvm::join(Paths, ", "));
+
+  std::vector<Job> Jobs;
+  std::vector<std::string> Headers;
+  for (auto &[Path, Wanted] : Targets) {
+    if (isHeaderFile(Path)) {
+      Headers.push_back(Path);
+      continue;
+    }
+    llvm::Expected<std::vector<Job>> Found = jobsFor(Wanted);
+    if (!Found)
+      return Found;
+    llvm::move(*Found, std::back_inserter(Jobs));
+  }
+  const size_t Own = Jobs.size();
+  for (const std::string &Header : Headers)
+    if (llvm::Error Failure = addSourcesFor(Targets.at(Header), Jobs))
+      return Failure;
+  for (Job &Each : llvm::drop_begin(Jobs, Own))
+    Each.OnBehalfOf = Headers;
+  // A filter for headers does not apply to one that is asked for by name.
+  for (Job &Each : Jobs)
+    for (const std::string &Header : Each.Reaches.Headers)
+      if (const auto Wanted = Targets.find(Header);
+          Wanted != Targets.end() && Wanted->second.Named) {
+        Each.Options.HeaderFilterRegex = ".*";
+        Each.Options.ExcludeHeaderFilterRegex.reset();
+      }
+  return Jobs.empty() ? next() : std::move(Jobs);
+}
+
+void Planner::cover(const Job &Done, ArrayRef<std::string> Headers) {
+  const auto Settle = [&](const std::string &Path) {
+    if (const auto Wanted = Targets.find(Path); Wanted != Targets.end())
+      Run.Checked += !std::exchange(Wanted->second.Settled, true);
+  };
+  Settle(canonical(Done.File));
+  llvm::for_each(Headers, Settle);
+}
+
+llvm::Expected<std::vector<Job>> Planner::next() {
+  std::vector<Job> Jobs;
+  for (auto &[Path, Wanted] : Targets) {
+    if (Wanted.Settled)
+      continue;
+    llvm::Expected<std::vector<Job>> Found = jobsFor(Wanted);
+    if (!Found)
+      return Found;
+    llvm::move(*Found, std::back_inserter(Jobs));
+  }
+  // A header that another one includes waits, and is most likely read with it.
+  llvm::StringSet<> Included;
+  for (const Job &Each : Jobs)
+    if (!Included.contains(canonical(Each.File)))
+      Included.insert_range(Each.Reaches.Headers);
+  llvm::erase_if(Jobs, [&](const Job &Each) {
+    return Included.contains(canonical(Each.File));
+  });
+  return Jobs;
+}
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,46 @@
+// Turns the paths on the command line into jobs.
+#pragma once
+
+#include "driver/project/Project.h"
+
+namespace clang::nntidy::driver {
+
+/// Plans in rounds, because only a parse shows for certain which headers a
+/// source reads. Sources come first. Then come the headers that none of them
+/// read, each parsed alone.
+class Planner {
+public:
+  /// What cannot be planned, and what is skipped, is recorded in \p Run.
+  Planner(Project &Files, report::Report &Run) : Files(Files), Run(Run) {}
+
+  llvm::Expected<std::vector<Job>> start(ArrayRef<std::string> Paths);
+
+  /// Records that \p Done was parsed and read \p Headers.
+  void cover(const Job &Done, ArrayRef<std::string> Headers);
+
+  /// The next round; empty when every file is accounted for.
+  llvm::Expected<std::vector<Job>> next();
+
+private:
+  struct Target {
+    std::string File;
+    /// The command line names it, so it is parsed even without LibTorch.
+    bool Named;
+    bool Settled = false;
+  };
+
+  llvm::Error collect(const std::string &Path);
+  /// The jobs of a target that needs parsing. Any other is settled as skipped.
+  llvm::Expected<std::vector<Job>> jobsFor(Target &Wanted);
+  llvm::Error addSourcesFor(const Target &Header, std::vector<Job> &Jobs);
+
+  Project &Files;
+  report::Report &Run;
+  /// By canonical path.
+  std::map<std::string, Target> Targets;
+  /// The sources in each project that are not targets themselves.
+  std::map<const Tree *, std::vector<std::string>> Bystanders;
+  llvm::StringMap<llvm::StringSet<>> Constructors;
+};
+
+} // namespace clang::nntidy::driver

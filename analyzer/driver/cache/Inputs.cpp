@@ -1,0 +1,133 @@
+#include "driver/cache/Inputs.h"
+
+#include "driver/Paths.h"
+#include <ctime>
+#include <sys/stat.h>
+
+namespace clang::nntidy::driver {
+
+namespace vfs = llvm::vfs;
+
+/// Includes the time of the last change of status, which no tool can set back.
+static Hash stampOf(const struct stat &Status) {
+  return hashAll(Status.st_dev, Status.st_ino, Status.st_size,
+                 Status.st_mtim.tv_sec, Status.st_mtim.tv_nsec,
+                 Status.st_ctim.tv_sec, Status.st_ctim.tv_nsec);
+}
+
+namespace {
+
+class MemoryFile : public vfs::File {
+public:
+  MemoryFile(const vfs::Status &Status,
+             std::unique_ptr<llvm::MemoryBuffer> Buffer)
+      : Status(vfs::Status::copyWithNewSize(Status, Buffer->getBufferSize())),
+        Buffer(std::move(Buffer)) {}
+
+  llvm::ErrorOr<vfs::Status> status() override { return Status; }
+  std::error_code close() override { return {}; }
+  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
+  getBuffer(const Twine &, int64_t, bool, bool) override {
+    if (!Buffer)
+      return std::make_error_code(std::errc::bad_file_descriptor);
+    return std::move(Buffer);
+  }
+
+private:
+  vfs::Status Status;
+  std::unique_ptr<llvm::MemoryBuffer> Buffer;
+};
+
+} // namespace
+
+std::unique_ptr<vfs::File>
+fileInMemory(const vfs::Status &Status,
+             std::unique_ptr<llvm::MemoryBuffer> Buffer) {
+  return std::make_unique<MemoryFile>(Status, std::move(Buffer));
+}
+
+RecordingFileSystem::RecordingFileSystem(std::string Exempt)
+    : ProxyFileSystem(vfs::getRealFileSystem()), Exempt(std::move(Exempt)) {}
+
+bool RecordingFileSystem::isExempt(StringRef Path) const {
+  return !Exempt.empty() && Path.consume_front(Exempt) &&
+         Path.starts_with("/llvmcache-");
+}
+
+void RecordingFileSystem::note(Input Seen) {
+  if (isExempt(Seen.Path))
+    return;
+  const auto [Entry, IsNew] = Noted.try_emplace(Seen.Path, Seen);
+  if (Entry->second.How == Input::Seen::Present &&
+      Seen.How == Input::Seen::Read)
+    Entry->second = std::move(Seen);
+}
+
+llvm::ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine &Path) {
+  llvm::ErrorOr<vfs::Status> Status = ProxyFileSystem::status(Path);
+  if (!Status || !Status->isDirectory())
+    note({Path.str(), Status ? Input::Seen::Present : Input::Seen::Absent});
+  return Status;
+}
+
+llvm::ErrorOr<std::unique_ptr<vfs::File>>
+RecordingFileSystem::openFileForRead(const Twine &Path) {
+  std::string Name = Path.str();
+  struct stat Before = {};
+  const bool Exists = ::stat(Name.c_str(), &Before) == 0;
+  llvm::ErrorOr<std::unique_ptr<vfs::File>> File =
+      ProxyFileSystem::openFileForRead(Name);
+  if (isExempt(Name) || (Exists && S_ISDIR(Before.st_mode)))
+    return File;
+  // A file that cannot be read is noted as absent, which never stays current.
+  if (!File) {
+    note({std::move(Name), Input::Seen::Absent});
+    return File;
+  }
+  // The hash must be of the very bytes that are parsed, so they are copied.
+  const llvm::ErrorOr<vfs::Status> Status = (*File)->status();
+  auto Buffer = (*File)->getBuffer(Name, -1, /*RequiresNullTerminator=*/true,
+                                   /*IsVolatile=*/true);
+  if (!Status || !Buffer) {
+    note({std::move(Name), Input::Seen::Absent});
+    return Status ? Buffer.getError() : Status.getError();
+  }
+  // Some file systems keep times in steps of two seconds.
+  const bool Settled = Exists && Before.st_ctim.tv_sec + 2 < std::time(nullptr);
+  note({std::move(Name), Input::Seen::Read, hashOf((*Buffer)->getBuffer()),
+        Settled ? stampOf(Before) : 0});
+  return fileInMemory(*Status, std::move(*Buffer));
+}
+
+std::vector<Input> RecordingFileSystem::inputs() const {
+  std::vector<Input> All;
+  for (const auto &Entry : Noted)
+    All.push_back(Entry.second);
+  return All;
+}
+
+bool InputChecker::areCurrent(ArrayRef<Input> Inputs) {
+  return llvm::all_of(Inputs, [&](const Input &Each) {
+    const auto [Entry, IsNew] = Known.try_emplace(Each.Path);
+    State &Now = Entry->second;
+    if (struct stat Status = {};
+        IsNew && ::stat(Each.Path.c_str(), &Status) == 0) {
+      Now.Exists = true;
+      Now.Stamp = stampOf(Status);
+      // Reading a pipe would block.
+      if (!S_ISREG(Status.st_mode))
+        Now.Content = 0;
+    }
+    if (Each.How != Input::Seen::Read || !Now.Exists)
+      return Now.Exists == (Each.How != Input::Seen::Absent);
+    if (Each.Stamp == Now.Stamp)
+      return true;
+    if (!Now.Content) {
+      const auto Buffer = llvm::MemoryBuffer::getFile(Each.Path);
+      Now.Content = Buffer ? hashOf((*Buffer)->getBuffer()) : 0;
+    }
+    return Each.Content == *Now.Content;
+  });
+}
+
+} // namespace clang::nntidy::driver

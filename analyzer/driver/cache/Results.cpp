@@ -1,0 +1,69 @@
+#include "driver/cache/Results.h"
+
+#include "clang/Basic/Version.h"
+
+namespace clang::nntidy::driver {
+namespace {
+
+struct Entry {
+  Outcome Result;
+  std::vector<Input> Inputs;
+  Layers Precompiled;
+  Hash PreambleId = 0;
+
+  template <typename Archive> void fields(Archive &A) {
+    A(Result, Inputs, Precompiled, PreambleId);
+  }
+};
+
+} // namespace
+
+/// A hash of all that the preamble was made from. Its own id will not do, since
+/// an edit in a skipped body changes no byte of it, and a rebuild may change
+/// any.
+static Hash identityOf(const Preamble *Loaded) {
+  Hash Sum = 0;
+  for (; Loaded; Loaded = Loaded->Base)
+    for (const Input &Each : Loaded->Inputs)
+      if (Each.How == Input::Seen::Read)
+        Sum += hashOf(Each.Path) ^ Each.Content;
+  return Sum;
+}
+
+Results::Results(const Store &Cache, Preambles &Headers, InputChecker &Checker,
+                 bool FullParse)
+    : Cache(Cache), Headers(Headers), Checker(Checker) {
+  const auto Self =
+      llvm::MemoryBuffer::getFile("/proc/self/exe", /*IsText=*/false,
+                                  /*RequiresNullTerminator=*/false);
+  Program =
+      hashAll(Self ? hashOf((*Self)->getBuffer()) : 0,
+              std::string(NNTIDY_VERSION), getClangFullVersion(), FullParse);
+}
+
+Hash Results::keyOf(const Job &Work) const {
+  return hashAll(Program, Work.File, Work.Command.arguments(),
+                 tidy::configurationAsText(Work.Options));
+}
+
+std::optional<Outcome> Results::find(const Job &Work) {
+  std::optional<Entry> Stored = Cache.read<Entry>(keyOf(Work), ".result");
+  if (!Stored || !Checker.areCurrent(Stored->Inputs))
+    return std::nullopt;
+  if (!Stored->Precompiled.empty()) {
+    const Preamble *Loaded = Headers.find(Work.Command, Stored->Precompiled);
+    if (!Loaded || identityOf(Loaded) != Stored->PreambleId)
+      return std::nullopt;
+  }
+  return std::move(Stored->Result);
+}
+
+void Results::add(const Job &Work, const Outcome &Result,
+                  std::vector<Input> Inputs, const Preamble *Loaded) const {
+  Entry New{Result, std::move(Inputs), {}, identityOf(Loaded)};
+  for (; Loaded; Loaded = Loaded->Base)
+    New.Precompiled.insert(New.Precompiled.begin(), Loaded->Headers);
+  Cache.write(keyOf(Work), ".result", serialize(New));
+}
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,119 @@
+#include "driver/parse/Analysis.h"
+
+#include "api/Library.h"
+#include "clang-tidy/ClangTidy.h"
+#include "clang-tidy/ClangTidyModule.h"
+#include "driver/parse/Cuda.h"
+#include "driver/parse/Diagnostics.h"
+#include "driver/parse/Frontend.h"
+#include "driver/parse/Instantiate.h"
+#include "driver/parse/PreambleGuard.h"
+#include "facts/Unit.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Sema/SemaConsumer.h"
+
+namespace clang::nntidy::driver {
+namespace {
+
+/// Runs the same consumer as clang-tidy does, on the user's declarations alone.
+class CheckConsumer : public SemaConsumer {
+public:
+  CheckConsumer(CompilerInstance &Compiler, const Job &Work,
+                Diagnostics &Collected)
+      : Compiler(Compiler), Work(Work), Collected(Collected),
+        Library(Compiler.getSourceManager()) {}
+
+  bool shouldSkipFunctionBody(Decl *D) override {
+    return Library.contains(D->getLocation());
+  }
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    std::vector<Decl *> Scope;
+    for (Decl *Top : Context.getTranslationUnitDecl()->noload_decls())
+      if (!Top->isFromASTFile() && !Library.contains(Top->getLocation()))
+        Scope.push_back(Top);
+    instantiateForwardedConstructors(Compiler.getSema(), Scope);
+    Context.setTraversalScope(Scope);
+    // After a fatal error Clang reports no more, so nothing can be trusted.
+    if (!Compiler.getDiagnostics().hasFatalErrorOccurred()) {
+      facts::Unit::of(Context).setErrors(Collected.errorLocations());
+      runChecks(Context);
+    }
+  }
+
+private:
+  void runChecks(ASTContext &Context) {
+    tidy::ClangTidyContext Tidy(std::make_unique<tidy::DefaultOptionsProvider>(
+        tidy::ClangTidyGlobalOptions(), Work.Options));
+    tidy::ClangTidyDiagnosticConsumer Findings(Tidy);
+    auto Options = std::make_unique<DiagnosticOptions>();
+    DiagnosticsEngine Engine(DiagnosticIDs::create(), *Options, &Findings,
+                             /*ShouldOwnClient=*/false);
+    Tidy.setDiagnosticsEngine(std::move(Options), &Engine);
+    tidy::ClangTidyASTConsumerFactory Factory(Tidy);
+    Findings.BeginSourceFile(Context.getLangOpts());
+    Factory.createASTConsumer(Compiler, Work.File)
+        ->HandleTranslationUnit(Context);
+    Findings.EndSourceFile();
+    Collected.addFindings(Findings.take(), Compiler.getSourceManager());
+  }
+
+  CompilerInstance &Compiler;
+  const Job &Work;
+  Diagnostics &Collected;
+  api::LibraryFiles Library;
+};
+
+class CheckAction : public ASTFrontendAction {
+public:
+  CheckAction(const Job &Work, const Preamble *Loaded, Diagnostics &Collected)
+      : Work(Work), Loaded(Loaded), Collected(Collected), Faithful(!Loaded) {}
+
+  bool wasFaithful() const { return Faithful; }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    Preprocessor &Directives = Compiler.getPreprocessor();
+    Directives.addPPCallbacks(
+        Collected.watchIncludes(Compiler.getSourceManager()));
+    if (Loaded)
+      Directives.addPPCallbacks(std::make_unique<PreambleGuard>(
+          Compiler.getSourceManager(), *Loaded, Faithful));
+    return std::make_unique<CheckConsumer>(Compiler, Work, Collected);
+  }
+
+private:
+  const Job &Work;
+  const Preamble *Loaded;
+  Diagnostics &Collected;
+  bool Faithful;
+};
+
+} // namespace
+
+Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
+                 StringRef CacheFolder) {
+  Analysis Done;
+  Done.Loaded = Loaded;
+  const auto Files =
+      llvm::makeIntrusiveRefCnt<RecordingFileSystem>(CacheFolder.str());
+  Diagnostics Collected(Done.Result);
+  CheckAction Action(Work, Loaded, Collected);
+  if (const auto Compiler =
+          createCompiler(Work.Command, Work.File, Loaded,
+                         withoutDeviceCode(Files), Collected)) {
+    Compiler->getFrontendOpts().SkipFunctionBodies = !FullParse;
+    Compiler->ExecuteAction(Action);
+  }
+  if (Loaded && !Action.wasFaithful())
+    return analyse(Work, FullParse, Loaded->Base, CacheFolder);
+  // A missing header explains the errors, and would do so again.
+  if (Loaded && Done.Result.ErrorCount > 0 &&
+      Done.Result.MissingHeaders.empty())
+    return analyse(Work, FullParse, nullptr, CacheFolder);
+  Done.Inputs = Files->inputs();
+  return Done;
+}
+
+} // namespace clang::nntidy::driver

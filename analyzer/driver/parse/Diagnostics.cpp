@@ -1,0 +1,132 @@
+#include "driver/parse/Diagnostics.h"
+
+#include "api/Library.h"
+#include "driver/Paths.h"
+
+namespace clang::nntidy::driver {
+
+/// The rest are only counted.
+constexpr size_t MaxErrors = 5;
+
+static report::Message messageAt(const SourceManager &Sources,
+                                 SourceLocation Location, std::string Text) {
+  report::Message Result;
+  Result.Text = std::move(Text);
+  const auto [File, Offset] =
+      Sources.getDecomposedLoc(Sources.getFileLoc(Location));
+  const OptionalFileEntryRef Entry =
+      Location.isValid() ? Sources.getFileEntryRefForID(File) : std::nullopt;
+  const std::optional<StringRef> Buffer =
+      Entry ? Sources.getBufferDataOrNone(File) : std::nullopt;
+  if (!Buffer)
+    return Result;
+  Result.File = canonical(Entry->getName());
+  Result.Line = Sources.getLineNumber(File, Offset);
+  Result.Column = Sources.getColumnNumber(File, Offset);
+  StringRef Line =
+      Buffer->drop_front(Offset + 1 - Result.Column).take_until([](char C) {
+        return C == '\n' || C == '\r';
+      });
+  if (Result.Column > 3 && Line.consume_front("\xEF\xBB\xBF"))
+    Result.Column -= 3;
+  Result.Source = Line;
+  return Result;
+}
+
+void Diagnostics::addError(report::Message Error) {
+  ++Result.ErrorCount;
+  if (Result.Errors.size() < MaxErrors && Result.MissingHeaders.empty())
+    Result.Errors.push_back(std::move(Error));
+}
+
+void Diagnostics::HandleDiagnostic(DiagnosticsEngine::Level Level,
+                                   const Diagnostic &Info) {
+  DiagnosticConsumer::HandleDiagnostic(Level, Info);
+  const bool Placed = Info.hasSourceManager() && Info.getLocation().isValid();
+  if (Level == DiagnosticsEngine::Note && LastErrorInLibrary && Placed)
+    Locations.push_back(Info.getLocation());
+  if (Level < DiagnosticsEngine::Error)
+    return;
+  SmallString<128> Text;
+  Info.FormatDiagnostic(Text);
+  LastErrorInLibrary =
+      Placed &&
+      api::LibraryFiles(Info.getSourceManager()).contains(Info.getLocation());
+  if (!Placed) {
+    addError({"", 0, 0, std::string(Text), ""});
+    return;
+  }
+  Locations.push_back(Info.getLocation());
+  addError(messageAt(Info.getSourceManager(), Info.getLocation(),
+                     std::string(Text)));
+}
+
+namespace {
+
+class IncludeWatcher : public PPCallbacks {
+public:
+  IncludeWatcher(const SourceManager &Sources, Outcome &Result)
+      : Sources(Sources), Library(Sources), Result(Result) {}
+
+  bool FileNotFound(StringRef) override { return true; }
+
+  void InclusionDirective(SourceLocation, const Token &, StringRef Spelling,
+                          bool, CharSourceRange Range,
+                          OptionalFileEntryRef File, StringRef, StringRef,
+                          const Module *, bool,
+                          SrcMgr::CharacteristicKind) override {
+    if (File || llvm::is_contained(Result.MissingHeaders, Spelling))
+      return;
+    ++Result.ErrorCount;
+    Result.MissingHeaders.push_back(Spelling.str());
+    Result.Errors.push_back(
+        messageAt(Sources, Range.getBegin(),
+                  ("'" + Spelling + "' file not found").str()));
+  }
+
+  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
+                        SrcMgr::CharacteristicKind, FileID,
+                        SourceLocation) override {
+    if (Reason == LexedFileChangeReason::EnterFile &&
+        !Library.contains(Sources.getLocForStartOfFile(File)))
+      if (const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File))
+        Result.Headers.push_back(canonical(Entry->getName()));
+  }
+
+private:
+  const SourceManager &Sources;
+  api::LibraryFiles Library;
+  Outcome &Result;
+};
+
+} // namespace
+
+std::unique_ptr<PPCallbacks>
+Diagnostics::watchIncludes(const SourceManager &Sources) {
+  return std::make_unique<IncludeWatcher>(Sources, Result);
+}
+
+void Diagnostics::addFindings(ArrayRef<tidy::ClangTidyError> Findings,
+                              SourceManager &Sources) {
+  const auto Convert = [&](const tooling::DiagnosticMessage &Said) {
+    SourceLocation Location;
+    if (const auto File =
+            Sources.getFileManager().getOptionalFileRef(Said.FilePath))
+      Location = Sources.getComposedLoc(
+          Sources.getOrCreateFileID(*File, SrcMgr::C_User), Said.FileOffset);
+    return messageAt(Sources, Location, Said.Message);
+  };
+  for (const tidy::ClangTidyError &Each : Findings) {
+    // A NOLINTBEGIN without its end, or an option that is not valid.
+    if (!StringRef(Each.DiagnosticName).starts_with("torch-")) {
+      addError(Convert(Each.Message));
+      continue;
+    }
+    report::Finding &New = Result.Findings.emplace_back(report::Finding{
+        Convert(Each.Message), Each.DiagnosticName, Each.IsWarningAsError, {}});
+    for (const tooling::DiagnosticMessage &Note : Each.Notes)
+      New.Notes.push_back(Convert(Note));
+  }
+}
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,37 @@
+// Collects what goes wrong in a parse, and what the checks say.
+#pragma once
+
+#include "clang-tidy/ClangTidyDiagnosticConsumer.h"
+#include "driver/Job.h"
+#include "clang/Lex/PPCallbacks.h"
+
+namespace clang::nntidy::driver {
+
+class Diagnostics : public DiagnosticConsumer {
+public:
+  explicit Diagnostics(Outcome &Result) : Result(Result) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level Level,
+                        const Diagnostic &Info) override;
+
+  /// Lets the parse go on past a missing header, which Clang takes to be fatal,
+  /// and notes each header that is missed or read.
+  std::unique_ptr<PPCallbacks> watchIncludes(const SourceManager &Sources);
+
+  /// The places in the user's code that an error is at or comes from.
+  const std::vector<SourceLocation> &errorLocations() const {
+    return Locations;
+  }
+
+  void addFindings(ArrayRef<tidy::ClangTidyError> Findings,
+                   SourceManager &Sources);
+
+private:
+  void addError(report::Message Error);
+
+  Outcome &Result;
+  std::vector<SourceLocation> Locations;
+  bool LastErrorInLibrary = false;
+};
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,133 @@
+#include "driver/parse/Preamble.h"
+
+#include "api/Library.h"
+#include "driver/parse/Frontend.h"
+#include "clang/Frontend/FrontendActions.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Serialization/ASTWriter.h"
+#include "llvm/Support/Path.h"
+#include <set>
+
+namespace clang::nntidy::driver {
+
+bool Preamble::mentions(StringRef Identifier) const {
+  return llvm::binary_search(Identifiers,
+                             static_cast<uint32_t>(hashOf(Identifier)));
+}
+
+namespace {
+
+struct Observations {
+  std::set<std::string> Searched;
+  std::vector<uint32_t> Identifiers;
+  bool ReachesUserCode = false;
+  std::shared_ptr<PCHBuffer> Output = std::make_shared<PCHBuffer>();
+};
+
+class Observer : public PPCallbacks {
+public:
+  Observer(const SourceManager &Sources, Observations &Seen)
+      : Sources(Sources), Library(Sources), Seen(Seen) {}
+
+  void InclusionDirective(SourceLocation Hash, const Token &,
+                          StringRef Spelling, bool Angled, CharSourceRange,
+                          OptionalFileEntryRef, StringRef SearchPath, StringRef,
+                          const Module *, bool,
+                          SrcMgr::CharacteristicKind) override {
+    // A quoted header beside its includer is found before any folder is tried.
+    if (Angled ||
+        SearchPath != llvm::sys::path::parent_path(Sources.getFilename(Hash)))
+      Seen.Searched.insert(Spelling.str());
+  }
+
+  void HasInclude(SourceLocation, StringRef Spelling, bool,
+                  OptionalFileEntryRef, SrcMgr::CharacteristicKind) override {
+    Seen.Searched.insert(Spelling.str());
+  }
+
+  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
+                        SrcMgr::CharacteristicKind, FileID,
+                        SourceLocation) override {
+    if (Reason == LexedFileChangeReason::EnterFile &&
+        File != Sources.getMainFileID())
+      Seen.ReachesUserCode |=
+          !Library.contains(Sources.getLocForStartOfFile(File));
+  }
+
+private:
+  const SourceManager &Sources;
+  api::LibraryFiles Library;
+  Observations &Seen;
+};
+
+class PrecompileAction : public ASTFrontendAction {
+public:
+  explicit PrecompileAction(Observations &Seen) : Seen(Seen) {}
+
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    Compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<Observer>(Compiler.getSourceManager(), Seen));
+    return std::make_unique<PCHGenerator>(
+        Compiler.getPreprocessor(), Compiler.getModuleCache(),
+        /*OutputFile=*/"",
+        /*isysroot=*/"", Seen.Output, Compiler.getCodeGenOpts(),
+        ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
+        /*AllowASTWithErrors=*/false,
+        /*IncludeTimestamps=*/false);
+  }
+
+  void EndSourceFileAction() override {
+    for (const auto &Entry :
+         getCompilerInstance().getPreprocessor().getIdentifierTable())
+      Seen.Identifiers.push_back(static_cast<uint32_t>(hashOf(Entry.getKey())));
+  }
+
+private:
+  Observations &Seen;
+};
+
+} // namespace
+
+Preamble precompile(const Flags &Command, ArrayRef<std::string> Headers,
+                    const Preamble *Base, StringRef CacheFolder,
+                    SmallVectorImpl<char> &Bytes) {
+  Preamble Result;
+  Result.Headers = Headers;
+  Result.Macros = Command.Macros;
+  std::string Text;
+  for (const std::string &Header : Headers)
+    Text += "#include <" + Header + ">\n";
+  // The text exists only in memory, and the precompiled file keeps a copy.
+  const std::string Main =
+      (CacheFolder + "/llvmcache-" + Twine(hashOf(Text)) + ".h").str();
+
+  const auto Files =
+      llvm::makeIntrusiveRefCnt<RecordingFileSystem>(CacheFolder.str());
+  IgnoringDiagConsumer Diagnostics;
+  Observations Seen;
+  if (const auto Compiler =
+          createCompiler(Command, Main, Base, Files, Diagnostics)) {
+    Compiler->getPreprocessorOpts().addRemappedFile(
+        Main, llvm::MemoryBuffer::getMemBufferCopy(Text, Main).release());
+    Compiler->getFrontendOpts().SkipFunctionBodies = true;
+    Compiler->getLangOpts().CompilingPCH = true;
+    Compiler->getLangOpts().PCHInstantiateTemplates = true;
+    PrecompileAction Action(Seen);
+    Compiler->ExecuteAction(Action);
+    Result.Usable = Seen.Output->IsComplete && !Seen.ReachesUserCode &&
+                    !Compiler->getDiagnostics().hasErrorOccurred();
+  }
+  if (Result.Usable)
+    Bytes = std::move(Seen.Output->Data);
+  Result.Inputs = Files->inputs();
+  Result.Searched.assign(Seen.Searched.begin(), Seen.Searched.end());
+  Result.Identifiers = std::move(Seen.Identifiers);
+  llvm::sort(Result.Identifiers);
+  return Result;
+}
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,58 @@
+// Watches a parse for signs that its preamble changed what the file means.
+#pragma once
+
+#include "driver/parse/Preamble.h"
+#include "clang/Lex/PPCallbacks.h"
+
+namespace clang::nntidy::driver {
+
+/// A preamble acts as if its headers came before the first line. That is the
+/// same as the file's own order if the file does include each of them, and
+/// until then neither sets a macro that they mention nor tests one that they
+/// define.
+class PreambleGuard : public PPCallbacks {
+public:
+  /// \p Faithful is set when the file ends.
+  PreambleGuard(const SourceManager &Sources, const Preamble &Loaded,
+                bool &Faithful);
+
+  void InclusionDirective(SourceLocation, const Token &, StringRef Spelling,
+                          bool, CharSourceRange, OptionalFileEntryRef,
+                          StringRef, StringRef, const Module *, bool,
+                          SrcMgr::CharacteristicKind) override;
+  void MacroDefined(const Token &Name, const MacroDirective *) override {
+    sets(Name);
+  }
+  void MacroUndefined(const Token &Name, const MacroDefinition &,
+                      const MacroDirective *) override {
+    sets(Name);
+  }
+  void Ifdef(SourceLocation, const Token &Name,
+             const MacroDefinition &Macro) override {
+    tests(Name, Macro);
+  }
+  void Ifndef(SourceLocation, const Token &Name,
+              const MacroDefinition &Macro) override {
+    tests(Name, Macro);
+  }
+  void Defined(const Token &Name, const MacroDefinition &Macro,
+               SourceRange) override {
+    tests(Name, Macro);
+  }
+  void MacroExpands(const Token &Name, const MacroDefinition &Macro,
+                    SourceRange, const MacroArgs *) override;
+  void EndOfMainFile() override { Faithful = !Changed && Awaited.empty(); }
+
+private:
+  bool isUsers(const Token &Name) const;
+  void sets(const Token &Name);
+  void tests(const Token &Name, const MacroDefinition &Macro);
+
+  const SourceManager &Sources;
+  /// The headers that the file has not yet included, each with its preamble.
+  SmallVector<std::pair<StringRef, const Preamble *>> Awaited;
+  bool Changed = false;
+  bool &Faithful;
+};
+
+} // namespace clang::nntidy::driver

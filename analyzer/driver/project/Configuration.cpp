@@ -1,0 +1,109 @@
+#include "driver/project/Configuration.h"
+
+#include "checks/Catalogue.h"
+#include "clang-tidy/GlobList.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace clang::nntidy::driver {
+
+static SmallVector<StringRef> splitGlobs(StringRef Globs) {
+  SmallVector<StringRef> Each;
+  llvm::SplitString(Globs, Each, ", \t\r\n");
+  return Each;
+}
+
+static bool matchesAny(StringRef Globs, ArrayRef<StringRef> Names) {
+  const tidy::GlobList List(Globs);
+  return llvm::any_of(Names,
+                      [&](StringRef Name) { return List.contains(Name); });
+}
+
+llvm::Error Configuration::validate(StringRef Glob) {
+  const bool Enables = !Glob.consume_front("-");
+  if (matchesAny(Glob, checks::checkNames()))
+    return llvm::Error::success();
+  if (!matchesAny(Glob, checks::reservedNames()))
+    return checks::unknownCheck(Glob);
+  if (Enables)
+    Unavailable.insert(Glob.str());
+  return llvm::Error::success();
+}
+
+llvm::Expected<tidy::ClangTidyOptions>
+Configuration::read(const std::string &Path) {
+  const auto File = llvm::MemoryBuffer::getFile(Path);
+  if (!File)
+    return llvm::createFileError(Path, File.getError());
+  std::string Reason;
+  llvm::ErrorOr<tidy::ClangTidyOptions> Options =
+      tidy::parseConfigurationWithDiags(
+          **File, [&](const llvm::SMDiagnostic &Error) {
+            if (Reason.empty() && Error.getKind() == llvm::SourceMgr::DK_Error)
+              Reason = "line " + std::to_string(Error.getLineNo()) + ": " +
+                       Error.getMessage().str();
+          });
+  if (!Options)
+    return llvm::createStringError(Path + " is not valid: " + Reason);
+  const std::string Written = Options->Checks.value_or("");
+  SmallVector<StringRef> Globs = splitGlobs(Written);
+  llvm::erase_if(Globs, [](StringRef Glob) {
+    return !Glob.ltrim("-*").starts_with("torch");
+  });
+  for (const StringRef Glob : Globs)
+    if (llvm::Error Unknown = validate(Glob))
+      return llvm::createStringError(Path + ": " +
+                                     llvm::toString(std::move(Unknown)));
+  Options->Checks = llvm::join(Globs, ",");
+  // clang-tidy writes an empty filter into the files that it dumps.
+  if (Options->HeaderFilterRegex == "")
+    Options->HeaderFilterRegex.reset();
+  return std::move(*Options);
+}
+
+llvm::Expected<Configuration> Configuration::create(StringRef Globs) {
+  Configuration Result;
+  for (const StringRef Glob : splitGlobs(Globs))
+    if (llvm::Error Unknown = Result.validate(Glob))
+      return Unknown;
+  Result.Overrides.Checks = llvm::join(splitGlobs(Globs), ",");
+  if (!matchesAny("torch-*," + *Result.Overrides.Checks, checks::checkNames()))
+    return llvm::createStringError("--checks=" + Globs + " leaves no check on");
+  return Result;
+}
+
+// clang-tidy's own provider reports a file that is not valid and then goes on
+// without it, which here would be a silent pass.
+llvm::Expected<const Settings *> Configuration::settingsFor(StringRef File) {
+  const StringRef Folder = llvm::sys::path::parent_path(File);
+  if (const auto Known = ByFolder.find(Folder); Known != ByFolder.end())
+    return &Known->second;
+  std::vector<tidy::ClangTidyOptions> Layers{Overrides};
+  for (StringRef Up = Folder; !Up.empty();
+       Up = llvm::sys::path::parent_path(Up)) {
+    const std::string Path = (Up + "/.clang-tidy").str();
+    if (!llvm::sys::fs::is_regular_file(Path))
+      continue;
+    llvm::Expected<tidy::ClangTidyOptions> Options = read(Path);
+    if (!Options)
+      return Options.takeError();
+    if (!Layers.emplace_back(std::move(*Options))
+             .InheritParentConfig.value_or(false))
+      break;
+  }
+  Settings &Result = ByFolder[Folder];
+  Result.Options = tidy::ClangTidyOptions::getDefaults();
+  Result.Options.Checks = checks::DefaultChecks.str();
+  Result.Options.HeaderFilterRegex = ".*";
+  unsigned Priority = 0;
+  for (const tidy::ClangTidyOptions &Layer : llvm::reverse(Layers))
+    Result.Options.mergeWith(Layer, ++Priority);
+  llvm::SmallVector<StringRef> Globs = splitGlobs(*Result.Options.Checks);
+  Result.Options.Checks = llvm::join(Globs, ",");
+  Result.AnyCheckOn = matchesAny(*Result.Options.Checks, checks::checkNames());
+  return &Result;
+}
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,39 @@
+// Reads `.clang-tidy` and `--checks`.
+#pragma once
+
+#include "clang-tidy/ClangTidyOptions.h"
+#include "llvm/Support/Error.h"
+#include <set>
+
+namespace clang::nntidy::driver {
+
+struct Settings {
+  tidy::ClangTidyOptions Options;
+  bool AnyCheckOn = false;
+};
+
+/// Starts from the default checks. Of a file's globs only those that name
+/// `torch` count, so a project's `-*` does not switch nntidy off.
+class Configuration {
+public:
+  /// Fails if \p Globs, from `--checks`, name an unknown check or leave none
+  /// on.
+  static llvm::Expected<Configuration> create(StringRef Globs);
+
+  /// Fails if a file on the way is not valid, or names an unknown check.
+  llvm::Expected<const Settings *> settingsFor(StringRef File);
+
+  /// Checks that were asked for and that this version does not have.
+  const std::set<std::string> &unavailable() const { return Unavailable; }
+
+private:
+  Configuration() = default;
+  llvm::Error validate(StringRef Glob);
+  llvm::Expected<tidy::ClangTidyOptions> read(const std::string &Path);
+
+  tidy::ClangTidyOptions Overrides;
+  llvm::StringMap<Settings> ByFolder;
+  std::set<std::string> Unavailable;
+};
+
+} // namespace clang::nntidy::driver

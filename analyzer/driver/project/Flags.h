@@ -1,0 +1,59 @@
+// The part of a compile command that decides what a file means.
+#pragma once
+
+#include "clang/Basic/LLVM.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include <string>
+#include <vector>
+
+namespace clang::nntidy::driver {
+
+struct IncludeFolder {
+  /// In the order of the search.
+  enum class Group { Quoted, Angled, System, Builtin, After };
+
+  Group Kind;
+  std::string Path;
+
+  bool isSystem() const { return Kind >= Group::System; }
+  bool operator==(const IncludeFolder &) const = default;
+};
+
+/// Holds only what is known to matter. Optimization, warnings, code generation
+/// and the options of other compilers never get in, so they cannot upset Clang
+/// or split a cache.
+struct Flags {
+  /// As the command names it, after any launcher such as ccache.
+  std::string Compiler;
+  /// The year of the standard, such as "17". Empty if not given.
+  std::string Standard;
+  /// Options that choose the target and the standard library.
+  std::vector<std::string> Toolchain;
+  std::vector<std::string> Language;
+  /// `-DNAME=VALUE` and `-UNAME`, in order.
+  std::vector<std::string> Macros;
+  /// Sorted by group, and in the command's order within one.
+  std::vector<IncludeFolder> Folders;
+  /// Headers that are included before the first line.
+  std::vector<std::string> Forced;
+
+  /// Reads \p Command, whose relative paths start at \p Directory. A path that
+  /// is neither an option nor the compiler is ignored.
+  static Flags parse(ArrayRef<std::string> Command, StringRef Directory);
+
+  /// Does nothing if the folder is searched already.
+  void addFolder(IncludeFolder::Group Kind, std::string Path);
+
+  /// Clang's command line, without the file.
+  std::vector<std::string> arguments() const;
+};
+
+/// The name in a `-D` or `-U` option.
+StringRef macroName(StringRef Option);
+
+/// Whether \p Spelling names a header of a large, well-known library. These
+/// count as system headers wherever they are, so they can be precompiled.
+bool namesHeavyLibrary(StringRef Spelling);
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,147 @@
+#include "driver/project/Includes.h"
+
+#include "api/Library.h"
+#include "driver/Paths.h"
+#include "clang/Basic/TokenKinds.h"
+#include "clang/Lex/DependencyDirectivesScanner.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+namespace clang::nntidy::driver {
+
+namespace scan = dependency_directives_scan;
+
+/// Whether the file opens with `#ifndef NAME` and `#define NAME`.
+static bool hasIncludeGuard(ArrayRef<scan::Directive> Directives) {
+  if (!Directives.empty() && Directives.front().Kind == scan::pp_pragma_once)
+    Directives = Directives.drop_front();
+  return Directives.size() > 2 &&
+         (Directives[0].Kind == scan::pp_ifndef ||
+          Directives[0].Kind == scan::pp_if) &&
+         Directives[1].Kind == scan::pp_define;
+}
+
+const IncludeScanner::Summary &
+IncludeScanner::summaryOf(const std::string &File) {
+  const auto [Entry, IsNew] = Summaries.try_emplace(File);
+  Summary &Result = Entry->second;
+  if (!IsNew)
+    return Result;
+  const auto Buffer = llvm::MemoryBuffer::getFile(File);
+  SmallVector<scan::Token> Tokens;
+  SmallVector<scan::Directive> Directives;
+  if (!Buffer || scanSourceForDependencyDirectives((*Buffer)->getBuffer(),
+                                                   Tokens, Directives)) {
+    Result.Opaque = true;
+    return Result;
+  }
+  const StringRef Text = (*Buffer)->getBuffer();
+  Result.MentionsTorch =
+      Text.contains("torch::") || Text.contains("namespace torch") ||
+      Text.contains("zero_grad") || Text.contains("register_module");
+  // UTF-16 has a zero in every other byte, and no directive that can be seen.
+  Result.Opaque = Text.contains('\0');
+  int Depth = hasIncludeGuard(Directives) ? -1 : 0;
+  for (const scan::Directive &Each : Directives) {
+    Depth += llvm::is_contained({scan::pp_if, scan::pp_ifdef, scan::pp_ifndef},
+                                Each.Kind);
+    Depth -= Each.Kind == scan::pp_endif && Depth > 0;
+    if (Each.Kind != scan::pp_include || Each.Tokens.size() < 3)
+      continue;
+    const StringRef Name =
+        Text.substr(Each.Tokens[2].Offset, Each.Tokens[2].Length);
+    if (Name.size() > 2 && (Name.front() == '<' || Name.front() == '"'))
+      Result.Directives.push_back({Name.drop_front().drop_back().str(),
+                                   Name.front() == '<', Depth > 0});
+    else
+      Result.Opaque = true;
+  }
+  return Result;
+}
+
+const std::string &IncludeScanner::fileAt(StringRef Folder,
+                                          StringRef Spelling) {
+  SmallString<256> Path(Spelling);
+  if (llvm::sys::path::is_relative(Spelling))
+    Path.assign({Folder, "/", Spelling});
+  const auto [Entry, IsNew] = Files.try_emplace(Path);
+  if (IsNew && llvm::sys::fs::is_regular_file(Path))
+    Entry->second = canonical(Path);
+  return Entry->second;
+}
+
+IncludeScanner::Found IncludeScanner::resolve(const Directive &Include,
+                                              StringRef From,
+                                              const Flags &Command) {
+  if (!Include.Angled)
+    if (const std::string &Path =
+            fileAt(llvm::sys::path::parent_path(From), Include.Spelling);
+        !Path.empty())
+      return {Path};
+  for (const IncludeFolder &Folder : Command.Folders)
+    if (!Include.Angled || Folder.Kind != IncludeFolder::Group::Quoted)
+      if (const std::string &Path = fileAt(Folder.Path, Include.Spelling);
+          !Path.empty())
+        return {Path, Folder.isSystem()};
+  return {};
+}
+
+Includes IncludeScanner::scan(const std::string &File, const Flags &Command,
+                              Repair Missing) {
+  struct Step {
+    Directive Include;
+    std::string From;
+  };
+  Includes Result;
+  llvm::StringSet<> Seen{File};
+  std::vector<Step> Pending;
+  const auto Enter = [&](const std::string &Path, bool Conditional) {
+    const Summary &Contents = summaryOf(Path);
+    Result.MayUseLibTorch |= Contents.MentionsTorch || Contents.Opaque;
+    for (const Directive &Include : llvm::reverse(Contents.Directives)) {
+      Pending.push_back({Include, Path});
+      Pending.back().Include.Conditional |= Conditional;
+    }
+  };
+  const auto AddOnce = [](std::vector<std::string> &List,
+                          const std::string &Spelling) {
+    if (!llvm::is_contained(List, Spelling))
+      List.push_back(Spelling);
+  };
+  Enter(File, false);
+  for (const std::string &Header : llvm::reverse(Command.Forced))
+    Pending.push_back({{Header, false, false}, File});
+
+  while (!Pending.empty()) {
+    const auto [Include, From] = std::move(Pending.back());
+    Pending.pop_back();
+    Found Header = resolve(Include, From, Command);
+    if (Header.Path.empty() && Missing(Include))
+      Header = resolve(Include, From, Command);
+    if (Header.Path.empty()) {
+      Result.MayUseLibTorch |= api::namesLibTorchHeader(Include.Spelling) ||
+                               (!Include.Angled && !Include.Conditional);
+      continue;
+    }
+    const auto [Known, IsNew] = InLibTorch.try_emplace(Header.Path);
+    if (IsNew)
+      Known->second = !api::libTorchRootOf(Header.Path).empty();
+    if (Known->second) {
+      Result.MayUseLibTorch = true;
+      AddOnce(Result.LibTorch, Include.Spelling);
+    }
+    if (Known->second || namesHeavyLibrary(Include.Spelling)) {
+      if (!Include.Conditional)
+        AddOnce(Result.Heavy, Include.Spelling);
+    } else if (Header.IsSystem) {
+      Result.MayUseLibTorch |= StringRef(Include.Spelling).contains("torch");
+    } else if (Seen.insert(Header.Path).second) {
+      Result.Headers.push_back(Header.Path);
+      Enter(Header.Path, Include.Conditional);
+    }
+  }
+  return Result;
+}
+
+} // namespace clang::nntidy::driver

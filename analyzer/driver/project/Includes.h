@@ -1,0 +1,61 @@
+// Follows a file's `#include` lines through the project without compiling it.
+#pragma once
+
+#include "driver/project/Flags.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace clang::nntidy::driver {
+
+/// Conditions are not evaluated, so this is a forecast. The parse confirms what
+/// is relied on.
+struct Includes {
+  /// The project's headers that the file reaches.
+  std::vector<std::string> Headers;
+  /// How it spells the LibTorch headers that it includes, in order.
+  std::vector<std::string> LibTorch;
+  /// The same for what is worth precompiling: headers of LibTorch and of other
+  /// large libraries that are included under no condition.
+  std::vector<std::string> Heavy;
+  /// It includes LibTorch, or may do so in a way that cannot be followed.
+  bool MayUseLibTorch = false;
+};
+
+class IncludeScanner {
+public:
+  struct Directive {
+    std::string Spelling;
+    bool Angled;
+    bool Conditional;
+  };
+
+  struct Summary {
+    std::vector<Directive> Directives;
+    bool MentionsTorch = false;
+    /// It has an `#include` of a macro, or could not be read.
+    bool Opaque = false;
+  };
+
+  /// Called for a header that is not found. Returns whether it added a folder.
+  using Repair = llvm::function_ref<bool(const Directive &)>;
+
+  Includes scan(const std::string &File, const Flags &Command, Repair Missing);
+
+  const Summary &summaryOf(const std::string &File);
+
+private:
+  struct Found {
+    std::string Path;
+    bool IsSystem = false;
+  };
+
+  Found resolve(const Directive &Include, StringRef From, const Flags &Command);
+  /// The canonical path of a regular file, or an empty string.
+  const std::string &fileAt(StringRef Folder, StringRef Spelling);
+
+  llvm::StringMap<Summary> Summaries;
+  llvm::StringMap<std::string> Files;
+  llvm::StringMap<bool> InLibTorch;
+};
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,153 @@
+#include "driver/project/Libraries.h"
+
+#include "api/Library.h"
+#include "driver/Paths.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+namespace clang::nntidy::driver {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+using Group = IncludeFolder::Group;
+
+constexpr StringRef FrontendFolder = "/torch/csrc/api/include";
+
+/// The include root under \p Prefix, or an empty string.
+static std::string rootUnder(const Twine &Prefix) {
+  const std::string Root = (Prefix + "/include").str();
+  return api::isLibTorchRoot(Root) ? canonical(Root) : "";
+}
+
+/// \p Variable names a prefix, or a folder of CMake files some levels below it.
+static std::string rootFromVariable(const char *Variable) {
+  for (const std::string &Entry : pathsInVariable(Variable)) {
+    const std::string Start = canonical(Entry);
+    StringRef Folder = Start;
+    for (int Up = 0; Up < 5 && Folder.size() > 1; ++Up) {
+      if (std::string Root = rootUnder(Folder); !Root.empty())
+        return Root;
+      if (!Folder.contains("/share") && !Folder.contains("/cmake"))
+        break;
+      Folder = path::parent_path(Folder);
+    }
+  }
+  return "";
+}
+
+static std::string rootFromPython() {
+  // Locates the package without importing it, and without the working folder
+  // on the module path.
+  constexpr StringRef Script =
+      "import sys; del sys.path[0]; import importlib.util as u; "
+      "print(u.find_spec('torch').submodule_search_locations[0])";
+  const llvm::ErrorOr<std::string> Python =
+      llvm::sys::findProgramByName("python3");
+  SmallString<128> Output;
+  if (!Python || fs::createTemporaryFile("nntidy", "txt", Output))
+    return "";
+  const llvm::FileRemover Remove(Output);
+  const std::optional<StringRef> Streams[] = {"", Output.str(), ""};
+  if (llvm::sys::ExecuteAndWait(*Python, {*Python, "-c", Script}, std::nullopt,
+                                Streams, /*SecondsToWait=*/20) != 0)
+    return "";
+  const auto Printed = llvm::MemoryBuffer::getFile(Output);
+  return Printed ? rootUnder((*Printed)->getBuffer().rtrim()) : "";
+}
+
+static std::string findInstalled(StringRef ProjectRoot) {
+  for (const char *Variable : {"Torch_DIR", "CMAKE_PREFIX_PATH"})
+    if (std::string Root = rootFromVariable(Variable); !Root.empty())
+      return Root;
+  for (const char *Folder :
+       {"", "/third_party", "/external", "/extern", "/deps"})
+    if (std::string Root = rootUnder(ProjectRoot + Folder + "/libtorch");
+        !Root.empty())
+      return Root;
+  if (std::string Root = rootFromVariable("CONDA_PREFIX"); !Root.empty())
+    return Root;
+  if (std::string Root = rootFromPython(); !Root.empty())
+    return Root;
+  for (const char *Prefix :
+       {"/usr/local", "/usr/local/libtorch", "/opt/libtorch", "/usr"})
+    if (std::string Root = rootUnder(Prefix); !Root.empty())
+      return Root;
+  return api::isLibTorchRoot(NNTIDY_OWN_LIBTORCH)
+             ? canonical(NNTIDY_OWN_LIBTORCH)
+             : "";
+}
+
+std::optional<std::string> Libraries::rootIn(const Flags &Command,
+                                             bool Builtin) {
+  for (const IncludeFolder &Folder : Command.Folders) {
+    StringRef Root = Folder.Path;
+    if (!Root.consume_back(FrontendFolder) && Folder.Kind == Group::Builtin &&
+        !Builtin)
+      continue;
+    const auto [Known, IsNew] = IsRoot.try_emplace(Root);
+    if (IsNew)
+      Known->second = api::isLibTorchRoot(Root);
+    if (Known->second)
+      return Root.str();
+  }
+  return std::nullopt;
+}
+
+bool Libraries::addLibTorch(Flags &Command, StringRef ProjectRoot) {
+  std::optional<std::string> Root = rootIn(Command, /*Builtin=*/false);
+  if (!Root) {
+    const auto [Known, IsNew] = Installed.try_emplace(ProjectRoot);
+    if (IsNew)
+      Known->second = findInstalled(ProjectRoot);
+    Root = Known->second.empty() ? rootIn(Command, /*Builtin=*/true)
+                                 : Known->second;
+  }
+  if (!Root)
+    return false;
+  for (const std::string &Folder : {*Root, *Root + FrontendFolder.str()})
+    if (llvm::none_of(Command.Folders, [&](const IncludeFolder &Each) {
+          return Each.Path == Folder;
+        }))
+      Command.addFolder(Group::System, Folder);
+  return true;
+}
+
+std::string Libraries::defaultStandard(const Flags &Command) {
+  const std::string Root = rootIn(Command, /*Builtin=*/true).value_or("");
+  const auto [Known, IsNew] = Standards.try_emplace(Root, "20");
+  if (IsNew)
+    if (const auto Version = llvm::MemoryBuffer::getFile(Root + FrontendFolder +
+                                                         "/torch/version.h");
+        Version && (*Version)->getBuffer().contains("TORCH_VERSION_MAJOR 1\n"))
+      Known->second = "17";
+  return Known->second;
+}
+
+std::optional<std::string> Libraries::folderFor(StringRef Spelling,
+                                                const Flags &Command) {
+  std::vector<std::string> Candidates;
+  for (const IncludeFolder &Folder : Command.Folders)
+    if (Folder.isSystem())
+      for (const char *Package :
+           {"/opencv4", "/opencv5", "/eigen3", "/jsoncpp"})
+        Candidates.push_back(Folder.Path + Package);
+  // nvcc adds its toolkit's headers without being asked.
+  if (Spelling.starts_with("cu") || Spelling.starts_with("device_")) {
+    if (path::filename(Command.Compiler) == "nvcc" &&
+        path::has_parent_path(Command.Compiler))
+      Candidates.push_back(
+          (path::parent_path(Command.Compiler) + "/../include").str());
+    for (const char *Variable : {"CUDA_HOME", "CUDA_PATH"})
+      for (const std::string &Prefix : pathsInVariable(Variable))
+        Candidates.push_back(Prefix + "/include");
+    Candidates.emplace_back("/usr/local/cuda/include");
+  }
+  for (const std::string &Folder : Candidates)
+    if (fs::is_regular_file(Folder + "/" + Spelling))
+      return canonical(Folder);
+  return std::nullopt;
+}
+
+} // namespace clang::nntidy::driver

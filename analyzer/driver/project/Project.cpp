@@ -1,0 +1,104 @@
+#include "driver/project/Project.h"
+
+#include "api/Library.h"
+#include "driver/Paths.h"
+#include "llvm/Support/Path.h"
+
+namespace clang::nntidy::driver {
+
+namespace path = llvm::sys::path;
+using Group = IncludeFolder::Group;
+
+Tree &Project::treeOf(StringRef File) {
+  const auto [Root, IsNew] = Roots.try_emplace(path::parent_path(File));
+  if (IsNew)
+    Root->second = projectRootOf(Root->first());
+  return Trees.try_emplace(Root->second, Root->second).first->second;
+}
+
+/// CMake's `target_precompile_headers` forces a system header that includes the
+/// user's, which would hide those from the checks. They are forced directly.
+void Project::openCMakePreamble(Flags &Command) {
+  std::vector<std::string> Forced;
+  for (const std::string &Header : Command.Forced) {
+    if (!path::filename(Header).starts_with("cmake_pch.")) {
+      Forced.push_back(Header);
+      continue;
+    }
+    for (const IncludeScanner::Directive &Include :
+         Scanner.summaryOf(Header).Directives)
+      Forced.push_back(Include.Spelling);
+  }
+  Command.Forced = std::move(Forced);
+}
+
+bool Project::addFolderFor(const IncludeScanner::Directive &Include, Job &For,
+                           bool Exact) {
+  if (Include.Conditional && Include.Angled &&
+      !namesHeavyLibrary(Include.Spelling))
+    return false;
+  if (!Exact)
+    if (const auto Own =
+            treeOf(For.File).folderFor(Include.Spelling, For.File)) {
+      For.Command.addFolder(Include.Angled ? Group::Angled : Group::Quoted,
+                            *Own);
+      return true;
+    }
+  const auto Library = Libraries::folderFor(Include.Spelling, For.Command);
+  if (Library)
+    For.Command.addFolder(Group::After, *Library);
+  return Library.has_value();
+}
+
+Job Project::prepare(const std::string &File,
+                     const tooling::CompileCommand &Given, bool Exact,
+                     const tidy::ClangTidyOptions &Options) {
+  std::vector<std::string> Words = Given.CommandLine;
+  const auto FirstOption = llvm::find_if(
+      Words, [](StringRef Word) { return Word.starts_with("-"); });
+  if (Options.ExtraArgsBefore)
+    Words.insert(FirstOption, Options.ExtraArgsBefore->begin(),
+                 Options.ExtraArgsBefore->end());
+  if (Options.ExtraArgs)
+    llvm::append_range(Words, *Options.ExtraArgs);
+
+  Job Result{File, Flags::parse(Words, Given.Directory), {}, Options, {}};
+  Flags &Command = Result.Command;
+  openCMakePreamble(Command);
+  Compilers.complete(Command);
+  Installed.addLibTorch(Command, treeOf(File).root());
+  if (Command.Standard.empty())
+    Command.Standard = Installed.defaultStandard(Command);
+  if (isCudaFile(File))
+    if (const auto Toolkit = Libraries::folderFor("cuda_runtime.h", Command)) {
+      Command.addFolder(Group::After, *Toolkit);
+      Command.Forced.insert(Command.Forced.begin(), "cuda_runtime.h");
+    }
+  Result.Reaches = Scanner.scan(File, Command,
+                                [&](const IncludeScanner::Directive &Include) {
+                                  return addFolderFor(Include, Result, Exact);
+                                });
+  return Result;
+}
+
+llvm::Expected<std::vector<Job>> Project::jobsFor(const std::string &File) {
+  llvm::Expected<const Settings *> Chosen = Config.settingsFor(File);
+  if (!Chosen)
+    return Chosen.takeError();
+  std::vector<Job> Jobs;
+  if (!(*Chosen)->AnyCheckOn)
+    return Jobs;
+  llvm::Expected<driver::Commands> Found = Commands.commandsFor(File);
+  if (!Found)
+    return Found.takeError();
+  for (const tooling::CompileCommand &Each : Found->Each) {
+    Job Next = prepare(File, Each, Found->Exact, (*Chosen)->Options);
+    if (llvm::none_of(Jobs, [&](const Job &Earlier) {
+          return Earlier.Command.arguments() == Next.Command.arguments();
+        }))
+      Jobs.push_back(std::move(Next));
+  }
+  return Jobs;
+}
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,42 @@
+// Works out how to parse each file, from whatever the project provides.
+#pragma once
+
+#include "driver/Job.h"
+#include "driver/project/Configuration.h"
+#include "driver/project/Databases.h"
+#include "driver/project/Libraries.h"
+#include "driver/project/Toolchain.h"
+#include "driver/project/Tree.h"
+#include <map>
+
+namespace clang::nntidy::driver {
+
+class Project {
+public:
+  Project(Databases Commands, Configuration &Config)
+      : Commands(std::move(Commands)), Config(Config) {}
+
+  /// One job for each different way in which the build compiles \p File. None
+  /// if the configuration leaves no check on for it.
+  llvm::Expected<std::vector<Job>> jobsFor(const std::string &File);
+
+  /// The project that \p File lies in.
+  Tree &treeOf(StringRef File);
+
+private:
+  Job prepare(const std::string &File, const tooling::CompileCommand &Given,
+              bool Exact, const tidy::ClangTidyOptions &Options);
+  void openCMakePreamble(Flags &Command);
+  bool addFolderFor(const IncludeScanner::Directive &Include, Job &For,
+                    bool Exact);
+
+  Databases Commands;
+  Configuration &Config;
+  Toolchains Compilers;
+  Libraries Installed;
+  IncludeScanner Scanner;
+  llvm::StringMap<std::string> Roots;
+  std::map<std::string, Tree> Trees;
+};
+
+} // namespace clang::nntidy::driver

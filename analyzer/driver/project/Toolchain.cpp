@@ -1,0 +1,119 @@
+#include "driver/project/Toolchain.h"
+
+#include "driver/Paths.h"
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/HeaderSearchOptions.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/VersionTuple.h"
+
+namespace clang::nntidy::driver {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+Toolchains::Toolchains()
+    : FromCPath(pathsInVariable("CPATH")),
+      FromCxxPath(pathsInVariable("CPLUS_INCLUDE_PATH")) {
+  ::unsetenv("CPATH");
+  ::unsetenv("CPLUS_INCLUDE_PATH");
+}
+
+/// The options that point Clang at the GCC whose program is \p Compiler.
+static std::vector<std::string> gccOptions(StringRef Compiler) {
+  const StringRef Name = path::filename(Compiler);
+  const StringRef Prefix = path::parent_path(path::parent_path(Compiler));
+  llvm::VersionTuple Wanted, Best;
+  std::ignore = Wanted.tryParse(Name.rsplit('-').second);
+  std::vector<std::string> Options;
+  for (const char *Library : {"/lib/gcc", "/lib64/gcc"})
+    for (const std::string &Target : listFolder(Prefix + Library)) {
+      const StringRef Triple = path::filename(Target);
+      // Cross compilers share the prefix, and have the target in their names.
+      if (Name.count('-') > 1 && !Name.starts_with(Triple))
+        continue;
+      for (const std::string &Folder : listFolder(Target)) {
+        llvm::VersionTuple Version;
+        if (Version.tryParse(path::filename(Folder)) || Version <= Best ||
+            (!Wanted.empty() && Wanted.getMajor() != Version.getMajor()))
+          continue;
+        Best = Version;
+        Options = {"--gcc-install-dir=" + Folder};
+        if (const std::string Root = (Prefix + "/" + Triple + "/sysroot").str();
+            fs::is_directory(Root))
+          Options.push_back("--sysroot=" + Root);
+      }
+    }
+  return Options;
+}
+
+static std::vector<std::string> foldersOf(StringRef Compiler,
+                                          ArrayRef<std::string> Given) {
+  const llvm::ErrorOr<std::string> Found =
+      llvm::sys::findProgramByName(Compiler);
+  if (!Found || !fs::exists(*Found))
+    return {};
+  const std::string Program = canonical(*Found);
+  std::vector<std::string> Words{Program,         "--driver-mode=g++",
+                                 "-resource-dir", NNTIDY_RESOURCE_DIR,
+                                 "-fsyntax-only", "-x",
+                                 "c++",           "/dev/null"};
+  const StringRef Name = path::filename(Program);
+  if (!Name.contains("clang")) {
+    const std::vector<std::string> Options = gccOptions(Program);
+    if (Options.empty() || (!Name.contains("++") && !Name.contains("gcc")))
+      return {};
+    Words.emplace_back("--no-default-config");
+    llvm::append_range(Words, Options);
+  }
+  llvm::append_range(Words, Given);
+
+  DiagnosticOptions Quiet;
+  CreateInvocationOptions Options;
+  Options.Diags = CompilerInstance::createDiagnostics(
+      *llvm::vfs::getRealFileSystem(), Quiet, new IgnoringDiagConsumer);
+  const std::unique_ptr<CompilerInvocation> Invocation = createInvocation(
+      llvm::map_to_vector(Words,
+                          [](const std::string &Word) { return Word.c_str(); }),
+      Options);
+  std::vector<std::string> Folders;
+  if (Invocation)
+    for (const auto &Entry : Invocation->getHeaderSearchOpts().UserEntries)
+      if (fs::is_directory(Entry.Path))
+        Folders.push_back(canonical(Entry.Path));
+  return Folders;
+}
+
+void Toolchains::complete(Flags &Command) {
+  for (const std::string &Folder : FromCPath)
+    Command.addFolder(IncludeFolder::Group::Angled, canonical(Folder));
+  for (const std::string &Folder : FromCxxPath)
+    Command.addFolder(IncludeFolder::Group::System, canonical(Folder));
+
+  const auto [Entry, IsNew] = Known.try_emplace(
+      Command.Compiler + "\n" + llvm::join(Command.Toolchain, "\n"));
+  const bool BringsItsOwn =
+      llvm::any_of(Command.Toolchain, [](StringRef Option) {
+        return Option.starts_with("-nostdinc");
+      });
+  if (IsNew)
+    for (const char *Compiler : {Command.Compiler.c_str(),
+                                 static_cast<const char *>(std::getenv("CXX")),
+                                 "c++", NNTIDY_OWN_COMPILER}) {
+      if (!Compiler || !*Compiler)
+        continue;
+      Entry->second = foldersOf(Compiler, Command.Toolchain);
+      if (llvm::any_of(Entry->second, [&](const std::string &Folder) {
+            return BringsItsOwn || fs::exists(Folder + "/vector");
+          }))
+        break;
+    }
+  for (const std::string &Folder : Entry->second)
+    Command.addFolder(IncludeFolder::Group::Builtin, Folder);
+}
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,62 @@
+#include "facts/Unit.h"
+
+#include <map>
+#include <mutex>
+
+namespace clang::nntidy::facts {
+namespace {
+
+struct Units {
+  std::mutex Lock;
+  std::map<const void *, Unit> ByContext;
+};
+
+} // namespace
+
+static Units &units() {
+  static Units All;
+  return All;
+}
+
+static void forget(void *Context) {
+  const std::scoped_lock Guard(units().Lock);
+  units().ByContext.erase(Context);
+}
+
+Unit &Unit::of(ASTContext &Context) {
+  const std::scoped_lock Guard(units().Lock);
+  auto [Entry, IsNew] = units().ByContext.try_emplace(&Context, Context);
+  if (IsNew)
+    Context.AddDeallocation(forget, &Context);
+  return Entry->second;
+}
+
+Unit::Unit(ASTContext &Context)
+    : Context(Context),
+      Trusted(!Context.getDiagnostics().hasUncompilableErrorOccurred()) {}
+
+void Unit::setErrors(std::vector<SourceLocation> Locations) {
+  Errors = std::move(Locations);
+  Trusted = true;
+}
+
+const UserCode &Unit::code() {
+  if (!Code)
+    Code.emplace(Context, Errors);
+  return *Code;
+}
+
+const RegistrationFacts &Unit::registration() {
+  if (!Registration)
+    Registration = Trusted ? analyseRegistration(code()) : RegistrationFacts();
+  return *Registration;
+}
+
+ArrayRef<OptimizerFacts> Unit::optimizers() {
+  if (!Optimizers)
+    Optimizers =
+        Trusted ? analyseUpdates(code()) : std::vector<OptimizerFacts>();
+  return *Optimizers;
+}
+
+} // namespace clang::nntidy::facts

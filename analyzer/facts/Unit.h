@@ -1,0 +1,36 @@
+// The facts about one translation unit, computed once for all checks.
+#pragma once
+
+#include "facts/UserCode.h"
+#include "facts/module/ModuleFacts.h"
+#include "facts/update/UpdateFacts.h"
+
+namespace clang::nntidy::facts {
+
+class Unit {
+public:
+  /// The facts of \p Context, which live as long as it does. Different contexts
+  /// may be asked about on different threads.
+  static Unit &of(ASTContext &Context);
+
+  explicit Unit(ASTContext &Context);
+
+  /// Says where the parse failed, before any fact is asked for. Without this a
+  /// unit with errors has no facts, since anything in it may have holes.
+  void setErrors(std::vector<SourceLocation> Locations);
+
+  const RegistrationFacts &registration();
+  ArrayRef<OptimizerFacts> optimizers();
+
+private:
+  const UserCode &code();
+
+  ASTContext &Context;
+  bool Trusted;
+  std::vector<SourceLocation> Errors;
+  std::optional<UserCode> Code;
+  std::optional<RegistrationFacts> Registration;
+  std::optional<std::vector<OptimizerFacts>> Optimizers;
+};
+
+} // namespace clang::nntidy::facts

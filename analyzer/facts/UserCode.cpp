@@ -1,0 +1,170 @@
+#include "facts/UserCode.h"
+
+#include "api/Types.h"
+#include "facts/Walk.h"
+
+namespace clang::nntidy::facts {
+
+SourceKey keyOf(const Decl *D) {
+  if (const auto *Function = dyn_cast<FunctionDecl>(D)) {
+    if (const FunctionDecl *Pattern =
+            Function->getTemplateInstantiationPattern())
+      D = Pattern;
+  } else if (const auto *Class = dyn_cast<CXXRecordDecl>(D)) {
+    if (const CXXRecordDecl *Pattern = Class->getTemplateInstantiationPattern())
+      D = Pattern;
+  }
+  return D->getCanonicalDecl()->getLocation().getRawEncoding();
+}
+
+/// \p All without the templates that have an instance among them.
+template <typename DeclType>
+static std::vector<const DeclType *>
+preferInstances(ArrayRef<const DeclType *> All,
+                llvm::function_ref<bool(const DeclType *)> Wanted) {
+  llvm::DenseSet<SourceKey> Instantiated;
+  for (const DeclType *D : All)
+    if (!D->isDependentContext())
+      Instantiated.insert(keyOf(D));
+  std::vector<const DeclType *> Kept;
+  for (const DeclType *D : All)
+    if ((!D->isDependentContext() || !Instantiated.contains(keyOf(D))) &&
+        Wanted(D))
+      Kept.push_back(D);
+  return Kept;
+}
+
+UserCode::UserCode(ASTContext &Context, ArrayRef<SourceLocation> Errors)
+    : Context(Context), Library(Context.getSourceManager()) {
+  const auto Collect = [&](Decl *Top) {
+    if (isUsers(Top))
+      forEachDeclaration(Top, [&](Decl *D) { collect(D); });
+  };
+  for (Decl *Top : Context.getTraversalScope()) {
+    if (const auto *Whole = dyn_cast<TranslationUnitDecl>(Top))
+      llvm::for_each(Whole->decls(), Collect);
+    else
+      Collect(Top);
+  }
+  if (!Errors.empty())
+    findBroken(Errors);
+  Functions = preferInstances<FunctionDecl>(
+      AllFunctions.getArrayRef(),
+      [&](const FunctionDecl *F) { return definitionOf(F) != nullptr; });
+  Modules =
+      preferInstances<CXXRecordDecl>(AllClasses.getArrayRef(), api::isModule);
+  findCalls();
+}
+
+void UserCode::collect(Decl *D) {
+  if (!isa<FunctionDecl, CXXRecordDecl>(D) || D->isImplicit() || !isUsers(D))
+    return;
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(D)) {
+    if (Class->isThisDeclarationADefinition())
+      AllClasses.insert(Class);
+    return;
+  }
+  const auto *Function = cast<FunctionDecl>(D);
+  if (Function->doesThisDeclarationHaveABody())
+    AllFunctions.insert(Function);
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Function))
+    for (const CXXMethodDecl *Base : Method->overridden_methods())
+      Overridden.insert(keyOf(Base));
+}
+
+/// Clang keeps going after an error, and says nothing more about code that uses
+/// what it could not declare. Such code has holes, so it is broken too.
+static bool hasHoles(const FunctionDecl *Function) {
+  bool Found = false;
+  forEachStatement(Function, [&](const Stmt *S) {
+    if (const auto *E = dyn_cast<Expr>(S))
+      Found |= E->containsErrors();
+    else if (const auto *Declarations = dyn_cast<DeclStmt>(S))
+      Found |= llvm::any_of(Declarations->decls(),
+                            [](const Decl *D) { return D->isInvalidDecl(); });
+  });
+  return Found;
+}
+
+void UserCode::findBroken(ArrayRef<SourceLocation> Errors) {
+  const SourceManager &Sources = Context.getSourceManager();
+  // Offsets grow along a file, and the ranges of two files never overlap.
+  std::vector<SourceLocation> Sorted;
+  for (const SourceLocation Error : Errors)
+    Sorted.push_back(Sources.getExpansionLoc(Error));
+  llvm::sort(Sorted);
+  const auto HoldsError = [&](const Decl *D) {
+    const CharSourceRange Range =
+        Sources.getExpansionRange(D->getSourceRange());
+    const auto First = llvm::lower_bound(Sorted, Range.getBegin());
+    return D->isInvalidDecl() ||
+           (First != Sorted.end() && !(Range.getEnd() < *First));
+  };
+  for (const CXXRecordDecl *Class : AllClasses)
+    if (HoldsError(Class))
+      Broken.insert(keyOf(Class));
+  for (const FunctionDecl *Function : AllFunctions) {
+    const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+    if (!HoldsError(Function) && !hasHoles(Function) &&
+        !(Method && Method->getParent()->isInvalidDecl()))
+      continue;
+    Broken.insert(keyOf(Function));
+    if (Method)
+      Broken.insert(keyOf(Method->getParent()));
+  }
+}
+
+void UserCode::findCalls() {
+  for (const FunctionDecl *Function : Functions)
+    forEachStatement(Function, [&](const Stmt *S) {
+      const std::optional<api::Call> C = api::asCall(S);
+      if (C && definitionOf(*C) && keyOf(C->Callee) != keyOf(Function))
+        Called.insert(keyOf(C->Callee));
+    });
+}
+
+bool UserCode::isUsers(const Decl *D) const {
+  return !Library.contains(D->getLocation());
+}
+
+bool UserCode::isKnownLibrary(const FunctionDecl *Function) const {
+  if (!Function)
+    return false;
+  return Function->getBuiltinID() || ((api::inTorchNamespace(Function) ||
+                                       api::inStandardNamespace(Function)) &&
+                                      !isUsers(Function));
+}
+
+const FunctionDecl *UserCode::definitionOf(const FunctionDecl *Function) const {
+  if (!Function || !isUsers(Function))
+    return nullptr;
+  const FunctionDecl *Definition = nullptr;
+  if (!Function->hasBody(Definition)) {
+    const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
+    if (!Pattern || !Pattern->hasBody(Definition))
+      return nullptr;
+  }
+  if (!Definition->getBody() || Definition->isInvalidDecl() ||
+      (!Broken.empty() && !Definition->isImplicit() &&
+       Broken.contains(keyOf(Definition))))
+    return nullptr;
+  return Definition;
+}
+
+const FunctionDecl *UserCode::definitionOf(const api::Call &C) const {
+  if (C.Virtual && Overridden.contains(keyOf(C.Callee)))
+    return nullptr;
+  return definitionOf(C.Callee);
+}
+
+bool UserCode::isBroken(const CXXRecordDecl *Class) const {
+  return api::anyInHierarchy(Class, [&](const CXXRecordDecl *Base) {
+    return Base->isInvalidDecl() || Broken.contains(keyOf(Base));
+  });
+}
+
+bool UserCode::hasCaller(const FunctionDecl *Function) const {
+  return Called.contains(keyOf(Function));
+}
+
+} // namespace clang::nntidy::facts

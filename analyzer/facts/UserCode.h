@@ -1,0 +1,62 @@
+// The functions and classes that the user wrote, and who calls whom.
+#pragma once
+
+#include "api/Call.h"
+#include "api/Library.h"
+#include "clang/AST/ASTContext.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace clang::nntidy::facts {
+
+/// Names a declaration together with all its template instances.
+using SourceKey = SourceLocation::UIntTy;
+SourceKey keyOf(const Decl *D);
+
+class UserCode {
+public:
+  /// \p Errors are where the parse failed. What holds one counts as not
+  /// visible.
+  UserCode(ASTContext &Context, ArrayRef<SourceLocation> Errors);
+
+  ASTContext &context() const { return Context; }
+
+  /// Function definitions. A template stands here itself only when it has no
+  /// instance. Lambdas belong to the function that holds them.
+  ArrayRef<const FunctionDecl *> functions() const { return Functions; }
+
+  /// Subclasses of `torch::nn::Module`, with the same rule for templates.
+  ArrayRef<const CXXRecordDecl *> modules() const { return Modules; }
+
+  bool isUsers(const Decl *D) const;
+
+  /// LibTorch or the standard library, which do only what `api` says.
+  bool isKnownLibrary(const FunctionDecl *Function) const;
+
+  /// The definition to read for \p Function, or null when it is not visible.
+  /// Falls back to the template where the instance has no body.
+  const FunctionDecl *definitionOf(const FunctionDecl *Function) const;
+
+  /// The same for a call, which is not visible if an override may take it.
+  const FunctionDecl *definitionOf(const api::Call &C) const;
+
+  /// Whether the class, a base or any of their methods failed to parse.
+  bool isBroken(const CXXRecordDecl *Class) const;
+
+  /// Whether another visible function calls \p Function.
+  bool hasCaller(const FunctionDecl *Function) const;
+
+private:
+  void collect(Decl *D);
+  void findBroken(ArrayRef<SourceLocation> Errors);
+  void findCalls();
+
+  ASTContext &Context;
+  api::LibraryFiles Library;
+  llvm::SetVector<const FunctionDecl *> AllFunctions;
+  llvm::SetVector<const CXXRecordDecl *> AllClasses;
+  std::vector<const FunctionDecl *> Functions;
+  std::vector<const CXXRecordDecl *> Modules;
+  llvm::DenseSet<SourceKey> Called, Overridden, Broken;
+};
+
+} // namespace clang::nntidy::facts

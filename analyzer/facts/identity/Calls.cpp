@@ -1,0 +1,242 @@
+// Calls of the user's code, visible or not.
+#include "facts/identity/Interpreter.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace clang::nntidy::facts {
+
+Ids Interpreter::Operands::objects() const {
+  Ids All = Receiver.Objects;
+  for (const Value &Argument : Arguments)
+    unite(All, Argument.Objects);
+  return All;
+}
+
+SmallVector<Value, 4>
+Interpreter::evaluateAll(ArrayRef<const Expr *> Expressions) {
+  SmallVector<Value, 4> Values;
+  for (const Expr *E : Expressions)
+    Values.push_back(evaluate(E));
+  return Values;
+}
+
+SmallVector<Value, 4>
+Interpreter::unknownArguments(const FunctionDecl *Function) {
+  SmallVector<Value, 4> Values;
+  if (Function)
+    for (const ParmVarDecl *Parameter : Function->parameters())
+      Values.push_back({materialize(Parameter->getType(), Birth::Argument,
+                                    nullptr, Parameter)});
+  return Values;
+}
+
+bool Interpreter::canEnter(const FunctionDecl *Definition) const {
+  return Frames.size() < MaxCallDepth && Steps < MaxSteps &&
+         llvm::none_of(
+             Frames,
+             [&](const Frame *Caller) {
+               return Definition && Caller->Function == Definition;
+             });
+}
+
+Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
+                         ArrayRef<Value> Arguments,
+                         llvm::function_ref<void()> Prologue) {
+  Frame Callee{Definition, std::move(Self), {Memory.mark()}};
+  const llvm::SaveAndRestore Forwarding(
+      InForward, InForward || api::isForward(Definition));
+  Frames.push_back(&Callee);
+  if (Definition) {
+    Result.Entered.insert(keyOf(Definition));
+    for (const auto [Index, Parameter] :
+         llvm::enumerate(Definition->parameters())) {
+      Value Given = Index < Arguments.size() ? Arguments[Index] : Value();
+      if (Parameter->isParameterPack() && Index < Arguments.size())
+        for (const Value &More : Arguments.drop_front(Index))
+          Given.add(More);
+      bind(Parameter, Given, nullptr);
+    }
+  }
+  if (Prologue)
+    Prologue();
+  if (Definition)
+    execute(Definition->getBody());
+  arriveAt(Callee.Return);
+  Frames.pop_back();
+  if (Definition && !Definition->getReturnType()->isReferenceType() &&
+      !Definition->getReturnType()->isPointerType())
+    return {Callee.Returned.Objects};
+  return Callee.Returned;
+}
+
+std::optional<Value> Interpreter::callClosures(const Ids &Closures,
+                                               const FunctionDecl *Instance,
+                                               ArrayRef<Value> Arguments) {
+  std::optional<Value> Returned;
+  for (const ObjectId Id : Closures) {
+    const Object &Closure = Memory.object(Id);
+    if (Closure.Kind != Sort::Closure || Closure.Origin != Birth::Built ||
+        !Closure.Class)
+      continue;
+    const FunctionDecl *Operator = Closure.Class->getLambdaCallOperator();
+    if (Instance && keyOf(Instance) == keyOf(Operator))
+      Operator = Instance;
+    const FunctionDecl *Definition = Code.definitionOf(Operator);
+    if (!Definition || !canEnter(Definition))
+      return std::nullopt;
+    if (!Returned)
+      Returned.emplace();
+    Returned->add(enter(Definition, Closure.Self, Arguments));
+  }
+  return Returned;
+}
+
+Value Interpreter::call(const api::Call &C) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(C.Callee);
+  if (C.Operator == OO_Equal &&
+      (!Method || !Method->isUserProvided() || !Code.isUsers(Method)))
+    return assign(C.Site, C.Receiver, C.Arguments.front());
+
+  Operands Given;
+  Given.Receiver = C.ImplicitThis ? Value{frame().Self} : evaluate(C.Receiver);
+  if (Code.isKnownLibrary(C.Callee) &&
+      !(C.Operator == OO_Call &&
+        api::kindOf(C.Receiver ? C.Receiver->getType() : QualType()) ==
+            api::TypeKind::Function))
+    return callLibrary(C, Given);
+
+  Given.Arguments = evaluateAll(C.Arguments);
+  if (C.Operator == OO_Call)
+    if (std::optional<Value> Returned =
+            callClosures(Given.Receiver.Objects, C.Callee, Given.Arguments))
+      return *Returned;
+  // An operator in a template, on operands of unknown type.
+  if (!C.Callee && C.Operator != OO_None && C.Operator != OO_Call) {
+    Given.Receiver.IsElement |= C.Operator == OO_Subscript;
+    return C.Arguments.empty() || C.Operator == OO_Subscript ? Given.Receiver
+                                                             : Value();
+  }
+
+  const FunctionDecl *Definition = Code.definitionOf(C);
+  if (C.Virtual && Result.Self && Given.Receiver.Objects == Ids{*Result.Self}) {
+    // Under construction, the object has the class whose constructor runs.
+    const CXXRecordDecl *Dynamic = Result.Class;
+    for (const Frame *Caller : Frames)
+      if (isa_and_nonnull<CXXConstructorDecl>(Caller->Function) &&
+          Caller->Self == Given.Receiver.Objects)
+        Dynamic = cast<CXXMethodDecl>(Caller->Function)->getParent();
+    const CXXMethodDecl *Override =
+        Method->getCorrespondingMethodInClass(Dynamic);
+    Definition = Code.definitionOf(Override ? Override : Method);
+  }
+  if (Definition && canEnter(Definition))
+    return enter(Definition, Given.Receiver.Objects, Given.Arguments);
+  return callUnseen(C, Given);
+}
+
+void Interpreter::escapeMembers(const Ids &Owners) {
+  Ids Pending = Owners;
+  llvm::DenseSet<ObjectId> Seen;
+  while (!Pending.empty()) {
+    const ObjectId Owner = Pending.pop_back_val();
+    if (!Seen.insert(Owner).second)
+      continue;
+    for (const CellId Member : Memory.object(Owner).Members)
+      for (const ObjectId Held : Memory.load(Member)) {
+        Object &Reached = Memory.object(Held);
+        Reached.Escaped |= Reached.Origin != Birth::Existing;
+        Pending.push_back(Held);
+      }
+  }
+}
+
+void Interpreter::escape(const Ids &Objects) {
+  for (const ObjectId Id : Objects) {
+    Memory.object(Id).Escaped = true;
+    escapeMembers(Memory.object(Id).Self);
+  }
+  escapeMembers(Objects);
+}
+
+void Interpreter::giveUp() {
+  for (const ObjectId Id : Memory.objects())
+    Memory.object(Id).Escaped = true;
+}
+
+Value Interpreter::callUnseen(const api::Call &C, const Operands &Given) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(C.Callee);
+  const Ids Arguments = Operands{{}, Given.Arguments}.objects();
+  // Registering takes an owner. A callback or an override may have its own.
+  bool HasOwner = !C.Callee || Code.isKnownLibrary(C.Callee) ||
+                  (C.Virtual && !api::isForward(Method));
+  Ids Reached = Arguments;
+  if (Method && Method->isInstance() && !Method->isConst() &&
+      !api::isForward(Method))
+    unite(Reached, Given.Receiver.Objects);
+  else if (!C.Callee)
+    unite(Reached, Given.Receiver.Objects);
+
+  bool SeesRegistry = false;
+  for (const ObjectId Id : Reached) {
+    const Object &Operand = Memory.object(Id);
+    const bool Whole = Id == Result.Self || Operand.Kind == Sort::Closure ||
+                       (Operand.Kind == Sort::Module && !Operand.Source &&
+                        Operand.Origin == Birth::Existing);
+    // Code that gets one module cannot register it in itself.
+    const bool MayHoldOthers = Reached.size() > 1 &&
+                               Operand.Kind == Sort::Module &&
+                               (!Operand.Class || Code.isUsers(Operand.Class) ||
+                                api::isModuleContainer(Operand.Class) ||
+                                Operand.Origin == Birth::Argument);
+    const bool MayKnowOwner = Operand.Kind == Sort::Struct &&
+                              llvm::is_contained(Given.Receiver.Objects, Id);
+    HasOwner |= Whole || MayHoldOthers || MayKnowOwner;
+    SeesRegistry |=
+        Operand.Kind == Sort::Module || Operand.Kind == Sort::Tensor;
+    escapeMembers(Operand.Self);
+  }
+  escapeMembers(Reached);
+  if (HasOwner && !api::isForward(Method))
+    for (const ObjectId Id : Arguments)
+      Memory.object(Id).Escaped = true;
+  // It may put anything into a container, or take something out.
+  for (const ObjectId Id : Arguments)
+    if (const Object &Operand = Memory.object(Id);
+        Operand.Kind == Sort::Module && api::isModuleContainer(Operand.Class))
+      addChildren({Id}, {Memory.add({Sort::Module, Birth::Unknown})});
+
+  const QualType Type = C.Site->getType();
+  if (api::isForward(Method))
+    return compute(Type, Given.objects(), C.Site);
+  const bool MayAlias = HasOwner || SeesRegistry || C.Site->isGLValue() ||
+                        (Method && Method->isInstance());
+  const Ids Made =
+      materialize(Type, MayAlias ? Birth::Unknown : Birth::Built, C.Site);
+  for (const ObjectId Id : Made)
+    for (const ObjectId Input : Arguments)
+      Memory.object(Id).Traits |= Memory.object(Input).Traits;
+  return {Made};
+}
+
+void Interpreter::startFunction(const FunctionDecl *Function) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+  Ids Self;
+  if (Method && Method->isInstance()) {
+    const CXXRecordDecl *Class = Method->getParent();
+    Self = {Memory.add({api::isModule(Class) ? Sort::Module : Sort::Struct,
+                        Birth::Existing, Class})};
+  }
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+    runConstructor(Self.front(), Method->getParent(), Constructor,
+                   unknownArguments(Function));
+  else
+    Result.Result = enter(Function, Self, unknownArguments(Function)).Objects;
+}
+
+Run runFunction(const UserCode &Code, const FunctionDecl *Function) {
+  Run Result;
+  Interpreter(Code, Result).startFunction(Function);
+  return Result;
+}
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,61 @@
+// Turns statements into events.
+#pragma once
+
+#include "api/Operations.h"
+#include "facts/update/Flows.h"
+
+namespace clang::nntidy::facts {
+
+/// Appends the events of one statement after another to a path in a flow. A
+/// visible call adds a copy of the callee's flow, in the caller's terms.
+class EventReader {
+public:
+  EventReader(Flows &All, const PlaceResolver &Places, Flow &Result)
+      : All(All), Code(All.code()), Places(Places), Result(Result) {}
+
+  void continueFrom(NodeId Node) { Last = Node; }
+  NodeId last() const { return Last; }
+  void append(Event New, LoopId In);
+
+  /// Reads \p S alone. The CFG lists its operands before it.
+  void read(const Stmt *S, LoopId In);
+  void readInitializer(const CXXCtorInitializer *Initializer);
+
+  bool isAssigned(const DeclRefExpr *Name) const {
+    return Places.isAssigned(Name->getDecl());
+  }
+
+private:
+  /// A call, as far as splicing it needs.
+  struct Invocation {
+    const FunctionDecl *Definition;
+    SourceLocation Site;
+    Place Receiver = {};
+    ArrayRef<const Expr *> Arguments = {};
+  };
+
+  void append(Event New) { append(std::move(New), Loop); }
+  void appendOn(EventKind Kind, const api::Call &C);
+  void readCall(const api::Call &C);
+  bool readOperation(const api::Call &C, api::Operation How);
+  void readGradientWrite(const api::Call &C);
+  void readStep(const api::Call &C);
+  void readCallbacks(const api::Call &C, api::Operation How);
+  void readConstruction(const CXXConstructExpr *Construction);
+  void readDefinition(const Place &Target, const Expr *Value, QualType Type,
+                      SourceLocation Site);
+  void readUnseenCall(const api::Call &C);
+  void readUnseen(const Expr *Operand, SourceLocation Site, bool MayChange);
+  void appendAnything(SourceLocation Site, bool Callback);
+  bool splice(const Invocation &Call);
+
+  Flows &All;
+  const UserCode &Code;
+  const PlaceResolver &Places;
+  Flow &Result;
+  NodeId Last = Flow::Entry;
+  LoopId Loop = 0;
+  size_t Spliced = 0;
+};
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,89 @@
+// A function reduced to its training events and the paths between them.
+#pragma once
+
+#include "facts/update/Place.h"
+
+namespace clang::nntidy::facts {
+
+enum class EventKind {
+  None, ///< Only joins or splits paths.
+  Backward,
+  ClearOptimizer,
+  ClearModule,
+  Step,
+  SchedulerStep,
+  MakeOptimizer, ///< `Related` are the modules that it is known to own.
+  MakeScheduler, ///< `Related` is its optimizer.
+  MakeModule,    ///< `Related` are the modules that it was built from.
+  AddParameters,
+  Unseen,   ///< Code that may do what `May` says, to `Target` or to anything.
+  NextPass, ///< The way back to the top of `Loop`.
+  Assume, ///< The path needs the parameter `Target` to be, or not be, `Value`.
+};
+
+/// What code that cannot be read may do.
+struct Powers {
+  bool Backward = false;
+  bool Clear = false;
+  bool Step = false;
+};
+
+using NodeId = unsigned;
+using LoopId = unsigned;
+
+struct Event {
+  EventKind Kind = EventKind::None;
+  SourceLocation Site = {};
+  Place Target = {};
+  SmallVector<Place, 0> Related = {};
+  /// The type of `Target`, without pointers.
+  QualType Type = {};
+  Powers May = {};
+  /// For `Unseen`: a callback, which can reach only what its maker could.
+  bool Callback = false;
+  /// For `Step`: it runs in just one pass of its loop.
+  bool Once = false;
+  int64_t Value = 0;
+  bool Equal = false;
+
+  /// The call in this function that the event lies behind, if any.
+  SourceLocation Via = {};
+  /// The innermost loop around it; 0 is the function itself.
+  LoopId Loop = 0;
+  SmallVector<NodeId, 2> Next = {};
+};
+
+struct Flow {
+  static constexpr NodeId Entry = 0, Exit = 1;
+
+  struct Loop {
+    LoopId Parent;
+    SourceLocation Site;
+  };
+
+  std::vector<Event> Nodes{2};
+  std::vector<Loop> Loops{{0, {}}};
+  /// A module or an optimizer may have been left where a callback finds it.
+  bool SharesLocals = false;
+
+  NodeId add(Event New) {
+    Nodes.push_back(std::move(New));
+    return Nodes.size() - 1;
+  }
+
+  bool isInside(NodeId Node, LoopId Outer) const {
+    LoopId Inner = Nodes[Node].Loop;
+    while (Inner > Outer)
+      Inner = Loops[Inner].Parent;
+    return Inner == Outer;
+  }
+
+  /// Whether anything happens in it.
+  bool hasEvents() const;
+
+  /// Drops the nodes that no path reaches or that only pass paths on, so that
+  /// the flow is a summary whose size follows its events and not its code.
+  void condense();
+};
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,289 @@
+#include "facts/update/Place.h"
+
+#include "api/Operations.h"
+#include "api/Types.h"
+#include "facts/Walk.h"
+#include "clang/AST/StmtCXX.h"
+
+namespace clang::nntidy::facts {
+
+using api::Operation;
+using api::TypeKind;
+
+/// Chains of aliases and getters are followed this far.
+constexpr unsigned MaxDepth = 24;
+
+bool Place::isPrefixOf(const Place &Other) const {
+  return isKnown() && From == Other.From && Root == Other.Root &&
+         Path.size() <= Other.Path.size() &&
+         std::equal(Path.begin(), Path.end(), Other.Path.begin());
+}
+
+bool Place::operator==(const Place &Other) const {
+  return isPrefixOf(Other) && Path.size() == Other.Path.size();
+}
+
+const ValueDecl *Place::name() const {
+  for (const ValueDecl *Step : llvm::reverse(Path))
+    if (Step)
+      return Step;
+  return Root;
+}
+
+static bool isIndirect(const Place &P) {
+  return llvm::any_of(P.Path, [](const ValueDecl *Step) {
+    return !Step || api::kindOf(Step->getType()) == TypeKind::Handle ||
+           Step->getType()->isReferenceType() ||
+           Step->getType()->isPointerType();
+  });
+}
+
+bool mayAlias(const Place &A, const Place &B) {
+  if (A.Null || B.Null)
+    return false;
+  if (!A.isKnown() || !B.isKnown() || A.Vague || B.Vague || A.isPrefixOf(B) ||
+      B.isPrefixOf(A))
+    return true;
+  const bool Siblings =
+      A.From == B.From && A.Root == B.Root && A.Path.size() == B.Path.size() &&
+      std::equal(A.Path.begin(), A.Path.end() - 1, B.Path.begin());
+  return !Siblings && (isIndirect(A) || isIndirect(B));
+}
+
+Place substitute(const Place &Inner, const FunctionDecl *Callee,
+                 const Place &Receiver, ArrayRef<Place> Arguments) {
+  const Place *Outer = nullptr;
+  const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
+  // A lambda's `this` is that of the function around it.
+  if (Inner.From == Place::Start::This &&
+      !(Method && Method->getParent()->isLambda()))
+    Outer = &Receiver;
+  if (const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(Inner.Root);
+      Parameter && Parameter->getDeclContext() == Callee &&
+      Parameter->getFunctionScopeIndex() < Arguments.size())
+    Outer = &Arguments[Parameter->getFunctionScopeIndex()];
+  if (!Outer)
+    return Inner;
+  Place Result = *Outer;
+  Result.Path.append(Inner.Path);
+  Result.Vague |= Inner.Vague;
+  // A call on a list that the callee walks would otherwise grow without end.
+  if (Result.Path.size() > MaxDepth)
+    return {};
+  return Result;
+}
+
+static const ValueDecl *variableNamedBy(const Expr *E) {
+  const auto *Name = E ? dyn_cast<DeclRefExpr>(api::unwrap(E)) : nullptr;
+  return Name ? Name->getDecl() : nullptr;
+}
+
+PlaceResolver::PlaceResolver(const UserCode &Code, const FunctionDecl *Function)
+    : Code(Code) {
+  forEachStatement(Function, [&](const Stmt *S) {
+    if (const auto *For = dyn_cast<CXXForRangeStmt>(S))
+      Ranges[For->getLoopVariable()] = For->getRangeInit();
+    if (const auto *Assignment = dyn_cast<BinaryOperator>(S);
+        Assignment && Assignment->getOpcode() == BO_Assign)
+      if (const ValueDecl *Variable = variableNamedBy(Assignment->getLHS()))
+        Assigned[Variable].push_back(Assignment->getRHS());
+    const std::optional<api::Call> C = api::asCall(S);
+    const ValueDecl *Variable = C ? variableNamedBy(C->Receiver) : nullptr;
+    if (!Variable)
+      return;
+    const Operation How = api::operationOf(*C);
+    if ((C->Operator == OO_Equal || How == Operation::Reset) &&
+        !C->Arguments.empty())
+      Assigned[Variable].push_back(C->Arguments.front());
+    else if (How == Operation::Insert || How == Operation::Emplace)
+      Changed.insert(Variable);
+  });
+}
+
+/// \p E without wrappers, copies and conversions between handles.
+static const Expr *stripCopies(const Expr *E) {
+  for (;;) {
+    E = api::unwrap(E);
+    const auto *Copy = dyn_cast<CXXConstructExpr>(E);
+    if (!Copy || Copy->getNumArgs() == 0 ||
+        (Copy->getNumArgs() > 1 && !Copy->getArg(1)->isDefaultArgument()))
+      return E;
+    const TypeKind Kind = api::kindOf(E->getType());
+    const QualType From = Copy->getArg(0)->getType();
+    const bool Converts =
+        Kind == TypeKind::Function || Kind == TypeKind::Borrowed ||
+        (Kind == TypeKind::Handle &&
+         (!api::isHolder(E->getType()) ||
+          api::kindOf(api::pointee(From)) == TypeKind::Module));
+    if (!Converts && !Copy->getConstructor()->isCopyOrMoveConstructor())
+      return E;
+    E = Copy->getArg(0);
+  }
+}
+
+const Expr *PlaceResolver::onlyValueOf(const Expr *Name) const {
+  const auto *Variable =
+      dyn_cast_or_null<VarDecl>(variableNamedBy(stripCopies(Name)));
+  if (!Variable || !Variable->isLocalVarDecl() || Assigned.contains(Variable) ||
+      Changed.contains(Variable) || Ranges.contains(Variable))
+    return nullptr;
+  return Variable->getInit();
+}
+
+const LambdaExpr *PlaceResolver::lambdaIn(const Expr *E) const {
+  for (unsigned Depth = 0; E && Depth < MaxDepth; ++Depth, E = onlyValueOf(E))
+    if (const auto *Lambda = dyn_cast<LambdaExpr>(stripCopies(E)))
+      return Lambda;
+  return nullptr;
+}
+
+std::pair<QualType, SmallVector<const Expr *, 4>>
+PlaceResolver::constructionIn(const Expr *E) const {
+  E = stripCopies(E);
+  if (const auto *New = dyn_cast<CXXNewExpr>(E); New && New->getInitializer())
+    return constructionIn(New->getInitializer());
+  if (const auto *Construction = dyn_cast<CXXConstructExpr>(E)) {
+    if (api::kindOf(E->getType()) == TypeKind::Handle &&
+        !api::isHolder(E->getType()))
+      return {};
+    return {api::pointee(E->getType()),
+            llvm::to_vector_of<const Expr *, 4>(Construction->arguments())};
+  }
+  const std::optional<api::Call> C = api::asCall(E);
+  if (!C || (api::operationOf(*C) != Operation::Make &&
+             api::operationOf(*C) != Operation::Emplace))
+    return {};
+  const api::Forwarding Made = api::forwardingOf(*C);
+  return {Made.Type, llvm::to_vector<4>(Made.Arguments)};
+}
+
+SmallVector<Place, 1> PlaceResolver::ownersOf(const Expr *E) const {
+  SmallVector<Place, 1> Owners;
+  SmallVector<const Expr *, 4> Pending{E};
+  for (unsigned Steps = 0; !Pending.empty(); ++Steps) {
+    const Expr *Next = stripCopies(Pending.pop_back_val());
+    const std::optional<api::Call> C = api::asCall(Next);
+    if (Steps > 4 * MaxDepth)
+      return {};
+    if (isa<CXXDefaultArgExpr>(Next) ||
+        api::kindOf(Next->getType()) == TypeKind::Options)
+      continue;
+    if (C && api::operationOf(*C) == Operation::ListParameters) {
+      Owners.push_back(C->Receiver ? resolve(C->Receiver) : Place());
+      if (!Owners.back().isKnown())
+        return {};
+    } else if (const Expr *Value = onlyValueOf(Next)) {
+      Pending.push_back(Value);
+    } else if (isa<CXXConstructExpr, InitListExpr>(Next)) {
+      for (const Stmt *Child : Next->children())
+        if (const auto *Part = cast<Expr>(Child); !Part->isDefaultArgument())
+          Pending.push_back(Part);
+    } else if (!C || api::operationOf(*C) != Operation::Make) {
+      return {};
+    }
+  }
+  return Owners;
+}
+
+Place PlaceResolver::resolveVariable(const ValueDecl *Variable,
+                                     unsigned Depth) const {
+  if (const Expr *Range = Ranges.lookup(Variable)) {
+    Place Element = resolve(Range, Depth);
+    Element.Path.push_back(nullptr);
+    return Element;
+  }
+  Place Own{Place::Start::Variable, Variable, {}};
+  // A part of a pair or struct that was taken apart.
+  Own.Vague = isa<BindingDecl>(Variable);
+  const auto *Local = dyn_cast<VarDecl>(Variable);
+  SmallVector<const Expr *, 1> Values = Assigned.lookup(Variable);
+  if (Local && Local->isLocalVarDecl() && Local->getInit())
+    Values.push_back(Local->getInit());
+  for (const Expr *Value : Values) {
+    const Place Other = resolve(Value, Depth);
+    if (Values.size() == 1 && Other.isKnown() && Local &&
+        Local->isLocalVarDecl())
+      return Other;
+    // Only a reference or a pointer can be a second name for an object.
+    Own.Vague |= Other.isKnown() || Other.Vague;
+  }
+  return Own;
+}
+
+Place PlaceResolver::resolveCall(const api::Call &C, unsigned Depth) const {
+  const Expr *Subject =
+      C.Receiver || C.Arguments.empty() ? C.Receiver : C.Arguments.front();
+  const Operation How = api::operationOf(C);
+  Place Base = Subject ? resolve(Subject, Depth) : Place();
+  if (How == Operation::Same || How == Operation::Move)
+    return Base;
+  if (How == Operation::Element || How == Operation::ListChildren) {
+    // An iterator already stands for the elements.
+    if (api::kindOf(Subject ? Subject->getType() : QualType()) !=
+        TypeKind::Iterator)
+      Base.Path.push_back(nullptr);
+    return Base;
+  }
+  if (Code.isKnownLibrary(C.Callee))
+    return {};
+
+  const FunctionDecl *Definition = Code.definitionOf(C);
+  const auto *Body =
+      Definition ? dyn_cast<CompoundStmt>(Definition->getBody()) : nullptr;
+  const auto *Return = Body && Body->size() == 1
+                           ? dyn_cast<ReturnStmt>(Body->body_front())
+                           : nullptr;
+  if (Return && Return->getRetValue()) {
+    SmallVector<Place, 4> Arguments;
+    for (const Expr *Argument : C.Arguments)
+      Arguments.push_back(resolve(Argument, Depth + MaxDepth / 4));
+    return substitute(resolve(Return->getRetValue(), Depth + MaxDepth / 4),
+                      Definition, Base, Arguments);
+  }
+  // A factory makes a new object. A getter may return any that exists.
+  Place Result;
+  if (C.Receiver && C.Callee && C.Arguments.empty()) {
+    Result = std::move(Base);
+    Result.Path.push_back(C.Callee);
+  }
+  Result.Vague = C.Site->isGLValue() || C.Site->getType()->isPointerType() ||
+                 Result.isKnown();
+  return Result;
+}
+
+Place PlaceResolver::resolve(const Expr *E, unsigned Depth) const {
+  Place Result;
+  if (++Depth > MaxDepth) {
+    Result.Vague = true;
+    return Result;
+  }
+  E = stripCopies(E);
+  if (isa<CXXThisExpr>(E)) {
+    Result.From = Place::Start::This;
+  } else if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(E)) {
+    Result.Null = true;
+  } else if (const auto *Name = dyn_cast<DeclRefExpr>(E)) {
+    return resolveVariable(Name->getDecl(), Depth);
+  } else if (const auto *Access = dyn_cast<MemberExpr>(E)) {
+    if (isa<VarDecl>(Access->getMemberDecl()))
+      return resolveVariable(Access->getMemberDecl(), Depth);
+    Result = resolve(Access->getBase(), Depth);
+    Result.Path.push_back(Access->getMemberDecl());
+  } else if (const auto *Unary = dyn_cast<UnaryOperator>(E)) {
+    return resolve(Unary->getSubExpr(), Depth);
+  } else if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(E)) {
+    Result = resolve(Subscript->getBase(), Depth);
+    Result.Path.push_back(nullptr);
+  } else if (const auto *Choice = dyn_cast<ConditionalOperator>(E)) {
+    Place Then = resolve(Choice->getTrueExpr(), Depth + MaxDepth / 4);
+    Place Else = resolve(Choice->getFalseExpr(), Depth + MaxDepth / 4);
+    if (Then.Null || Else.Null)
+      return Then.Null ? Else : Then;
+    Result.Vague = Then.isKnown() || Else.isKnown() || Then.Vague || Else.Vague;
+  } else if (const std::optional<api::Call> C = api::asCall(E)) {
+    return resolveCall(*C, Depth);
+  }
+  return Result;
+}
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,78 @@
+// Names for optimizers, schedulers and modules that hold across a function.
+#pragma once
+
+#include "facts/UserCode.h"
+
+namespace clang::nntidy::facts {
+
+/// A variable or `this`, and the members that lead from it to an object.
+struct Place {
+  enum class Start { Nowhere, This, Variable };
+
+  Start From = Start::Nowhere;
+  const ValueDecl *Root = nullptr;
+  /// A null entry stands for any element of a collection.
+  SmallVector<const ValueDecl *, 2> Path;
+  /// It may be another name for any object of its type.
+  bool Vague = false;
+  /// It is `nullptr`, so nothing is ever done to it.
+  bool Null = false;
+
+  bool isKnown() const { return From != Start::Nowhere; }
+  bool isElement() const { return llvm::is_contained(Path, nullptr); }
+  bool isPrefixOf(const Place &Other) const;
+  bool operator==(const Place &Other) const;
+
+  /// The last variable or member in it, for messages.
+  const ValueDecl *name() const;
+};
+
+/// Whether two different places may yet be one object. Two variables, or two
+/// members of one object, are taken to be two objects.
+bool mayAlias(const Place &A, const Place &B);
+
+/// Reads expressions as places, within one function and its lambdas.
+class PlaceResolver {
+public:
+  PlaceResolver(const UserCode &Code, const FunctionDecl *Function);
+
+  Place resolve(const Expr *E) const { return resolve(E, 0); }
+  Place placeOf(const VarDecl *Variable) const {
+    return resolveVariable(Variable, 0);
+  }
+
+  bool isAssigned(const ValueDecl *Variable) const {
+    return Assigned.contains(Variable);
+  }
+
+  /// The initializer of a local variable that is never assigned again.
+  const Expr *onlyValueOf(const Expr *Name) const;
+
+  /// The modules whose `parameters()` make up \p E. Empty unless all are known.
+  SmallVector<Place, 1> ownersOf(const Expr *E) const;
+
+  /// The lambda that \p E is, or is only ever set to.
+  const LambdaExpr *lambdaIn(const Expr *E) const;
+
+  /// The construction that \p E wraps, through `new`, `make_unique` and the
+  /// like, as the type built and its arguments. The type is null without one.
+  std::pair<QualType, SmallVector<const Expr *, 4>>
+  constructionIn(const Expr *E) const;
+
+private:
+  Place resolve(const Expr *E, unsigned Depth) const;
+  Place resolveCall(const api::Call &C, unsigned Depth) const;
+  Place resolveVariable(const ValueDecl *Variable, unsigned Depth) const;
+
+  const UserCode &Code;
+  llvm::DenseMap<const ValueDecl *, SmallVector<const Expr *, 1>> Assigned;
+  /// Collections that grow after their initialization.
+  llvm::DenseSet<const ValueDecl *> Changed;
+  llvm::DenseMap<const ValueDecl *, const Expr *> Ranges;
+};
+
+/// \p Inner, a place in a function, as its caller would name it.
+Place substitute(const Place &Inner, const FunctionDecl *Callee,
+                 const Place &Receiver, ArrayRef<Place> Arguments);
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,104 @@
+#include "facts/update/Schedulers.h"
+
+#include "api/Types.h"
+#include <deque>
+
+namespace clang::nntidy::facts {
+
+static bool mayStep(const Effect &Does) { return Does.Steps || Does.May.Step; }
+
+/// The first nodes on each path from \p Start that pass \p Stops.
+static SmallVector<NodeId, 2>
+firstFrom(const Flow &Events, NodeId Start,
+          llvm::function_ref<bool(NodeId)> Stops) {
+  SmallVector<NodeId, 2> Found;
+  llvm::DenseSet<NodeId> Seen;
+  for (std::deque<NodeId> Pending{Start}; !Pending.empty(); Pending.pop_front())
+    for (const NodeId Node : Events.Nodes[Pending.front()].Next) {
+      if (!Seen.insert(Node).second)
+        continue;
+      if (Stops(Node))
+        Found.push_back(Node);
+      else
+        Pending.push_back(Node);
+    }
+  return Found;
+}
+
+/// Whether the scheduler step at \p Node is in a loop that never steps an
+/// optimizer, which only replays the schedule to resume.
+static bool replays(const Timeline &Line, NodeId Node) {
+  const Flow &Events = Line.flow();
+  const LoopId Loop = Events.Nodes[Node].Loop;
+  return Loop != 0 && llvm::none_of(llvm::seq<NodeId>(Events.Nodes.size()),
+                                    [&](NodeId Other) {
+                                      return mayStep(Line.at(Other)) &&
+                                             Events.isInside(Other, Loop);
+                                    });
+}
+
+static bool drives(const Timeline &Line, const Place &Scheduler,
+                   const SchedulerContext &Context) {
+  for (const Event &Node : Line.flow().Nodes)
+    if (Node.Kind == EventKind::MakeScheduler && Node.Target == Scheduler &&
+        !Node.Related.empty())
+      return Node.Related.front() == Line.optimizer();
+  if (const auto Known = Context.Members.find(Scheduler.name());
+      Known != Context.Members.end() && !Known->second.empty())
+    return Known->second.front().name() == Line.optimizer().name();
+  return Context.OnlyOptimizer;
+}
+
+static bool isStepLR(const Flow &Events, const Event &Step) {
+  return api::isStepLR(Step.Type) ||
+         llvm::any_of(Events.Nodes, [&](const Event &Node) {
+           return Node.Kind == EventKind::MakeScheduler &&
+                  Node.Target == Step.Target && api::isStepLR(Node.Type);
+         });
+}
+
+std::vector<EarlyScheduler>
+findEarlySchedulers(const Timeline &Line, const SchedulerContext &Context) {
+  const Flow &Events = Line.flow();
+  SmallVector<Place, 1> Schedulers;
+  SmallVector<NodeId, 1> Starts;
+  for (const auto [Id, Node] : llvm::enumerate(Events.Nodes)) {
+    if (Node.Kind == EventKind::SchedulerStep && Node.Target.isKnown() &&
+        !Node.Target.isElement() &&
+        !llvm::is_contained(Schedulers, Node.Target))
+      Schedulers.push_back(Node.Target);
+    if (Line.at(Id).Makes && Node.Target == Line.optimizer() &&
+        !Node.Type.isNull())
+      Starts.push_back(Id);
+  }
+  if (Starts.empty() && Context.StartsTraining)
+    Starts.push_back(Flow::Entry);
+
+  std::vector<EarlyScheduler> Found;
+  for (const Place &Scheduler : Schedulers) {
+    if (!drives(Line, Scheduler, Context))
+      continue;
+    const auto Leads = [&](NodeId Node) {
+      return Events.Nodes[Node].Kind == EventKind::SchedulerStep &&
+             Events.Nodes[Node].Target == Scheduler && !replays(Line, Node);
+    };
+    const auto MayStep = [&](NodeId Node) { return mayStep(Line.at(Node)); };
+    for (const NodeId Start : Starts) {
+      const SmallVector<NodeId, 2> First =
+          firstFrom(Events, Start,
+                    [&](NodeId Node) { return MayStep(Node) || Leads(Node); });
+      if (First.empty() || llvm::any_of(First, MayStep))
+        continue;
+      const SmallVector<NodeId, 2> Steps =
+          firstFrom(Events, First.front(),
+                    [&](NodeId Node) { return Line.at(Node).Steps; });
+      if (!Steps.empty())
+        Found.push_back({Scheduler.name(), Line.moment(First.front()),
+                         Line.moment(Steps.front()),
+                         isStepLR(Events, Events.Nodes[First.front()])});
+    }
+  }
+  return Found;
+}
+
+} // namespace clang::nntidy::facts

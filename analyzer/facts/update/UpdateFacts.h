@@ -1,0 +1,54 @@
+// The order in which each optimizer is cleared, given gradients and stepped.
+#pragma once
+
+#include "facts/UserCode.h"
+
+namespace clang::nntidy::facts {
+
+/// A call, and the call in the judged function that leads to it.
+struct Moment {
+  SourceLocation Site;
+  SourceLocation Via;
+};
+
+/// What a step has to work with.
+enum class Gradients {
+  Usable,      ///< New ones on some path, or nothing is known.
+  Stale,       ///< Those of an earlier step, never cleared, are among them.
+  Cleared,     ///< They were computed for it and then cleared.
+  NotComputed, ///< There is no backward pass since the last clearing.
+};
+
+struct StepFacts {
+  Moment Step;
+  Gradients Has = Gradients::Usable;
+  /// For `Stale`: the step that already used them.
+  Moment EarlierStep = {};
+  /// For `Stale` and `Cleared`: the backward pass before this step.
+  Moment Backward = {};
+  /// For `Cleared` and `NotComputed`: the last clearing.
+  Moment Clearing = {};
+  /// For `Stale`: the loop, if the earlier step lies in its previous pass.
+  SourceLocation Loop = {};
+};
+
+/// A scheduler that steps before its optimizer's first step, on every path.
+struct EarlyScheduler {
+  const ValueDecl *Name;
+  Moment SchedulerStep;
+  Moment OptimizerStep;
+  bool IsStepLR;
+};
+
+/// One optimizer, as seen from one function. A step in a function with several
+/// callers appears once for each.
+struct OptimizerFacts {
+  /// The variable or member that holds it.
+  const ValueDecl *Name = nullptr;
+  std::vector<StepFacts> Steps;
+  std::vector<EarlyScheduler> EarlySchedulers;
+};
+
+std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code);
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,38 @@
+#include "report/Finding.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace clang::nntidy::report {
+
+void Report::normalize() {
+  // Two files that include one header may word its fault differently, or add
+  // other notes. Members that one macro declares share a place and differ only
+  // in the first name that the message quotes.
+  const auto Fault = [](const Finding &F) {
+    const llvm::StringRef Subject =
+        llvm::StringRef(F.Warning.Text).split('\'').second.split('\'').first;
+    return std::tuple(llvm::StringRef(F.Warning.File), F.Warning.Line,
+                      F.Warning.Column, llvm::StringRef(F.Check), Subject);
+  };
+  llvm::sort(Findings, [&](const Finding &A, const Finding &B) {
+    return Fault(A) != Fault(B) ? Fault(A) < Fault(B) : A < B;
+  });
+  Findings.erase(llvm::unique(Findings,
+                              [&](const Finding &A, const Finding &B) {
+                                return Fault(A) == Fault(B);
+                              }),
+                 Findings.end());
+  llvm::sort(Problems);
+  Problems.erase(
+      llvm::unique(Problems, [](const Problem &A,
+                                const Problem &B) { return A.File == B.File; }),
+      Problems.end());
+}
+
+int Report::exitCode() const {
+  if (!Problems.empty())
+    return 2;
+  return Findings.empty() ? 0 : 1;
+}
+
+} // namespace clang::nntidy::report

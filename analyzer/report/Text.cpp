@@ -1,0 +1,94 @@
+#include "report/Text.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Unicode.h"
+#include <set>
+
+namespace clang::nntidy::report {
+
+using llvm::raw_ostream;
+using llvm::StringRef;
+
+std::string displayPath(StringRef Path) {
+  static const std::string Here = [] {
+    llvm::SmallString<256> Folder;
+    return llvm::sys::fs::current_path(Folder) ? "" : std::string(Folder) + "/";
+  }();
+  Path.consume_front(Here);
+  return Path.str();
+}
+
+static void printSource(const Message &At, raw_ostream &Out) {
+  // Generated code can have lines that would fill the screen.
+  constexpr size_t MaxLength = 400;
+  if (At.Source.empty() || At.Source.size() > MaxLength)
+    return;
+  std::string Shown = At.Source;
+  for (char &C : Shown)
+    if (static_cast<unsigned char>(C) < ' ')
+      C = ' ';
+  const StringRef Before = StringRef(Shown).take_front(At.Column - 1);
+  const int Width = llvm::sys::unicode::columnWidthUTF8(Before);
+  Out << llvm::format_decimal(At.Line, 5) << " | " << Shown << "\n      | ";
+  Out.indent(Width < 0 ? Before.size() : Width);
+  Out.changeColor(raw_ostream::GREEN, /*Bold=*/true) << '^';
+  Out.resetColor() << '\n';
+}
+
+static void print(const Message &M, StringRef Level, raw_ostream::Colors Colour,
+                  StringRef Check, raw_ostream &Out) {
+  Out.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true);
+  if (M.File.empty())
+    Out << "nntidy: ";
+  else
+    Out << displayPath(M.File) << ':' << M.Line << ':' << M.Column << ": ";
+  Out.changeColor(Colour, /*Bold=*/true) << Level << ": ";
+  Out.resetColor() << M.Text;
+  if (!Check.empty())
+    Out << " [" << Check << ']';
+  Out << '\n';
+  printSource(M, Out);
+}
+
+void printFindings(const Report &Run, raw_ostream &Out) {
+  for (const Finding &F : Run.Findings) {
+    print(F.Warning, F.IsError ? "error" : "warning",
+          F.IsError ? raw_ostream::RED : raw_ostream::MAGENTA, F.Check, Out);
+    for (const Message &Note : F.Notes)
+      print(Note, "note", raw_ostream::CYAN, "", Out);
+  }
+}
+
+void printProblems(const Report &Run, raw_ostream &Out) {
+  std::set<Message> Printed;
+  for (const Problem &P : Run.Problems) {
+    for (const Message &Error : P.Errors)
+      if (Printed.insert(Error).second)
+        print(Error, "error", raw_ostream::RED, "", Out);
+    print({"", 0, 0, displayPath(P.File) + ": " + P.Summary, ""}, "error",
+          raw_ostream::RED, "", Out);
+  }
+}
+
+static std::string count(size_t Number, StringRef Noun) {
+  return std::to_string(Number) + " " + Noun.str() + (Number == 1 ? "" : "s");
+}
+
+void printSummary(const Report &Run, raw_ostream &Out) {
+  Out << "nntidy: "
+      << (Run.Findings.empty() ? "no findings"
+                               : count(Run.Findings.size(), "finding"))
+      << " in " << count(Run.Checked, "file");
+  if (!Run.Problems.empty())
+    Out << "; " << count(Run.Problems.size(), "file") << " not fully analysed";
+  if (Run.WithoutLibTorch)
+    Out << "; " << count(Run.WithoutLibTorch, "file")
+        << " without LibTorch skipped";
+  if (Run.SwitchedOff)
+    Out << "; " << count(Run.SwitchedOff, "file")
+        << " with every check off in .clang-tidy";
+  Out << '\n';
+}
+
+} // namespace clang::nntidy::report

@@ -1,0 +1,16 @@
+// Output in Clang's form.
+#pragma once
+
+#include "report/Finding.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace clang::nntidy::report {
+
+/// \p Path relative to the working folder, if it lies in it.
+std::string displayPath(llvm::StringRef Path);
+
+void printFindings(const Report &Run, llvm::raw_ostream &Out);
+void printProblems(const Report &Run, llvm::raw_ostream &Out);
+void printSummary(const Report &Run, llvm::raw_ostream &Out);
+
+} // namespace clang::nntidy::report

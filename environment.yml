@@ -1,0 +1,21 @@
+# The whole toolchain. tools/dev creates it outside the checkout, in a folder
+# named after this file's hash, so any edit here gives a fresh environment.
+name: nntidy
+channels:
+  - conda-forge
+dependencies:
+  - clangdev=22.1.0
+  - clangxx=22.1.0
+  - llvmdev=22.1.0
+  - lld=22.1.0
+  - libtorch=2.14.1=cpu_mkl*
+  - pytorch=2.14.1=cpu_mkl*
+  - cmake
+  - ninja
+  - ccache
+  - zlib
+  - lit
+  - gtest
+  - ruff
+  - mypy
+  - shellcheck
