@@ -33,6 +33,14 @@ bool namesLibTorchHeader(StringRef Spelling) {
          isLibTorchFolderName(Spelling.split('/').first);
 }
 
+bool isVendoredLibrary(StringRef Text) {
+  constexpr size_t MinSize = 100'000;
+  return Text.size() >= MinSize &&
+         llvm::none_of(
+             std::array{"torch", "Tensor", "register_module", "zero_grad"},
+             [&](StringRef Word) { return Text.contains(Word); });
+}
+
 static StringRef outermostNamespace(const Decl *D) {
   StringRef Name;
   for (const DeclContext *In = D->getDeclContext(); In; In = In->getParent())
@@ -60,14 +68,16 @@ bool LibraryFiles::contains(SourceLocation Location) const {
     return false;
   if (Sources.isInSystemHeader(Location))
     return true;
-  auto [Known, IsNew] = InLibTorch.try_emplace(File, true);
+  auto [Answer, IsNew] = Known.try_emplace(File, true);
   if (IsNew)
     if (OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File)) {
       SmallString<256> Path(Entry->getName());
       Sources.getFileManager().makeAbsolutePath(Path);
-      Known->second = !libTorchRootOf(Path).empty();
+      Answer->second =
+          !libTorchRootOf(Path).empty() ||
+          isVendoredLibrary(Sources.getBufferDataOrNone(File).value_or(""));
     }
-  return Known->second;
+  return Answer->second;
 }
 
 } // namespace clang::nntidy::api

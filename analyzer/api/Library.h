@@ -22,8 +22,13 @@ bool inTorchNamespace(const Decl *D);
 /// Whether \p D belongs to the standard library or is one of its helpers.
 bool inStandardNamespace(const Decl *D);
 
-/// System headers, and LibTorch's however they are included. No host reads
-/// function bodies there, which is why the fast parse may skip them.
+/// Whether a header in the project is a copy of a single-file library, such as
+/// a JSON parser: it is very large, and has nothing to do with training.
+bool isVendoredLibrary(StringRef Text);
+
+/// System headers, vendored libraries, and LibTorch's headers however they are
+/// included. No host reads function bodies there, which is why the fast parse
+/// may skip them.
 class LibraryFiles {
 public:
   explicit LibraryFiles(const SourceManager &Sources) : Sources(Sources) {}
@@ -32,7 +37,7 @@ public:
 
 private:
   const SourceManager &Sources;
-  mutable llvm::DenseMap<FileID, bool> InLibTorch;
+  mutable llvm::DenseMap<FileID, bool> Known;
 };
 
 } // namespace clang::nntidy::api

@@ -66,8 +66,9 @@ static Operation collectionOperation(const Call &C) {
     return Operation::Element;
   return Switch(C.Name)
       .Cases({"push_back", "push_front", "insert", "insert_or_assign", "assign",
-              "resize", "fill", "update"},
+              "fill", "update"},
              Operation::Insert)
+      .Case("resize", Operation::Resize)
       .Cases({"emplace_back", "emplace_front", "emplace", "try_emplace"},
              Operation::Emplace)
       .Case("swap", Operation::Swap)
@@ -91,6 +92,7 @@ static Operation standardFunction(const Call &C) {
              Operation::Element)
       .Cases({"make_shared", "make_unique", "make_optional"}, Operation::Make)
       .Case("swap", Operation::Swap)
+      .Case("exchange", Operation::Exchange)
       .Case("tie", Operation::Tie)
       .Cases({"copy", "copy_n", "copy_if", "transform", "generate",
               "generate_n", "fill", "fill_n"},
@@ -193,6 +195,26 @@ static bool isModuleMethod(const FunctionDecl *Function, StringRef Name) {
 
 bool isForward(const FunctionDecl *Function) {
   return isModuleMethod(Function, "forward");
+}
+
+const FunctionDecl *forwardOf(const CXXRecordDecl *Class) {
+  SmallVector<const FunctionDecl *, 1> Found;
+  anyInHierarchy(Class, [&](const CXXRecordDecl *Each) {
+    if (Each->hasDefinition())
+      llvm::copy_if(Each->methods(), std::back_inserter(Found), isForward);
+    return !Found.empty();
+  });
+  return Found.size() == 1 ? Found.front() : nullptr;
+}
+
+bool isBoundCall(QualType Type) {
+  const CXXRecordDecl *Class = classOf(Type);
+  return Class && Class->getIdentifier() && inStandardNamespace(Class) &&
+         llvm::any_of(std::array{"bind", "mem_fn", "reference_wrapper",
+                                 "function", "packaged_task"},
+                      [&](StringRef Name) {
+                        return Class->getName().contains_insensitive(Name);
+                      });
 }
 
 bool isReset(const FunctionDecl *Function) {

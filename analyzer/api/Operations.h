@@ -28,7 +28,9 @@ enum class Operation {
   Emplace, ///< Builds an element of a collection, or an optional's value.
   Reset,   ///< Gives a handle a new value, or none.
   Make,    ///< `make_shared` and its kin.
+  Resize,
   Swap,
+  Exchange,
   Tie,
   Produce, ///< An algorithm that writes through an output iterator.
   ForEach, ///< An algorithm that calls its argument once for each element.
@@ -62,6 +64,12 @@ Operation operationOf(const Call &C);
 
 /// Whether \p Function is the `forward` of a module.
 bool isForward(const FunctionDecl *Function);
+
+/// The `forward` that a holder of \p Class calls, if it has just one.
+const FunctionDecl *forwardOf(const CXXRecordDecl *Class);
+
+/// Whether \p Type is the result of `std::bind`, `std::mem_fn` or the like.
+bool isBoundCall(QualType Type);
 
 /// Whether \p Function is a module's `reset()`, which is part of construction.
 bool isReset(const FunctionDecl *Function);

@@ -60,6 +60,11 @@ bool anyInHierarchy(const CXXRecordDecl *Class,
   return false;
 }
 
+bool isSameOrSubclass(const CXXRecordDecl *Class, const CXXRecordDecl *Base) {
+  return anyInHierarchy(
+      Class, [&](const CXXRecordDecl *Each) { return Each == Base; });
+}
+
 bool isModule(const CXXRecordDecl *Class) {
   return derivesFrom(Class, "nn", "Module");
 }
@@ -75,12 +80,16 @@ bool givesValue(QualType Held, QualType Given) {
                       *Offered = classOf(pointee(Given));
   if (!Offered)
     return Given->isDependentType();
-  return anyInHierarchy(
-      Offered, [&](const CXXRecordDecl *Class) { return Class == Wanted; });
+  return isSameOrSubclass(Offered, Wanted);
 }
 
 bool isStepLR(QualType Type) {
   return derivesFrom(classOf(pointee(Type)), "optim", "StepLR");
+}
+
+bool isArray(QualType Type) {
+  return kindOf(Type) == TypeKind::Collection &&
+         (!classOf(Type) || nameOf(classOf(Type)) == "array");
 }
 
 bool isMap(QualType Type) {

@@ -43,6 +43,8 @@ SmallVector<QualType, 2> leavesOf(QualType Type);
 bool anyInHierarchy(const CXXRecordDecl *Class,
                     llvm::function_ref<bool(const CXXRecordDecl *)> Test);
 
+bool isSameOrSubclass(const CXXRecordDecl *Class, const CXXRecordDecl *Base);
+
 bool isModule(const CXXRecordDecl *Class);
 
 /// A `TORCH_MODULE` wrapper, which builds its module unless told otherwise.
@@ -51,6 +53,9 @@ bool isHolder(QualType Type);
 /// Whether a handle to \p Held that is made from a \p Given takes it as its
 /// value, and does not pass it to the constructor of a new one.
 bool givesValue(QualType Held, QualType Given);
+
+/// A collection that has its elements from the start.
+bool isArray(QualType Type);
 
 /// A collection whose elements are looked up by key.
 bool isMap(QualType Type);

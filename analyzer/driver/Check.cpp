@@ -1,6 +1,5 @@
 #include "driver/Check.h"
 
-#include "api/Library.h"
 #include "driver/Planner.h"
 #include "driver/Runner.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -24,9 +23,9 @@ static std::string describeErrors(const Outcome &Result) {
     return "not analysed, because LibTorch was not found; set Torch_DIR or "
            "CMAKE_PREFIX_PATH, or pass a build folder with -p";
   if (!Missing.empty())
-    return "analysed only in part, because '" + llvm::join(Missing, "', '") +
-           "' was not found; pass a build folder with -p, or its folder with "
-           "-- -I DIR";
+    return "analysed only in part, for lack of '" +
+           llvm::join(Missing, "', '") +
+           "'; pass a build folder with -p, or include folders with -- -I DIR";
   return "does not compile (" + std::to_string(Result.ErrorCount) +
          (Result.ErrorCount == 1 ? " error" : " errors") +
          "); classes and functions with errors were not analysed";

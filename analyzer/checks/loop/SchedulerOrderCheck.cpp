@@ -11,16 +11,18 @@ class SchedulerOrderCheck : public TorchCheck {
       for (const facts::EarlyScheduler &S : Optimizer.EarlySchedulers) {
         if (!isFirstAt(S.SchedulerStep.Site))
           continue;
-        diag(S.SchedulerStep.Site, "%0 steps before the first step of %1; the "
-                                   "whole schedule will run one step early")
+        diag(S.SchedulerStep.Site,
+             "%0 steps before the first step of %1; it will advance before any "
+             "update has used the first learning rate")
             << quoted(S.Name, "the scheduler")
             << quoted(Optimizer.Name, "its optimizer");
         noteCall(S.SchedulerStep);
         note(S.OptimizerStep, "the optimizer first steps here");
         if (S.IsStepLR)
           note(S.SchedulerStep.Site,
-               "torch::optim::StepLR runs one step later than Python's, so "
-               "moving this call after the optimizer's shifts the schedule");
+               "torch::optim::StepLR runs one step later than Python's: this "
+               "order gives Python's rates, and moving the call shifts the "
+               "schedule by one step");
       }
   }
 };

@@ -21,8 +21,8 @@ class StaleMemberCheck : public TorchCheck {
       StringRef There;
       switch (R.How) {
       case Cause::Assigned:
-        diag(At, "%0 is assigned again after it is registered; parameters(), "
-                 "to() and checkpoints will keep the old value")
+        diag(At, "%0 gets another value after it is registered; training, to() "
+                 "and checkpoints will go on using the old one")
             << subject(R);
         There = "this changes the member and not the registry";
         break;

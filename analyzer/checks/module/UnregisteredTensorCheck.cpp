@@ -16,8 +16,9 @@ class UnregisteredTensorCheck : public TorchCheck {
           << M.Field << quoted(M.Field->getParent())
           << consequence(M.Lost, "it");
       note(M.Filled, "it gets its value here");
-      note(M.RegisteredCopy,
-           "this registers another tensor, not the member itself");
+      note(
+          M.RegisteredCopy,
+          "what this registers is not the tensor that the member ends up with");
     }
   }
 };

@@ -1,5 +1,6 @@
 #include "driver/cache/Preambles.h"
 
+#include "api/Library.h"
 #include "driver/Paths.h"
 #include "clang/Basic/Version.h"
 #include "llvm/ADT/StringSet.h"
@@ -11,7 +12,7 @@ namespace clang::nntidy::driver {
 namespace fs = llvm::sys::fs;
 
 /// Raise this with any change to `Preamble` or to how one is built.
-constexpr unsigned PreambleVersion = 1;
+constexpr unsigned PreambleVersion = 2;
 
 static Hash stampOf(const std::string &Path) {
   fs::file_status Status;
@@ -124,7 +125,13 @@ const Preamble *Preambles::get(const Flags &Command, const Layers &Wanted,
     if (configuresLibraries(macroName(Option)))
       Macros.insert(macroName(Option));
   const Preamble *Built = nullptr;
-  for (const std::vector<std::string> &Headers : Wanted) {
+  for (std::vector<std::string> Headers : Wanted) {
+    llvm::erase_if(Headers, [&](const std::string &Header) {
+      return Built && api::namesLibTorchHeader(Header) &&
+             llvm::binary_search(Built->Searched, Header);
+    });
+    if (Headers.empty())
+      break;
     for (const IncludeFolder &Folder : Command.Folders)
       if (Folder.Kind == IncludeFolder::Group::Builtin ||
           fs::exists(Folder.Path + "/ATen/ATen.h") ||
@@ -148,7 +155,7 @@ const Preamble *Preambles::get(const Flags &Command, const Layers &Wanted,
         return nullptr;
       Grew = false;
       for (const std::string &Option : Command.Macros)
-        // A macro that is built in may expand to the name of another.
+
         if (Built->mentions(macroName(Option)))
           Grew |= Macros.insert(macroName(Option)).second;
       for (const IncludeFolder &Folder : Command.Folders)

@@ -5,6 +5,7 @@
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/Support/Path.h"
 #include <set>
@@ -61,6 +62,28 @@ private:
   Observations &Seen;
 };
 
+/// Drops the work that Clang puts off until the end of a file, which it would
+/// otherwise redo for the libraries in every file. It serves code generation.
+class LeanGenerator : public PCHGenerator {
+public:
+  using PCHGenerator::PCHGenerator;
+
+  void InitializeSema(Sema &S) override {
+    PCHGenerator::InitializeSema(S);
+    Semantics = &S;
+  }
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    Semantics->PendingInstantiations.clear();
+    Semantics->VTableUses.clear();
+    Semantics->UndefinedButUsed.clear();
+    PCHGenerator::HandleTranslationUnit(Context);
+  }
+
+private:
+  Sema *Semantics = nullptr;
+};
+
 class PrecompileAction : public ASTFrontendAction {
 public:
   explicit PrecompileAction(Observations &Seen) : Seen(Seen) {}
@@ -71,7 +94,7 @@ public:
                                                  StringRef) override {
     Compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<Observer>(Compiler.getSourceManager(), Seen));
-    return std::make_unique<PCHGenerator>(
+    return std::make_unique<LeanGenerator>(
         Compiler.getPreprocessor(), Compiler.getModuleCache(),
         /*OutputFile=*/"",
         /*isysroot=*/"", Seen.Output, Compiler.getCodeGenOpts(),
@@ -115,7 +138,7 @@ Preamble precompile(const Flags &Command, ArrayRef<std::string> Headers,
         Main, llvm::MemoryBuffer::getMemBufferCopy(Text, Main).release());
     Compiler->getFrontendOpts().SkipFunctionBodies = true;
     Compiler->getLangOpts().CompilingPCH = true;
-    Compiler->getLangOpts().PCHInstantiateTemplates = true;
+
     PrecompileAction Action(Seen);
     Compiler->ExecuteAction(Action);
     Result.Usable = Seen.Output->IsComplete && !Seen.ReachesUserCode &&

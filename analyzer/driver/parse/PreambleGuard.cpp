@@ -1,13 +1,13 @@
 #include "driver/parse/PreambleGuard.h"
 
-#include "api/Library.h"
+#include "driver/Paths.h"
 #include "clang/Lex/MacroInfo.h"
 
 namespace clang::nntidy::driver {
 
 PreambleGuard::PreambleGuard(const SourceManager &Sources,
                              const Preamble &Loaded, bool &Faithful)
-    : Sources(Sources), Faithful(Faithful) {
+    : Sources(Sources), Library(Sources), Faithful(Faithful) {
   Faithful = false;
   for (const Preamble *Layer = &Loaded; Layer; Layer = Layer->Base)
     for (const std::string &Header : Layer->Headers)
@@ -16,15 +16,19 @@ PreambleGuard::PreambleGuard(const SourceManager &Sources,
 
 void PreambleGuard::InclusionDirective(SourceLocation, const Token &,
                                        StringRef Spelling, bool,
-                                       CharSourceRange, OptionalFileEntryRef,
-                                       StringRef, StringRef, const Module *,
-                                       bool, SrcMgr::CharacteristicKind) {
-  llvm::erase_if(Awaited,
-                 [&](const auto &Header) { return Header.first == Spelling; });
+                                       CharSourceRange,
+                                       OptionalFileEntryRef File, StringRef,
+                                       StringRef, const Module *, bool,
+                                       SrcMgr::CharacteristicKind) {
+  llvm::erase_if(Awaited, [&](const auto &Header) {
+    return Header.first == Spelling ||
+           (File && Header.first.starts_with("/") &&
+            Header.first == canonical(File->getName()));
+  });
 }
 
 bool PreambleGuard::isUsers(const Token &Name) const {
-  return !api::LibraryFiles(Sources).contains(Name.getLocation());
+  return !Library.contains(Name.getLocation());
 }
 
 void PreambleGuard::sets(const Token &Name) {

@@ -1,7 +1,9 @@
 // Watches a parse for signs that its preamble changed what the file means.
 #pragma once
 
+#include "api/Library.h"
 #include "driver/parse/Preamble.h"
+#include "clang/Lex/MacroInfo.h"
 #include "clang/Lex/PPCallbacks.h"
 
 namespace clang::nntidy::driver {
@@ -23,9 +25,10 @@ public:
   void MacroDefined(const Token &Name, const MacroDirective *) override {
     sets(Name);
   }
-  void MacroUndefined(const Token &Name, const MacroDefinition &,
+  void MacroUndefined(const Token &Name, const MacroDefinition &Macro,
                       const MacroDirective *) override {
-    sets(Name);
+    if (Macro.getMacroInfo())
+      sets(Name);
   }
   void Ifdef(SourceLocation, const Token &Name,
              const MacroDefinition &Macro) override {
@@ -49,6 +52,7 @@ private:
   void tests(const Token &Name, const MacroDefinition &Macro);
 
   const SourceManager &Sources;
+  api::LibraryFiles Library;
   /// The headers that the file has not yet included, each with its preamble.
   SmallVector<std::pair<StringRef, const Preamble *>> Awaited;
   bool Changed = false;

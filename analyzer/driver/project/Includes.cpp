@@ -40,6 +40,7 @@ IncludeScanner::summaryOf(const std::string &File) {
   Result.MentionsTorch =
       Text.contains("torch::") || Text.contains("namespace torch") ||
       Text.contains("zero_grad") || Text.contains("register_module");
+  Result.Vendored = api::isVendoredLibrary(Text);
   // UTF-16 has a zero in every other byte, and no directive that can be seen.
   Result.Opaque = Text.contains('\0');
   int Depth = hasIncludeGuard(Directives) ? -1 : 0;
@@ -136,6 +137,9 @@ Includes IncludeScanner::scan(const std::string &File, const Flags &Command,
         AddOnce(Result.Heavy, Include.Spelling);
     } else if (Header.IsSystem) {
       Result.MayUseLibTorch |= StringRef(Include.Spelling).contains("torch");
+    } else if (summaryOf(Header.Path).Vendored) {
+      if (!Include.Conditional)
+        AddOnce(Result.Heavy, Header.Path);
     } else if (Seen.insert(Header.Path).second) {
       Result.Headers.push_back(Header.Path);
       Enter(Header.Path, Include.Conditional);

@@ -15,7 +15,8 @@ struct Includes {
   /// How it spells the LibTorch headers that it includes, in order.
   std::vector<std::string> LibTorch;
   /// The same for what is worth precompiling: headers of LibTorch and of other
-  /// large libraries that are included under no condition.
+  /// large libraries that are included under no condition. A vendored library
+  /// stands here by its path.
   std::vector<std::string> Heavy;
   /// It includes LibTorch, or may do so in a way that cannot be followed.
   bool MayUseLibTorch = false;
@@ -32,6 +33,7 @@ public:
   struct Summary {
     std::vector<Directive> Directives;
     bool MentionsTorch = false;
+    bool Vendored = false;
     /// It has an `#include` of a macro, or could not be read.
     bool Opaque = false;
   };

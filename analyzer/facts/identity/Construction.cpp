@@ -83,6 +83,20 @@ static bool passesValue(QualType Held, ArrayRef<const Expr *> Arguments) {
          api::givesValue(Held, Arguments.front()->getType());
 }
 
+Value Interpreter::defaultElement(QualType Collection, const Expr *Site) {
+  const SmallVector<QualType, 2> Parts = api::partsOf(Collection);
+  return Parts.size() == 1 && !api::isMap(Collection)
+             ? construct(Parts.front(), nullptr, {}, Site)
+             : Value();
+}
+
+/// Whether the arguments are those of `vector<T>(n)`.
+static bool isOnlyCount(ArrayRef<const Expr *> Arguments) {
+  return !Arguments.empty() && !Arguments.front()->getType().isNull() &&
+         Arguments.front()->getType()->isIntegerType() &&
+         (Arguments.size() == 1 || Arguments[1]->isDefaultArgument());
+}
+
 Value Interpreter::construct(QualType Type,
                              const CXXConstructorDecl *Constructor,
                              ArrayRef<const Expr *> Arguments,
@@ -100,9 +114,18 @@ Value Interpreter::construct(QualType Type,
                                   : Class && passesValue(Type, Arguments);
   switch (Kind) {
   case TypeKind::Module:
-    return Copies && !Given.objects().empty()
-               ? Value{Given.objects()}
-               : constructModule(Class, Given, Site);
+    if (!Copies || Given.objects().empty())
+      return constructModule(Class, Given, Site);
+    // A copy shares the tensors of the original, but has a mode of its own.
+    if (Arguments.front()->isLValue() && !Code.isUsers(Class) &&
+        api::has(api::stateOfLayer(Class, std::nullopt), api::State::Mode))
+      return constructModule(Class, {}, Site);
+    return {Given.objects()};
+  case TypeKind::Collection:
+    if (Given.objects().empty() &&
+        (api::isArray(Type) ? Arguments.empty() : isOnlyCount(Arguments)))
+      return defaultElement(Type, Site);
+    return {Given.objects()};
   case TypeKind::Tensor:
   case TypeKind::Handle:
   case TypeKind::AnyModule:

@@ -154,10 +154,32 @@ Value Interpreter::evaluate(const Expr *E) {
   if (Frames.size() > 1)
     ++Steps;
   const llvm::SaveAndRestore Deeper(Nesting, Nesting + 1);
-  if (Nesting <= MaxNesting)
-    return evaluateNode(api::unwrap(E));
-  giveUp();
-  return {materialize(E->getType(), Birth::Unknown, E)};
+  if (Nesting > MaxNesting) {
+    giveUp();
+    return {materialize(E->getType(), Birth::Unknown, E)};
+  }
+  E = api::unwrap(E);
+  Value Found = evaluateNode(E);
+  if (Found.IsElement && Found.Objects.size() > 1)
+    keepOfType(Found.Objects, E->getType());
+  return Found;
+}
+
+/// One half of a pair cannot be an object of the other half's type.
+void Interpreter::keepOfType(Ids &Objects, QualType Type) const {
+  const TypeKind Kind = api::kindOf(api::pointee(Type));
+  if ((Kind != TypeKind::Tensor && Kind != TypeKind::Module) ||
+      Type->isDependentType())
+    return;
+  const CXXRecordDecl *Wanted = api::classOf(api::pointee(Type));
+  llvm::erase_if(Objects, [&](ObjectId Id) {
+    const Object &Each = Memory.object(Id);
+    if (Kind == TypeKind::Tensor || Each.Kind != Sort::Module)
+      return Each.Kind != Sort::Tensor || Kind != TypeKind::Tensor;
+    return Each.Class && !Each.Class->isDependentContext() &&
+           !api::isSameOrSubclass(Each.Class, Wanted) &&
+           !api::isSameOrSubclass(Wanted, Each.Class);
+  });
 }
 
 Value Interpreter::evaluateNode(const Expr *E) {
@@ -219,8 +241,12 @@ Value Interpreter::evaluateNode(const Expr *E) {
     Value Right = evaluate(Binary->getRHS());
     if (Binary->isCommaOp())
       return Right;
-    return E->getType()->isPointerType() || Binary->isPtrMemOp() ? Left
-                                                                 : Value();
+    if (Binary->isPtrMemOp()) {
+      escapeMembers(Left.Objects);
+      unite(Left.Objects, materialize(E->getType(), Birth::Unknown, E));
+      return {Left.Objects};
+    }
+    return E->getType()->isPointerType() ? Left : Value();
   }
   if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(E))
     return {};

@@ -62,6 +62,7 @@ private:
   // Expressions.cpp
   Value evaluate(const Expr *E);
   Value evaluateNode(const Expr *E);
+  void keepOfType(Ids &Objects, QualType Type) const;
   Value evaluateLambda(const LambdaExpr *Lambda);
   Value variable(const ValueDecl *Variable);
   Value member(const Value &Base, const FieldDecl *Field);
@@ -78,6 +79,7 @@ private:
   Value initialize(QualType Type, const Expr *Initializer);
   Value construct(QualType Type, const CXXConstructorDecl *Constructor,
                   ArrayRef<const Expr *> Arguments, const Expr *Site);
+  Value defaultElement(QualType Collection, const Expr *Site);
   Value constructModule(const CXXRecordDecl *Class, const Operands &Given,
                         const Expr *Site);
   Value constructStruct(const CXXRecordDecl *Class,

@@ -159,7 +159,9 @@ Value Interpreter::callWithCallbacks(const api::Call &C, const Operands &Given,
     const auto *Name = dyn_cast<DeclRefExpr>(api::unwrap(Written));
     const FunctionDecl *Named = Code.definitionOf(
         Name ? dyn_cast<FunctionDecl>(Name->getDecl()) : nullptr);
-    if (Named && canEnter(Named))
+    if (Written->getType()->isMemberPointerType())
+      escape(Given.objects());
+    else if (Named && canEnter(Named))
       Returned.add(enter(Named, {}, Arguments));
     else
       Returned.add(
@@ -232,6 +234,10 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
   case Operation::Element:
     First.IsElement = true;
     return First;
+  case Operation::Resize:
+    if (C.Arguments.size() == 1)
+      Inputs = defaultElement(api::pointee(C.Receiver->getType()), C.Site);
+    [[fallthrough]];
   case Operation::Insert:
     store(First, Inputs.Objects, C.Site, Heap::Update::Append);
     return {Inputs.Objects, First.Cells, /*IsElement=*/true};
@@ -246,6 +252,10 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
           Second.IsElement ? Heap::Update::Append : Heap::Update::Replace);
     return {};
   }
+  case Operation::Exchange:
+    store(First, Given.Arguments.back().Objects, C.Site,
+          First.IsElement ? Heap::Update::Element : Heap::Update::Replace);
+    return {First.Objects};
   case Operation::Tie:
     return Inputs;
   case Operation::Produce: {

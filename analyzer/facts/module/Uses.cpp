@@ -4,6 +4,7 @@
 #include "api/Types.h"
 #include "facts/Walk.h"
 #include "clang/AST/ParentMap.h"
+#include "clang/AST/StmtCXX.h"
 
 namespace clang::nntidy::facts {
 
@@ -16,16 +17,20 @@ enum class Use { Plain, Neutral, ByHand, MovedInPlace, Returned };
 /// Follows the value of one mention of a member up through its expression.
 class UseFinder {
 public:
-  explicit UseFinder(const FunctionDecl *Function)
-      : Function(Function), Parents(Function->getBody()) {}
+  UseFinder(const UserCode &Code, const FunctionDecl *Function)
+      : Code(Code), Function(Function), Parents(Function->getBody()) {}
 
   Use classify(const Expr *Value, const FieldDecl *Field,
                unsigned Aliases = 0) const;
 
 private:
   const Stmt *consumerOf(const Expr *&Value) const;
-  Use throughVariable(const DeclStmt *Declarations, const Expr *Value,
-                      const FieldDecl *Field, unsigned Aliases) const;
+  const VarDecl *variableOf(const DeclStmt *Declarations,
+                            const Expr *Value) const;
+  Use through(const VarDecl *Variable, const FieldDecl *Field,
+              unsigned Aliases) const;
+
+  const UserCode &Code;
 
   const FunctionDecl *Function;
   ParentMap Parents;
@@ -67,29 +72,33 @@ static bool movesToDevice(const api::Call &C) {
          });
 }
 
-Use UseFinder::throughVariable(const DeclStmt *Declarations, const Expr *Value,
-                               const FieldDecl *Field, unsigned Aliases) const {
-  constexpr unsigned MaxAliases = 2;
-  if (Aliases == MaxAliases)
+Use UseFinder::through(const VarDecl *Variable, const FieldDecl *Field,
+                       unsigned Aliases) const {
+  constexpr unsigned MaxAliases = 3;
+  if (!Variable || Aliases == MaxAliases)
     return Use::Plain;
+  // Once `x = x.to(device)` has run, later reads are of the moved tensor.
   Use Found = Use::Neutral;
-  for (const Decl *D : Declarations->decls()) {
-    const auto *Variable = dyn_cast<VarDecl>(D);
-    if (!Variable || Variable->getInit() != Value)
-      continue;
-    // Once `x = x.to(device)` has run, later reads are of the moved tensor.
-    bool Moved = false;
-    forEachStatement(Function->getBody(), [&](const Stmt *S) {
-      const auto *Name = dyn_cast<DeclRefExpr>(S);
-      if (!Name || Name->getDecl() != Variable || Moved || Found == Use::Plain)
-        return;
-      const Use Next = classify(Name, Field, Aliases + 1);
-      Moved = Next == Use::ByHand;
-      if (Next != Use::Neutral)
-        Found = Next == Use::Returned ? Use::Plain : Next;
-    });
-  }
-  return Found;
+  forEachStatement(Function->getBody(), [&](const Stmt *S) {
+    const auto *Name = dyn_cast<DeclRefExpr>(S);
+    if (Name && Name->getDecl() == Variable && Found == Use::Neutral)
+      Found = classify(Name, Field, Aliases + 1);
+  });
+  return Found == Use::Returned ? Use::Plain : Found;
+}
+
+/// The variable that \p Value initializes; for a range, the loop's own.
+const VarDecl *UseFinder::variableOf(const DeclStmt *Declarations,
+                                     const Expr *Value) const {
+  if (const auto *For =
+          dyn_cast_or_null<CXXForRangeStmt>(Parents.getParent(Declarations));
+      For && For->getRangeStmt() == Declarations)
+    return For->getLoopVariable();
+  for (const Decl *D : Declarations->decls())
+    if (const auto *Variable = dyn_cast<VarDecl>(D);
+        Variable && Variable->getInit() == Value)
+      return Variable;
+  return nullptr;
 }
 
 Use UseFinder::classify(const Expr *Value, const FieldDecl *Field,
@@ -99,7 +108,7 @@ Use UseFinder::classify(const Expr *Value, const FieldDecl *Field,
     if (isa_and_nonnull<ReturnStmt>(Consumer))
       return Whole ? Use::Returned : Use::Plain;
     if (const auto *Declarations = dyn_cast_or_null<DeclStmt>(Consumer))
-      return throughVariable(Declarations, Value, Field, Aliases);
+      return through(variableOf(Declarations, Value), Field, Aliases);
     const std::optional<api::Call> C = api::asCall(Consumer);
     if (!C)
       return Use::Plain;
@@ -107,11 +116,19 @@ Use UseFinder::classify(const Expr *Value, const FieldDecl *Field,
         Value == C->Receiver || Value == C->Site->getCallee();
     const Operation How = api::operationOf(*C);
     if ((C->Operator == OO_Equal && IsReceiver) || How == Operation::Describe ||
-        How == Operation::Insert || How == Operation::Emplace ||
-        C->Operator == OO_LessLess)
+        How == Operation::Insert || How == Operation::Resize ||
+        How == Operation::Emplace || C->Operator == OO_LessLess)
       return Use::Neutral;
     if (How == Operation::ReadScalars)
       return Use::ByHand;
+    if (const FunctionDecl *Helper = Code.definitionOf(*C)) {
+      const size_t Index =
+          llvm::find(C->Arguments, Value) - C->Arguments.begin();
+      return Index < Helper->getNumParams()
+                 ? UseFinder(Code, Helper)
+                       .through(Helper->getParamDecl(Index), Field, Aliases)
+                 : Use::Plain;
+    }
     Value = C->Site;
     if (How == Operation::Transfer && IsReceiver && movesToDevice(*C)) {
       const std::optional<api::Call> Next = api::asCall(consumerOf(Value));
@@ -125,7 +142,8 @@ Use UseFinder::classify(const Expr *Value, const FieldDecl *Field,
       return api::kindOf(Argument->getType()) == api::TypeKind::Tensor;
     });
     if (!C->Callee || C->Operator == OO_Call || api::isForward(C->Callee) ||
-        Tensors > (IsReceiver ? 0 : 1) || (C->Receiver && !IsReceiver))
+        (How != Operation::View && Tensors > (IsReceiver ? 0 : 1)) ||
+        (C->Receiver && !IsReceiver))
       return Use::Plain;
   }
 }
@@ -143,7 +161,7 @@ findUses(const UserCode &Code, const llvm::DenseSet<SourceKey> &Construction) {
           !api::isModule(cast<CXXRecordDecl>(Field->getParent())))
         return;
       if (!Finder)
-        Finder.emplace(Function);
+        Finder.emplace(Code, Function);
       const Use How = Finder->classify(cast<Expr>(S), Field);
       Uses &Total = Found[keyOf(Field)];
       Total.ByHand += How == Use::ByHand;

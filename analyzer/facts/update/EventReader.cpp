@@ -43,6 +43,16 @@ void EventReader::appendAnything(SourceLocation Site, bool Callback) {
   append(std::move(New));
 }
 
+std::optional<int64_t> testedValue(const Expr *E, const ASTContext &Context) {
+  E = api::unwrap(E);
+  if (isa<CXXNullPtrLiteralExpr, GNUNullExpr>(E))
+    return 0;
+  if (const auto *Address = dyn_cast<UnaryOperator>(E);
+      Address && Address->getOpcode() == UO_AddrOf)
+    return 1;
+  return api::constantInteger(E, Context);
+}
+
 bool EventReader::splice(const Invocation &Call) {
   if (!Call.Definition)
     return false;
@@ -57,6 +67,7 @@ bool EventReader::splice(const Invocation &Call) {
   Spliced += Callee->Nodes.size();
   All.markSpliced(Call.Definition);
   Result.SharesLocals |= Callee->SharesLocals;
+  Result.SharesOptimizer |= Callee->SharesOptimizer;
 
   SmallVector<Place, 4> Arguments;
   for (const Expr *Argument : Call.Arguments)
@@ -78,7 +89,7 @@ bool EventReader::splice(const Invocation &Call) {
       const unsigned Index = Parameter->getFunctionScopeIndex();
       const std::optional<int64_t> Given =
           Index < Call.Arguments.size()
-              ? api::constantInteger(Call.Arguments[Index], Code.context())
+              ? testedValue(Call.Arguments[Index], Code.context())
               : std::nullopt;
       if (Given && (*Given == Node.Value) != Node.Equal)
         Node.Next.clear();
@@ -129,6 +140,19 @@ void EventReader::readUnseen(const Expr *Operand, SourceLocation Site,
     append(std::move(New));
 }
 
+static bool isOptimizer(const Expr *E) {
+  return api::kindOf(api::pointee(E->getType())) == TypeKind::Optimizer;
+}
+
+/// Whether \p Type is an optimizer or a module that cannot be cleared through
+/// it.
+static bool isReadOnly(QualType Type) {
+  if (Type->isPointerType())
+    Type = Type->getPointeeType();
+  return Type.isConstQualified() && (api::kindOf(Type) == TypeKind::Optimizer ||
+                                     api::kindOf(Type) == TypeKind::Module);
+}
+
 void EventReader::readUnseenCall(const api::Call &C) {
   const SourceLocation Site = C.Site->getExprLoc();
   // A forward pass computes. It neither clears nor differentiates.
@@ -146,8 +170,13 @@ void EventReader::readUnseenCall(const api::Call &C) {
                        TypeKind::Module);
   else if (C.ImplicitThis)
     appendAnything(Site, /*Callback=*/false);
-  for (const Expr *Argument : C.Arguments)
-    readUnseen(Argument, Site, /*MayChange=*/true);
+  for (const Expr *Argument : C.Arguments) {
+    readUnseen(Argument, Site, !isReadOnly(Argument->getType()));
+    // A function is given a reference to use, and a pointer to keep.
+    Result.SharesOptimizer |=
+        isOptimizer(Argument) &&
+        (C.Receiver || Argument->getType()->isPointerType());
+  }
   // It can reach a global without being given it.
   if (C.Callee && Code.isUsers(C.Callee))
     append({EventKind::Unseen, Site});
@@ -295,15 +324,50 @@ void EventReader::readCallbacks(const api::Call &C, Operation How) {
     Result.Loops.push_back({Loop, Site});
     const llvm::SaveAndRestore Inside(Loop, LoopId(Result.Loops.size() - 1));
     append({});
-    const NodeId Top = Last;
+    const NodeId First = Last;
     if (!splice({Definition, Site}))
       appendAnything(Site, /*Callback=*/false);
     Event Again{EventKind::NextPass, Site};
     Again.Loop = Loop;
-    Again.Next = {Top};
+    Again.Next = {First};
     const NodeId Back = Result.add(std::move(Again));
     Result.Nodes[Last].Next.push_back(Back);
   }
+}
+
+void EventReader::readCallOperator(const api::Call &C) {
+  const QualType Type = C.Receiver->getType();
+  const FunctionDecl *Target = C.Callee;
+  if (api::isHolder(Type)) {
+    Target = api::forwardOf(api::classOf(api::pointee(Type)));
+    if (!Code.definitionOf(Target))
+      return;
+  } else if (!Target || api::kindOf(Type) == TypeKind::Function) {
+    const LambdaExpr *Lambda = Places.lambdaIn(C.Receiver);
+    Target = Lambda ? Lambda->getCallOperator() : nullptr;
+  } else if (Code.isKnownLibrary(Target)) {
+    if (api::isBoundCall(Type))
+      appendAnything(C.Site->getExprLoc(), /*Callback=*/false);
+    return;
+  }
+  if (!splice({Code.definitionOf(Target), C.Site->getExprLoc(),
+               receiverOf(Places, C), C.Arguments}) &&
+      !api::isHolder(Type))
+    readUnseenCall(C);
+}
+
+/// A function that calls itself with its own objects runs again as a loop does.
+void EventReader::readRecursion(const api::Call &C) {
+  if (Code.definitionOf(C) != Function ||
+      (C.Receiver && !isa<CXXThisExpr>(api::unwrap(C.Receiver))))
+    return;
+  for (const auto &[Parameter, Argument] :
+       llvm::zip(Function->parameters(), C.Arguments))
+    if (const Reach Given = reachOf(Code, Parameter->getType());
+        (Given.Optimizers || Given.Modules) &&
+        Places.resolve(Argument) != Places.placeOf(Parameter))
+      return;
+  Result.Nodes[Last].Next.push_back(Top);
 }
 
 void EventReader::readCall(const api::Call &C) {
@@ -313,6 +377,8 @@ void EventReader::readCall(const api::Call &C) {
     return;
   if (C.Receiver && (C.Operator == OO_Equal || How == Operation::Reset ||
                      How == Operation::Emplace)) {
+    if (How == Operation::Emplace)
+      readCallbacks(C, How);
     if (How == Operation::Emplace || !C.Arguments.empty())
       readDefinition(Places.resolve(C.Receiver),
                      How == Operation::Emplace ? C.Site : C.Arguments.front(),
@@ -320,20 +386,8 @@ void EventReader::readCall(const api::Call &C) {
     return;
   }
   if (C.Operator == OO_Call && C.Receiver) {
-    const FunctionDecl *Target = C.Callee;
-    const bool Indirect =
-        !Target || api::kindOf(C.Receiver->getType()) == TypeKind::Function;
-    if (Indirect) {
-      const LambdaExpr *Lambda = Places.lambdaIn(C.Receiver);
-      Target = Lambda ? Lambda->getCallOperator() : nullptr;
-    }
-    // A holder's call operator calls `forward`.
-    if (!Target || !Code.isKnownLibrary(Target)) {
-      if (!splice({Code.definitionOf(Target), Site, receiverOf(Places, C),
-                   C.Arguments}))
-        readUnseenCall(C);
-      return;
-    }
+    readCallOperator(C);
+    return;
   }
   if (Code.isKnownLibrary(C.Callee)) {
     readCallbacks(C, How);
@@ -345,6 +399,7 @@ void EventReader::readCall(const api::Call &C) {
       readUnseenCall(C);
   } else if (!splice({Code.definitionOf(C), Site, receiverOf(Places, C),
                       C.Arguments})) {
+    readRecursion(C);
     readUnseenCall(C);
   }
 }
@@ -367,34 +422,41 @@ void EventReader::readConstruction(const CXXConstructExpr *Construction) {
         readUnseen(Argument, Site, /*MayChange=*/true);
     return;
   }
-  // A guard may act in its constructor or its destructor.
-  const auto IsIdle = [&](const CXXMethodDecl *Method) {
-    if (!Method || !Method->isUserProvided())
-      return true;
-    const FunctionDecl *Definition = Code.definitionOf(Method);
-    const Flow *Body = Definition ? All.of(Definition) : nullptr;
-    return Body && llvm::none_of(Body->Nodes, [](const Event &Node) {
-             return Node.May.Clear || Node.Kind == EventKind::Backward ||
-                    Node.Kind == EventKind::Step ||
-                    Node.Kind == EventKind::ClearOptimizer ||
-                    Node.Kind == EventKind::ClearModule;
-           });
-  };
-  if (!IsIdle(Constructor) ||
-      !IsIdle(Constructor->getParent()->getDestructor()))
-    for (const Expr *Argument : Construction->arguments())
-      readUnseen(Argument, Site, /*MayChange=*/true);
+  if (isIdle(Constructor))
+    return;
+  for (const Expr *Argument : Construction->arguments()) {
+    readUnseen(Argument, Site, !isReadOnly(Argument->getType()));
+    Result.SharesOptimizer |= isOptimizer(Argument);
+  }
+}
+
+/// Whether a constructor or destructor is certain to leave gradients alone.
+bool EventReader::isIdle(const CXXMethodDecl *Method) {
+  if (!Method || !Method->isUserProvided() || !Code.isUsers(Method))
+    return true;
+  const FunctionDecl *Definition = Code.definitionOf(Method);
+  const Flow *Body = Definition ? All.of(Definition) : nullptr;
+  return Body && llvm::none_of(Body->Nodes, [](const Event &Node) {
+           return Node.May.Clear || Node.Kind == EventKind::Backward ||
+                  Node.Kind == EventKind::Step ||
+                  Node.Kind == EventKind::ClearOptimizer ||
+                  Node.Kind == EventKind::ClearModule;
+         });
 }
 
 void EventReader::readDefinition(const Place &Target, const Expr *Value,
                                  QualType Type, SourceLocation Site) {
   const TypeKind Kind = api::kindOf(api::pointee(Type));
   const Place Source = Value ? Places.resolve(Value) : Place();
-  if (!Target.isKnown() || Source == Target || Source.Null)
+  const auto *Default =
+      dyn_cast_or_null<CXXConstructExpr>(Value ? api::unwrap(Value) : nullptr);
+  const bool IsEmpty =
+      !Value || Source.Null ||
+      (Default && Default->getNumArgs() == 0 &&
+       api::kindOf(Type) == TypeKind::Handle && !api::isHolder(Type));
+  if (!Target.isKnown() || Source == Target || IsEmpty)
     return;
-  const auto [Built, Arguments] =
-      Value ? Places.constructionIn(Value)
-            : std::pair<QualType, SmallVector<const Expr *, 4>>();
+  const auto [Built, Arguments] = Places.constructionIn(Value);
   Event New{EventKind::MakeModule, Site, Target};
   New.Type = Built;
   if (Kind == TypeKind::Optimizer) {
@@ -403,8 +465,9 @@ void EventReader::readDefinition(const Place &Target, const Expr *Value,
       New.Related = Places.ownersOf(Arguments.front());
   } else if (Kind == TypeKind::Scheduler) {
     New.Kind = EventKind::MakeScheduler;
-    if (!Arguments.empty())
-      New.Related = {Places.resolve(Arguments.front())};
+    if (const auto *Driven = llvm::find_if(Arguments, isOptimizer);
+        Driven != Arguments.end())
+      New.Related = {Places.resolve(*Driven)};
   } else if (Kind == TypeKind::Module) {
     for (const Expr *Argument : Arguments)
       if (Place Part = Places.resolve(Argument);
@@ -424,7 +487,7 @@ void EventReader::readDefinition(const Place &Target, const Expr *Value,
 void EventReader::readInitializer(const CXXCtorInitializer *Initializer) {
   Loop = 0;
   if (const FieldDecl *Field = Initializer->getMember())
-    readDefinition({Place::Start::This, nullptr, {Field}},
+    readDefinition({Place::Start::This, nullptr, {{Field}}},
                    Initializer->getInit(), Field->getType(),
                    Initializer->getSourceLocation());
 }
@@ -451,6 +514,13 @@ void EventReader::read(const Stmt *S, LoopId In) {
       const auto *Variable = dyn_cast<VarDecl>(D);
       if (!Variable || Variable->isImplicit() || Variable->isStaticLocal())
         continue;
+      // A guard acts when its scope ends, which is somewhere after this.
+      if (const CXXRecordDecl *Class =
+              Variable->getType()->getAsCXXRecordDecl();
+          Class && Class->hasDefinition() && Variable->getInit() &&
+          !isIdle(Class->getDestructor()))
+        readUnseen(Variable->getInit(), Variable->getLocation(),
+                   /*MayChange=*/true);
       const Place Named = Places.placeOf(Variable);
       if (Named.Root == Variable)
         readDefinition(Named, Variable->getInit(), Variable->getType(),

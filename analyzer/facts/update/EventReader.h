@@ -6,12 +6,20 @@
 
 namespace clang::nntidy::facts {
 
+/// A constant as a test sees it: a null pointer is 0, and an address is 1.
+std::optional<int64_t> testedValue(const Expr *E, const ASTContext &Context);
+
 /// Appends the events of one statement after another to a path in a flow. A
 /// visible call adds a copy of the callee's flow, in the caller's terms.
 class EventReader {
 public:
-  EventReader(Flows &All, const PlaceResolver &Places, Flow &Result)
-      : All(All), Code(All.code()), Places(Places), Result(Result) {}
+  EventReader(Flows &All, const FunctionDecl *Function,
+              const PlaceResolver &Places, Flow &Result)
+      : All(All), Code(All.code()), Function(Function), Places(Places),
+        Result(Result), Top(Result.add({})) {}
+
+  /// The node before the function's first statement.
+  NodeId top() const { return Top; }
 
   void continueFrom(NodeId Node) { Last = Node; }
   NodeId last() const { return Last; }
@@ -37,11 +45,14 @@ private:
   void append(Event New) { append(std::move(New), Loop); }
   void appendOn(EventKind Kind, const api::Call &C);
   void readCall(const api::Call &C);
+  void readCallOperator(const api::Call &C);
+  void readRecursion(const api::Call &C);
   bool readOperation(const api::Call &C, api::Operation How);
   void readGradientWrite(const api::Call &C);
   void readStep(const api::Call &C);
   void readCallbacks(const api::Call &C, api::Operation How);
   void readConstruction(const CXXConstructExpr *Construction);
+  bool isIdle(const CXXMethodDecl *Method);
   void readDefinition(const Place &Target, const Expr *Value, QualType Type,
                       SourceLocation Site);
   void readUnseenCall(const api::Call &C);
@@ -51,8 +62,10 @@ private:
 
   Flows &All;
   const UserCode &Code;
+  const FunctionDecl *Function;
   const PlaceResolver &Places;
   Flow &Result;
+  NodeId Top;
   NodeId Last = Flow::Entry;
   LoopId Loop = 0;
   size_t Spliced = 0;

@@ -18,7 +18,7 @@ enum class EventKind {
   AddParameters,
   Unseen,   ///< Code that may do what `May` says, to `Target` or to anything.
   NextPass, ///< The way back to the top of `Loop`.
-  Assume, ///< The path needs the parameter `Target` to be, or not be, `Value`.
+  Assume,   ///< The path needs the variable `Target` to be, or not be, `Value`.
 };
 
 /// What code that cannot be read may do.
@@ -65,6 +65,8 @@ struct Flow {
   std::vector<Loop> Loops{{0, {}}};
   /// A module or an optimizer may have been left where a callback finds it.
   bool SharesLocals = false;
+  /// Code that is not visible may have kept hold of an optimizer.
+  bool SharesOptimizer = false;
 
   NodeId add(Event New) {
     Nodes.push_back(std::move(New));

@@ -16,7 +16,7 @@ public:
   FlowBuilder(Flows &All, const FunctionDecl *Function,
               const PlaceResolver &Places, Flow &Result)
       : Context(All.code().context()), Parents(Function->getBody()),
-        Result(Result), Reader(All, Places, Result) {}
+        Result(Result), Reader(All, Function, Places, Result) {}
 
   void build(const CFG &Graph);
 
@@ -139,7 +139,7 @@ void FlowBuilder::readBlock(const CFGBlock &Block) {
 }
 
 /// What taking one side of `if (train)` or `if (phase == Phase::Fit)` says
-/// about a parameter.
+/// about a variable that never changes.
 std::optional<Event> FlowBuilder::assumption(const CFGBlock &Block,
                                              bool Taken) const {
   const Expr *Test = Block.getLastCondition();
@@ -156,17 +156,18 @@ std::optional<Event> FlowBuilder::assumption(const CFGBlock &Block,
   } else if (const auto *Comparison = dyn_cast<BinaryOperator>(Test);
              Comparison && Comparison->isEqualityOp()) {
     const std::optional<int64_t> Value =
-        api::constantInteger(Comparison->getRHS(), Context);
-    if (!Value)
+        testedValue(Comparison->getRHS(), Context);
+    if (!Value ||
+        (*Value != 0 && Comparison->getRHS()->getType()->isPointerType()))
       return std::nullopt;
     Assumed.Value = *Value;
     Assumed.Equal = Taken == (Comparison->getOpcode() == BO_EQ);
     Test = api::unwrap(Comparison->getLHS());
   }
   const auto *Name = dyn_cast<DeclRefExpr>(Test);
-  if (!Name || !isa<ParmVarDecl>(Name->getDecl()) ||
-      !Name->getType()->isIntegralOrEnumerationType() ||
-      Reader.isAssigned(Name))
+  const auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+  if (!Variable || !Variable->hasLocalStorage() ||
+      !Variable->getType()->isScalarType() || Reader.isAssigned(Name))
     return std::nullopt;
   Assumed.Target = {Place::Start::Variable, Name->getDecl(), {}};
   return Assumed;
@@ -194,7 +195,8 @@ void FlowBuilder::connect(const CFGBlock &From, const CFGBlock &To,
 void FlowBuilder::build(const CFG &Graph) {
   for (const CFGBlock *Block : Graph)
     readBlock(*Block);
-  Result.Nodes[Flow::Entry].Next = {Spans[&Graph.getEntry()].First};
+  Result.Nodes[Flow::Entry].Next = {Reader.top()};
+  Result.Nodes[Reader.top()].Next = {Spans[&Graph.getEntry()].First};
   Result.Nodes[Spans[&Graph.getExit()].Last].Next = {Flow::Exit};
   for (const CFGBlock *Block : Graph) {
     // A path that throws or aborts does not come back to the caller.

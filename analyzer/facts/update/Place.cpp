@@ -24,17 +24,18 @@ bool Place::operator==(const Place &Other) const {
 }
 
 const ValueDecl *Place::name() const {
-  for (const ValueDecl *Step : llvm::reverse(Path))
-    if (Step)
-      return Step;
+  for (const Step &Each : llvm::reverse(Path))
+    if (Each.Member)
+      return Each.Member;
   return Root;
 }
 
 static bool isIndirect(const Place &P) {
-  return llvm::any_of(P.Path, [](const ValueDecl *Step) {
-    return !Step || api::kindOf(Step->getType()) == TypeKind::Handle ||
-           Step->getType()->isReferenceType() ||
-           Step->getType()->isPointerType();
+  return llvm::any_of(P.Path, [](const Place::Step &Each) {
+    return !Each.Member ||
+           api::kindOf(Each.Member->getType()) == TypeKind::Handle ||
+           Each.Member->getType()->isReferenceType() ||
+           Each.Member->getType()->isPointerType();
   });
 }
 
@@ -46,7 +47,8 @@ bool mayAlias(const Place &A, const Place &B) {
     return true;
   const bool Siblings =
       A.From == B.From && A.Root == B.Root && A.Path.size() == B.Path.size() &&
-      std::equal(A.Path.begin(), A.Path.end() - 1, B.Path.begin());
+      std::equal(A.Path.begin(), A.Path.end() - 1, B.Path.begin()) &&
+      !A.Path.back().Varies && !B.Path.back().Varies;
   return !Siblings && (isIndirect(A) || isIndirect(B));
 }
 
@@ -87,6 +89,11 @@ PlaceResolver::PlaceResolver(const UserCode &Code, const FunctionDecl *Function)
         Assignment && Assignment->getOpcode() == BO_Assign)
       if (const ValueDecl *Variable = variableNamedBy(Assignment->getLHS()))
         Assigned[Variable].push_back(Assignment->getRHS());
+    if (const auto *Update = dyn_cast<CompoundAssignOperator>(S))
+      Changed.insert(variableNamedBy(Update->getLHS()));
+    if (const auto *Update = dyn_cast<UnaryOperator>(S);
+        Update && Update->isIncrementDecrementOp())
+      Changed.insert(variableNamedBy(Update->getSubExpr()));
     const std::optional<api::Call> C = api::asCall(S);
     const ValueDecl *Variable = C ? variableNamedBy(C->Receiver) : nullptr;
     if (!Variable)
@@ -189,7 +196,8 @@ Place PlaceResolver::resolveVariable(const ValueDecl *Variable,
                                      unsigned Depth) const {
   if (const Expr *Range = Ranges.lookup(Variable)) {
     Place Element = resolve(Range, Depth);
-    Element.Path.push_back(nullptr);
+    Element.Path.push_back(
+        {nullptr, llvm::hash_value(Variable), /*Varies=*/true});
     return Element;
   }
   Place Own{Place::Start::Variable, Variable, {}};
@@ -210,6 +218,21 @@ Place PlaceResolver::resolveVariable(const ValueDecl *Variable,
   return Own;
 }
 
+Place PlaceResolver::elementOf(Place Collection, const Expr *Index) const {
+  Place::Step &Element = Collection.Path.emplace_back();
+  if (const std::optional<int64_t> Number =
+          api::constantInteger(Index, Code.context())) {
+    Element.Key = llvm::hash_value(*Number);
+  } else if (const std::optional<StringRef> Text = api::constantString(Index)) {
+    Element.Key = llvm::hash_value(*Text);
+  } else {
+    const ValueDecl *Counter = variableNamedBy(Index);
+    Element.Key = Counter ? llvm::hash_value(Counter) : llvm::hash_value(Index);
+    Element.Varies = true;
+  }
+  return Collection;
+}
+
 Place PlaceResolver::resolveCall(const api::Call &C, unsigned Depth) const {
   const Expr *Subject =
       C.Receiver || C.Arguments.empty() ? C.Receiver : C.Arguments.front();
@@ -219,10 +242,12 @@ Place PlaceResolver::resolveCall(const api::Call &C, unsigned Depth) const {
     return Base;
   if (How == Operation::Element || How == Operation::ListChildren) {
     // An iterator already stands for the elements.
-    if (api::kindOf(Subject ? Subject->getType() : QualType()) !=
+    if (api::kindOf(Subject ? Subject->getType() : QualType()) ==
         TypeKind::Iterator)
-      Base.Path.push_back(nullptr);
-    return Base;
+      return Base;
+    return elementOf(std::move(Base), C.Receiver && C.Arguments.size() == 1
+                                          ? C.Arguments.front()
+                                          : C.Site);
   }
   if (Code.isKnownLibrary(C.Callee))
     return {};
@@ -244,7 +269,7 @@ Place PlaceResolver::resolveCall(const api::Call &C, unsigned Depth) const {
   Place Result;
   if (C.Receiver && C.Callee && C.Arguments.empty()) {
     Result = std::move(Base);
-    Result.Path.push_back(C.Callee);
+    Result.Path.push_back({C.Callee});
   }
   Result.Vague = C.Site->isGLValue() || C.Site->getType()->isPointerType() ||
                  Result.isKnown();
@@ -268,12 +293,11 @@ Place PlaceResolver::resolve(const Expr *E, unsigned Depth) const {
     if (isa<VarDecl>(Access->getMemberDecl()))
       return resolveVariable(Access->getMemberDecl(), Depth);
     Result = resolve(Access->getBase(), Depth);
-    Result.Path.push_back(Access->getMemberDecl());
+    Result.Path.push_back({Access->getMemberDecl()});
   } else if (const auto *Unary = dyn_cast<UnaryOperator>(E)) {
     return resolve(Unary->getSubExpr(), Depth);
   } else if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(E)) {
-    Result = resolve(Subscript->getBase(), Depth);
-    Result.Path.push_back(nullptr);
+    return elementOf(resolve(Subscript->getBase(), Depth), Subscript->getIdx());
   } else if (const auto *Choice = dyn_cast<ConditionalOperator>(E)) {
     Place Then = resolve(Choice->getTrueExpr(), Depth + MaxDepth / 4);
     Place Else = resolve(Choice->getFalseExpr(), Depth + MaxDepth / 4);

@@ -9,17 +9,30 @@ namespace clang::nntidy::facts {
 struct Place {
   enum class Start { Nowhere, This, Variable };
 
+  /// A member, or an element of a collection.
+  struct Step {
+    const ValueDecl *Member = nullptr;
+    /// For an element: a hash of its constant key, or what its index is read
+    /// from.
+    size_t Key = 0;
+    /// The key is not constant, so another pass may find another element.
+    bool Varies = false;
+
+    bool operator==(const Step &) const = default;
+  };
+
   Start From = Start::Nowhere;
   const ValueDecl *Root = nullptr;
-  /// A null entry stands for any element of a collection.
-  SmallVector<const ValueDecl *, 2> Path;
+  SmallVector<Step, 1> Path;
   /// It may be another name for any object of its type.
   bool Vague = false;
   /// It is `nullptr`, so nothing is ever done to it.
   bool Null = false;
 
   bool isKnown() const { return From != Start::Nowhere; }
-  bool isElement() const { return llvm::is_contained(Path, nullptr); }
+  bool isElement() const {
+    return llvm::any_of(Path, [](const Step &Each) { return Each.Varies; });
+  }
   bool isPrefixOf(const Place &Other) const;
   bool operator==(const Place &Other) const;
 
@@ -42,7 +55,7 @@ public:
   }
 
   bool isAssigned(const ValueDecl *Variable) const {
-    return Assigned.contains(Variable);
+    return Assigned.contains(Variable) || Changed.contains(Variable);
   }
 
   /// The initializer of a local variable that is never assigned again.
@@ -61,12 +74,13 @@ public:
 
 private:
   Place resolve(const Expr *E, unsigned Depth) const;
+  Place elementOf(Place Collection, const Expr *Index) const;
   Place resolveCall(const api::Call &C, unsigned Depth) const;
   Place resolveVariable(const ValueDecl *Variable, unsigned Depth) const;
 
   const UserCode &Code;
   llvm::DenseMap<const ValueDecl *, SmallVector<const Expr *, 1>> Assigned;
-  /// Collections that grow after their initialization.
+  /// Variables that change in place: counters, and collections that grow.
   llvm::DenseSet<const ValueDecl *> Changed;
   llvm::DenseMap<const ValueDecl *, const Expr *> Ranges;
 };

@@ -66,8 +66,11 @@ bool Timeline::judgeStale(NodeId Step, StepFacts &Facts) const {
     const Stretch Found = stretchTo(Step, Within);
     if (Found.Cleared)
       return false;
-    // Outside a loop, the earlier step must be on every path.
-    if (Found.Dirty && (Within != 0 || !Found.FromStart) &&
+    // Outside a loop, the earlier step must be on every path, unless a `goto`
+    // or
+    // recursion repeats this one.
+    if (Found.Dirty &&
+        (Within != 0 || !Found.FromStart || Found.Dirty->first == Step) &&
         !(Skips && Within == 0)) {
       Facts.Has = Gradients::Stale;
       Facts.EarlierStep = moment(Found.Dirty->first);
@@ -101,11 +104,26 @@ std::optional<NodeId> Timeline::backwardBefore(NodeId Clearing,
   return std::nullopt;
 }
 
+static bool contradicts(const Event &Needed, const Event &Other) {
+  return Other.Kind == EventKind::Assume && Other.Target == Needed.Target &&
+         Other.Via == Needed.Via &&
+         (Other.Value == Needed.Value ? Other.Equal != Needed.Equal
+                                      : Other.Equal && Needed.Equal);
+}
+
 void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
   const LoopId Loop = Events.Nodes[Step].Loop;
   // The clearings that end the paths, and whether each is in an earlier pass.
   SmallVector<std::pair<NodeId, bool>, 2> Clearings;
   bool FromStart = false;
+  // What the path into the step itself takes for granted.
+  SmallVector<const Event *, 2> Needed;
+  for (NodeId Node = Step;
+       Previous[Node].size() == 1 && Previous[Node].front() < Node;) {
+    Node = Previous[Node].front();
+    if (Events.Nodes[Node].Kind == EventKind::Assume)
+      Needed.push_back(&Events.Nodes[Node]);
+  }
   llvm::DenseSet<std::pair<NodeId, unsigned>> Seen;
   for (std::deque<std::pair<NodeId, bool>> Pending{{Step, false}};
        !Pending.empty(); Pending.pop_front()) {
@@ -115,7 +133,13 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
       const Effect &Does = Effects[Node];
       const bool Wraps = Wrapped || (Each.Kind == EventKind::NextPass &&
                                      Events.isInside(Step, Each.Loop));
-      if (Does.Backward || Does.May.Backward)
+      if (!Wraps && llvm::any_of(Needed, [&](const Event *Need) {
+            return contradicts(*Need, Each);
+          }))
+        continue;
+      // In an earlier pass, an element's name may have meant another optimizer.
+      if (Does.Backward || Does.May.Backward ||
+          (Wraps && Optimizer.isElement()))
         return;
       if (!Seen.insert({Node, Wraps}).second)
         continue;
@@ -147,7 +171,7 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
 
 StepFacts Timeline::judge(NodeId Node) const {
   StepFacts Facts{moment(Node)};
-  if (!judgeStale(Node, Facts) && !Optimizer.isElement())
+  if (!judgeStale(Node, Facts))
     judgeEmpty(Node, Facts);
   return Facts;
 }

@@ -31,12 +31,12 @@ SmallVector<Place, 0> Timeline::ownersOf(const Place &Which) const {
       return {};
     Found = Node.Related;
   }
-  if (!Found.empty() || Which.Path.empty() || !Which.Path.back())
+  if (!Found.empty() || Which.Path.empty() || !Which.Path.back().Member)
     return Found;
   // A member, made in the constructor from the members beside it.
   Place Holder = Which;
   Holder.Path.pop_back();
-  for (const Place &Owner : Members.lookup(Which.Path.back())) {
+  for (const Place &Owner : Members.lookup(Which.name())) {
     Found.push_back(Holder);
     Found.back().Path.append(Owner.Path);
   }
@@ -74,7 +74,7 @@ bool Timeline::isForeign(const Place &Module) const {
   }
   return HasOptimizer || llvm::any_of(Members, [&](const auto &Member) {
            return llvm::any_of(Member.second, [&](const Place &Owner) {
-             return !Owner.Path.empty() && Owner.Path.back() == Module.name();
+             return !Owner.Path.empty() && Owner.name() == Module.name();
            });
          });
 }
@@ -103,7 +103,8 @@ static bool isGlobal(const Place &Which) {
 Effect Timeline::effectOfUnseen(const Event &Node) const {
   Effect Result;
   Result.May = Node.May;
-  if (isGlobal(Optimizer) || llvm::any_of(Owners, isGlobal)) {
+  if (Events.SharesOptimizer || isGlobal(Optimizer) ||
+      llvm::any_of(Owners, isGlobal)) {
     Result.May = {true, true, true};
   } else if (Node.Callback && isPrivate()) {
     Result.May.Clear = Result.May.Step = false;

@@ -52,6 +52,21 @@ static SmallVector<Place, 2> steppedIn(const Flow &Events) {
   return Optimizers;
 }
 
+/// A helper that clears and then steps lacks gradients when it is read alone.
+/// If a caller computed some for it, the clearing is the whole fault.
+static void dropExplained(std::vector<OptimizerFacts> &Facts) {
+  llvm::DenseSet<SourceLocation> Explained;
+  for (const OptimizerFacts &Optimizer : Facts)
+    for (const StepFacts &Each : Optimizer.Steps)
+      if (Each.Has == Gradients::Cleared)
+        Explained.insert(Each.Step.Site);
+  for (OptimizerFacts &Optimizer : Facts)
+    llvm::erase_if(Optimizer.Steps, [&](const StepFacts &Each) {
+      return Each.Has == Gradients::NotComputed &&
+             Explained.contains(Each.Step.Site);
+    });
+}
+
 std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code) {
   std::vector<OptimizerFacts> Facts;
   if (!stepsAnything(Code))
@@ -92,6 +107,7 @@ std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code) {
           Line, {StartsTraining, Optimizers.size() == 1, Members});
     }
   }
+  dropExplained(Facts);
   return Facts;
 }
 
