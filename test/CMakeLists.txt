@@ -1,0 +1,19 @@
+find_package(GTest CONFIG REQUIRED)
+find_program(NNTIDY_LIT NAMES lit llvm-lit lit.py REQUIRED
+             HINTS "${LLVM_TOOLS_BINARY_DIR}" "${LLVM_INSTALL_PREFIX}/build/utils/lit")
+find_program(NNTIDY_FILECHECK FileCheck REQUIRED
+             HINTS "${LLVM_TOOLS_BINARY_DIR}" "${LLVM_INSTALL_PREFIX}/libexec/llvm")
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(nntidy-unit-tests ${unit_sources})
+target_link_libraries(nntidy-unit-tests PRIVATE nntidy-driver nntidy-checks GTest::gmock_main)
+target_precompile_headers(nntidy-unit-tests PRIVATE <gmock/gmock.h>)
+set_target_properties(nntidy-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+include(GoogleTest)
+gtest_discover_tests(nntidy-unit-tests DISCOVERY_MODE PRE_TEST)
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+foreach(suite checks facts driver hosts docs tools)
+  add_test(NAME lit.${suite}
+           COMMAND "${NNTIDY_LIT}" --verbose --show-unsupported "${CMAKE_CURRENT_BINARY_DIR}/${suite}")
+endforeach()

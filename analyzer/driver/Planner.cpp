@@ -94,18 +94,17 @@ llvm::Error Planner::addSourcesFor(const Target &Header,
     return llvm::is_contained(Each.Reaches.Headers, Path);
   };
   const auto Add = [&](const std::string &Source) -> llvm::Error {
-    llvm::Expected<std::vector<Job>> Found = Files.jobsFor(Source);
-    if (!Found)
-      return Found.takeError();
-    const auto Chosen = llvm::find_if(*Found, Reads);
-    if (Chosen == Found->end() ||
+    const auto [Planned, IsUnplanned] = BystanderJobs.try_emplace(Source);
+    if (IsUnplanned)
+      if (llvm::Error Failure = Files.jobsFor(Source).moveInto(Planned->second))
+        return Failure;
+    const auto Chosen = llvm::find_if(Planned->second, Reads);
+    if (Chosen == Planned->second.end() ||
         (!Header.Named && !Chosen->Reaches.MayUseLibTorch))
       return llvm::Error::success();
     if (llvm::none_of(Jobs,
-                      [&](const Job &Each) { return Each.File == Source; })) {
-      Chosen->Options.HeaderFilterRegex = ".*";
-      Jobs.push_back(std::move(*Chosen));
-    }
+                      [&](const Job &Each) { return Each.File == Source; }))
+      Jobs.emplace_back(*Chosen).Options.HeaderFilterRegex = ".*";
     return llvm::Error::success();
   };
 

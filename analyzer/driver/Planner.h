@@ -40,6 +40,9 @@ private:
   std::map<std::string, Target> Targets;
   /// The sources in each project that are not targets themselves.
   std::map<const Tree *, std::vector<std::string>> Bystanders;
+  /// For each of those: its jobs, and the classes whose constructors it
+  /// defines.
+  llvm::StringMap<std::vector<Job>> BystanderJobs;
   llvm::StringMap<llvm::StringSet<>> Constructors;
 };
 

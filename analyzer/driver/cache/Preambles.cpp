@@ -22,16 +22,9 @@ static Hash stampOf(const std::string &Path) {
                  Status.getLastModificationTime().time_since_epoch().count());
 }
 
-static bool isIntact(const Preamble &Built) {
-  const auto Buffer =
-      llvm::MemoryBuffer::getFile(Built.Path, /*IsText=*/false,
-                                  /*RequiresNullTerminator=*/false);
-  return Buffer && hashOf((*Buffer)->getBuffer()) == Built.Id;
-}
-
 void Preambles::verify(const Preamble *Suspect) {
   for (; Suspect; Suspect = Suspect->Base)
-    if (!isIntact(*Suspect))
+    if (!Suspect->isIntact())
       std::ignore = fs::remove(Suspect->Path);
 }
 
@@ -44,7 +37,7 @@ std::optional<Preamble> Preambles::load(Hash Key, InputChecker &Files) const {
   Stored->Path = Cache.pathOf(Stored->Id, ".pch");
   // A cache that CI restores has the same bytes under new times.
   if (const Hash Stamp = stampOf(Stored->Path); Stamp != Stored->Stamp) {
-    if (!isIntact(*Stored))
+    if (!Stored->isIntact())
       return std::nullopt;
     Stored->Stamp = Stamp;
     Cache.write(Key, ".preamble", serialize(*Stored));

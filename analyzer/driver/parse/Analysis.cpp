@@ -68,9 +68,17 @@ private:
 class CheckAction : public ASTFrontendAction {
 public:
   CheckAction(const Job &Work, const Preamble *Loaded, Diagnostics &Collected)
-      : Work(Work), Loaded(Loaded), Collected(Collected), Faithful(!Loaded) {}
+      : Work(Work), Loaded(Loaded), Collected(Collected) {}
 
-  bool wasFaithful() const { return Faithful; }
+  const Fidelity &fidelity() const { return Verdict; }
+
+  void ExecuteAction() override {
+    // Asking reports a file that cannot be read, such as one in UTF-16. The
+    // preprocessor would crash on it.
+    const SourceManager &Sources = getCompilerInstance().getSourceManager();
+    if (Sources.getBufferOrNone(Sources.getMainFileID()))
+      ASTFrontendAction::ExecuteAction();
+  }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
@@ -79,7 +87,7 @@ public:
         Collected.watchIncludes(Compiler.getSourceManager()));
     if (Loaded)
       Directives.addPPCallbacks(std::make_unique<PreambleGuard>(
-          Compiler.getSourceManager(), *Loaded, Faithful));
+          Compiler.getSourceManager(), *Loaded, Verdict));
     return std::make_unique<CheckConsumer>(Compiler, Work, Collected);
   }
 
@@ -87,7 +95,7 @@ private:
   const Job &Work;
   const Preamble *Loaded;
   Diagnostics &Collected;
-  bool Faithful;
+  Fidelity Verdict;
 };
 
 } // namespace
@@ -106,11 +114,12 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
     Compiler->getFrontendOpts().SkipFunctionBodies = !FullParse;
     Compiler->ExecuteAction(Action);
   }
-  if (Loaded && !Action.wasFaithful())
+  if (Loaded && !Action.fidelity().Faithful)
     return analyse(Work, FullParse, Loaded->Base, CacheFolder);
-  // A missing header explains the errors, and would do so again.
+  // A missing header explains early errors, and would do so again.
   if (Loaded && Done.Result.ErrorCount > 0 &&
-      Done.Result.MissingHeaders.empty())
+      ((Action.fidelity().EarlyErrors && Done.Result.MissingHeaders.empty()) ||
+       !Loaded->isIntact()))
     return analyse(Work, FullParse, nullptr, CacheFolder);
   Done.Inputs = Files->inputs();
   return Done;

@@ -65,6 +65,11 @@ std::string hostCodeOf(StringRef Source) {
     size_t Last = I;
     if (NamesMacro)
       continue;
+    // LibTorch declares the one for nvcc alone. The other does as well here.
+    if (Spelling == "RestrictPtrTraits") {
+      Text.replace(Words[I].Begin, Spelling.size(), "DefaultPtrTraits ");
+      continue;
+    }
     if (Spelling == "__global__" || Spelling == "__device__") {
       InDeviceDeclaration |= !Words[I].InDirective;
     } else if (Words[I].Kind == tok::lesslessless) {

@@ -17,6 +17,13 @@ bool Preamble::mentions(StringRef Identifier) const {
                              static_cast<uint32_t>(hashOf(Identifier)));
 }
 
+bool Preamble::isIntact() const {
+  const auto Buffer = llvm::MemoryBuffer::getFile(
+      Path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  return Buffer && hashOf((*Buffer)->getBuffer()) == Id &&
+         (!Base || Base->isIntact());
+}
+
 namespace {
 
 struct Observations {

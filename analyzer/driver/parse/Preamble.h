@@ -31,6 +31,9 @@ struct Preamble {
 
   bool mentions(StringRef Identifier) const;
 
+  /// Reads the whole precompiled file, and those under it, to look for damage.
+  bool isIntact() const;
+
   template <typename Archive> void fields(Archive &A) {
     A(Headers, Macros, Usable, Id, Stamp, Inputs, Searched, Identifiers);
   }

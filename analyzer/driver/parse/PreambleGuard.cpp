@@ -6,9 +6,8 @@
 namespace clang::nntidy::driver {
 
 PreambleGuard::PreambleGuard(const SourceManager &Sources,
-                             const Preamble &Loaded, bool &Faithful)
-    : Sources(Sources), Library(Sources), Faithful(Faithful) {
-  Faithful = false;
+                             const Preamble &Loaded, Fidelity &Verdict)
+    : Sources(Sources), Library(Sources), Verdict(Verdict) {
   for (const Preamble *Layer = &Loaded; Layer; Layer = Layer->Base)
     for (const std::string &Header : Layer->Headers)
       Awaited.emplace_back(Header, Layer);
@@ -20,6 +19,8 @@ void PreambleGuard::InclusionDirective(SourceLocation, const Token &,
                                        OptionalFileEntryRef File, StringRef,
                                        StringRef, const Module *, bool,
                                        SrcMgr::CharacteristicKind) {
+  if (!Awaited.empty())
+    Verdict.EarlyErrors = Sources.getDiagnostics().hasErrorOccurred();
   llvm::erase_if(Awaited, [&](const auto &Header) {
     return Header.first == Spelling ||
            (File && Header.first.starts_with("/") &&

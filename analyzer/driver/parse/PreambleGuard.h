@@ -8,15 +8,22 @@
 
 namespace clang::nntidy::driver {
 
+struct Fidelity {
+  /// The file ended, and the preamble did not change what it means.
+  bool Faithful = false;
+  /// There were errors before the file had included all of the preamble's
+  /// headers. Only those can come from seeing declarations too early.
+  bool EarlyErrors = false;
+};
+
 /// A preamble acts as if its headers came before the first line. That is the
 /// same as the file's own order if the file does include each of them, and
 /// until then neither sets a macro that they mention nor tests one that they
 /// define.
 class PreambleGuard : public PPCallbacks {
 public:
-  /// \p Faithful is set when the file ends.
   PreambleGuard(const SourceManager &Sources, const Preamble &Loaded,
-                bool &Faithful);
+                Fidelity &Verdict);
 
   void InclusionDirective(SourceLocation, const Token &, StringRef Spelling,
                           bool, CharSourceRange, OptionalFileEntryRef,
@@ -44,7 +51,9 @@ public:
   }
   void MacroExpands(const Token &Name, const MacroDefinition &Macro,
                     SourceRange, const MacroArgs *) override;
-  void EndOfMainFile() override { Faithful = !Changed && Awaited.empty(); }
+  void EndOfMainFile() override {
+    Verdict.Faithful = !Changed && Awaited.empty();
+  }
 
 private:
   bool isUsers(const Token &Name) const;
@@ -56,7 +65,7 @@ private:
   /// The headers that the file has not yet included, each with its preamble.
   SmallVector<std::pair<StringRef, const Preamble *>> Awaited;
   bool Changed = false;
-  bool &Faithful;
+  Fidelity &Verdict;
 };
 
 } // namespace clang::nntidy::driver

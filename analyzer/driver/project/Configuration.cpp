@@ -47,16 +47,19 @@ Configuration::read(const std::string &Path) {
           });
   if (!Options)
     return llvm::createStringError(Path + " is not valid: " + Reason);
-  const std::string Written = Options->Checks.value_or("");
-  SmallVector<StringRef> Globs = splitGlobs(Written);
-  llvm::erase_if(Globs, [](StringRef Glob) {
-    return !Glob.ltrim("-*").starts_with("torch");
-  });
-  for (const StringRef Glob : Globs)
-    if (llvm::Error Unknown = validate(Glob))
-      return llvm::createStringError(Path + ": " +
-                                     llvm::toString(std::move(Unknown)));
-  Options->Checks = llvm::join(Globs, ",");
+  for (std::optional<std::string> *List :
+       {&Options->Checks, &Options->WarningsAsErrors}) {
+    const std::string Written = List->value_or("");
+    SmallVector<StringRef> Globs = splitGlobs(Written);
+    llvm::erase_if(Globs, [](StringRef Glob) {
+      return !Glob.ltrim("-*").starts_with("torch");
+    });
+    for (const StringRef Glob : Globs)
+      if (llvm::Error Unknown = validate(Glob))
+        return llvm::createStringError(Path + ": " +
+                                       llvm::toString(std::move(Unknown)));
+    *List = llvm::join(Globs, ",");
+  }
   // clang-tidy writes an empty filter into the files that it dumps.
   if (Options->HeaderFilterRegex == "")
     Options->HeaderFilterRegex.reset();
@@ -100,9 +103,10 @@ llvm::Expected<const Settings *> Configuration::settingsFor(StringRef File) {
   unsigned Priority = 0;
   for (const tidy::ClangTidyOptions &Layer : llvm::reverse(Layers))
     Result.Options.mergeWith(Layer, ++Priority);
-  llvm::SmallVector<StringRef> Globs = splitGlobs(*Result.Options.Checks);
-  Result.Options.Checks = llvm::join(Globs, ",");
-  Result.AnyCheckOn = matchesAny(*Result.Options.Checks, checks::checkNames());
+  const std::string Globs =
+      llvm::join(splitGlobs(Result.Options.Checks.value_or("")), ",");
+  Result.Options.Checks = Globs;
+  Result.AnyCheckOn = matchesAny(Globs, checks::checkNames());
   return &Result;
 }
 

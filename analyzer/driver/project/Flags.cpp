@@ -55,19 +55,23 @@ static SmallVector<const char *> flatten(ArrayRef<std::string> Command,
                                          llvm::BumpPtrAllocator &Memory) {
   llvm::StringSaver Saved(Memory);
   SmallVector<const char *> Words;
+  // What a StringSaver keeps ends in a null.
+  const auto Add = [&](const Twine &Word) {
+    Words.push_back(Saved.save(Word).begin());
+  };
   for (size_t I = 0; I < Command.size(); ++I) {
     StringRef Word = Command[I];
     if (Word == "-Xclang" || Word == "-Xpreprocessor")
       continue;
     if ((Word == "--options-file" || Word == "-optf") &&
         I + 1 < Command.size()) {
-      Words.push_back(Saved.save("@" + Command[++I]).data());
+      Add("@" + Command[++I]);
     } else if (Word.consume_front("-Wp,") ||
                Word.consume_front("-Xcompiler=")) {
       for (const StringRef Part : llvm::split(Word, ','))
-        Words.push_back(Saved.save(Part).data());
+        Add(Part);
     } else {
-      Words.push_back(Word.data());
+      Add(Word);
     }
   }
   // A missing response file is left as a word, which is then ignored.

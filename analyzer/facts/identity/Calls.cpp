@@ -170,10 +170,8 @@ Value Interpreter::callUnseen(const api::Call &C, const Operands &Given) {
   bool HasOwner = !C.Callee || Code.isKnownLibrary(C.Callee) ||
                   (C.Virtual && !api::isForward(Method));
   Ids Reached = Arguments;
-  if (Method && Method->isInstance() && !Method->isConst() &&
-      !api::isForward(Method))
-    unite(Reached, Given.Receiver.Objects);
-  else if (!C.Callee)
+  if (!C.Callee || (Method && Method->isInstance() && !Method->isConst() &&
+                    !api::isForward(Method)))
     unite(Reached, Given.Receiver.Objects);
 
   bool SeesRegistry = false;

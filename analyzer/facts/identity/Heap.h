@@ -8,6 +8,7 @@
 #include "api/Types.h"
 #include "facts/UserCode.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Sequence.h"
 #include <deque>
 
 namespace clang::nntidy::facts {

@@ -188,11 +188,15 @@ RegistrationFacts analyseRegistration(const UserCode &Code) {
   States Holds(All);
   const EvidenceMap Members = gatherEvidence(All, Holds);
 
-  llvm::DenseSet<SourceKey> Construction;
+  llvm::DenseSet<SourceKey> Suspects, Construction;
+  for (const auto &[Key, About] : Members)
+    if (!About.Loose.empty())
+      Suspects.insert(Key);
   for (const Trace &In : All.traces())
     if (In.Self)
       Construction.insert(In.Entered.begin(), In.Entered.end());
-  const llvm::DenseMap<SourceKey, Uses> Reads = findUses(Code, Construction);
+  const llvm::DenseMap<SourceKey, Uses> Reads =
+      findUses(Code, Suspects, Construction);
 
   RegistrationFacts Facts;
   Facts.Rebindings = findRebindings(All, Holds, Members);

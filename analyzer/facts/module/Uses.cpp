@@ -149,7 +149,8 @@ Use UseFinder::classify(const Expr *Value, const FieldDecl *Field,
 }
 
 llvm::DenseMap<SourceKey, Uses>
-findUses(const UserCode &Code, const llvm::DenseSet<SourceKey> &Construction) {
+findUses(const UserCode &Code, const llvm::DenseSet<SourceKey> &Wanted,
+         const llvm::DenseSet<SourceKey> &Construction) {
   llvm::DenseMap<SourceKey, Uses> Found;
   for (const FunctionDecl *Function : Code.functions()) {
     if (Construction.contains(keyOf(Function)) && !api::isTransfer(Function))
@@ -157,8 +158,7 @@ findUses(const UserCode &Code, const llvm::DenseSet<SourceKey> &Construction) {
     std::optional<UseFinder> Finder;
     forEachStatement(Function->getBody(), [&](const Stmt *S) {
       const FieldDecl *Field = fieldNamedBy(S);
-      if (!Field || !Code.isUsers(Field) ||
-          !api::isModule(cast<CXXRecordDecl>(Field->getParent())))
+      if (!Field || !Wanted.contains(keyOf(Field)))
         return;
       if (!Finder)
         Finder.emplace(Code, Function);

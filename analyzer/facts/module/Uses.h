@@ -17,8 +17,10 @@ struct Uses {
   bool Returned = false;
 };
 
-/// By the key of each member of a module.
+/// For the members whose keys are in \p Wanted. The functions in \p
+/// Construction are not read.
 llvm::DenseMap<SourceKey, Uses>
-findUses(const UserCode &Code, const llvm::DenseSet<SourceKey> &Construction);
+findUses(const UserCode &Code, const llvm::DenseSet<SourceKey> &Wanted,
+         const llvm::DenseSet<SourceKey> &Construction);
 
 } // namespace clang::nntidy::facts

@@ -68,6 +68,7 @@ bool EventReader::splice(const Invocation &Call) {
   All.markSpliced(Call.Definition);
   Result.SharesLocals |= Callee->SharesLocals;
   Result.SharesOptimizer |= Callee->SharesOptimizer;
+  Result.Jumps |= Callee->Jumps;
 
   SmallVector<Place, 4> Arguments;
   for (const Expr *Argument : Call.Arguments)
@@ -368,6 +369,7 @@ void EventReader::readRecursion(const api::Call &C) {
         Places.resolve(Argument) != Places.placeOf(Parameter))
       return;
   Result.Nodes[Last].Next.push_back(Top);
+  Result.Jumps = true;
 }
 
 void EventReader::readCall(const api::Call &C) {

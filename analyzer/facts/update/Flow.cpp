@@ -9,6 +9,15 @@ static bool isMarker(const Event &Node) {
 
 bool Flow::hasEvents() const { return !llvm::all_of(Nodes, isMarker); }
 
+llvm::DenseSet<NodeId> Flow::after(NodeId Start) const {
+  llvm::DenseSet<NodeId> Seen;
+  for (SmallVector<NodeId> Pending{Start}; !Pending.empty();)
+    for (const NodeId Next : Nodes[Pending.pop_back_val()].Next)
+      if (Seen.insert(Next).second)
+        Pending.push_back(Next);
+  return Seen;
+}
+
 void Flow::condense() {
   const auto PassesOn = [&](NodeId Id) {
     return Id > Exit && Nodes[Id].Kind == EventKind::None &&

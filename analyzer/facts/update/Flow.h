@@ -67,6 +67,8 @@ struct Flow {
   bool SharesLocals = false;
   /// Code that is not visible may have kept hold of an optimizer.
   bool SharesOptimizer = false;
+  /// A `goto` or recursion may repeat events that are in no loop.
+  bool Jumps = false;
 
   NodeId add(Event New) {
     Nodes.push_back(std::move(New));
@@ -79,6 +81,9 @@ struct Flow {
       Inner = Loops[Inner].Parent;
     return Inner == Outer;
   }
+
+  /// The nodes that a path from \p Start leads to.
+  llvm::DenseSet<NodeId> after(NodeId Start) const;
 
   /// Whether anything happens in it.
   bool hasEvents() const;

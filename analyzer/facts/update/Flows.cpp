@@ -133,6 +133,7 @@ void FlowBuilder::readBlock(const CFGBlock &Block) {
       if (Added.Kind == EventKind::Step && Added.Loop == loopAround(InTree))
         Added.Once |= runsOnce(InTree);
   }
+  Result.Jumps |= isa_and_nonnull<GotoStmt>(Block.getTerminatorStmt());
   if (const Stmt *Loop = Block.getLoopTarget())
     Reader.append({EventKind::NextPass, Loop->getBeginLoc()}, idOf(Loop));
   Spans[&Block] = {First, Reader.last()};

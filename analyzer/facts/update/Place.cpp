@@ -194,6 +194,17 @@ SmallVector<Place, 1> PlaceResolver::ownersOf(const Expr *E) const {
 
 Place PlaceResolver::resolveVariable(const ValueDecl *Variable,
                                      unsigned Depth) const {
+  // While its values are being read, as in `x = f(x)`, it stands for itself.
+  const auto [Known, IsNew] = Resolved.try_emplace(
+      Variable, Place{Place::Start::Variable, Variable, {}});
+  if (!IsNew)
+    return Known->second;
+  const Place Found = resolveValues(Variable, Depth);
+  return Resolved[Variable] = Found;
+}
+
+Place PlaceResolver::resolveValues(const ValueDecl *Variable,
+                                   unsigned Depth) const {
   if (const Expr *Range = Ranges.lookup(Variable)) {
     Place Element = resolve(Range, Depth);
     Element.Path.push_back(

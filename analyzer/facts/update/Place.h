@@ -74,11 +74,13 @@ public:
 
 private:
   Place resolve(const Expr *E, unsigned Depth) const;
+  Place resolveValues(const ValueDecl *Variable, unsigned Depth) const;
   Place elementOf(Place Collection, const Expr *Index) const;
   Place resolveCall(const api::Call &C, unsigned Depth) const;
   Place resolveVariable(const ValueDecl *Variable, unsigned Depth) const;
 
   const UserCode &Code;
+  mutable llvm::DenseMap<const ValueDecl *, Place> Resolved;
   llvm::DenseMap<const ValueDecl *, SmallVector<const Expr *, 1>> Assigned;
   /// Variables that change in place: counters, and collections that grow.
   llvm::DenseSet<const ValueDecl *> Changed;

@@ -13,6 +13,12 @@ Timeline::Stretch Timeline::stretchTo(NodeId Step, LoopId Within) const {
     std::optional<NodeId> Backward;
     bool Wraps;
   };
+  // A step that a jump repeats is judged, like one in a loop, by its cycle
+  // alone.
+  llvm::DenseSet<NodeId> Cycle;
+  if (Events.Jumps && Within == 0)
+    Cycle = Events.after(Step);
+  const bool Repeats = Cycle.contains(Step);
   Stretch Found;
   llvm::DenseSet<std::pair<NodeId, unsigned>> Seen;
   std::deque<Walk> Pending{{Step, std::nullopt, false}};
@@ -25,7 +31,8 @@ Timeline::Stretch Timeline::stretchTo(NodeId Step, LoopId Within) const {
       // loop through one cannot return to it without passing a `NextPass`.
       const bool Placed =
           Each.Kind != EventKind::None && Each.Kind != EventKind::Assume;
-      if (Placed && !Events.isInside(Node, Within))
+      if ((Placed && !Events.isInside(Node, Within)) ||
+          (Repeats && !Cycle.contains(Node)))
         continue;
       Walk Next{Node, From.Backward, From.Wraps};
       if (Does.Backward && !Next.Backward)
@@ -66,11 +73,8 @@ bool Timeline::judgeStale(NodeId Step, StepFacts &Facts) const {
     const Stretch Found = stretchTo(Step, Within);
     if (Found.Cleared)
       return false;
-    // Outside a loop, the earlier step must be on every path, unless a `goto`
-    // or
-    // recursion repeats this one.
-    if (Found.Dirty &&
-        (Within != 0 || !Found.FromStart || Found.Dirty->first == Step) &&
+    // Outside a loop, the earlier step must be on every path.
+    if (Found.Dirty && (Within != 0 || !Found.FromStart) &&
         !(Skips && Within == 0)) {
       Facts.Has = Gradients::Stale;
       Facts.EarlierStep = moment(Found.Dirty->first);

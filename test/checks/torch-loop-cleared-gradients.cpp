@@ -1,0 +1,41 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace cleared_gradients {
+using torch::optim::Optimizer;
+
+inline void cleared(Optimizer &optimizer, torch::Tensor loss) {
+  // CHECK: :[[@LINE+4]]:13: warning: the gradients of 'optimizer' are cleared between backward() and step(); the model will not learn from them [torch-loop-cleared-gradients]
+  // CHECK: :[[@LINE+2]]:8: note: they are computed here
+  // CHECK: :[[@LINE+3]]:13: note: this step finds none
+  loss.backward();
+  optimizer.zero_grad();
+  optimizer.step();
+}
+
+inline void by_module(torch::nn::Linear model, torch::Tensor x) {
+  torch::optim::Adam optimizer(model->parameters());
+  model(x).sum().backward();
+  // CHECK: :[[@LINE+1]]:10: warning: {{.*}} [torch-loop-cleared-gradients]
+  model->zero_grad();
+  optimizer.step();
+}
+
+// The rest must stay silent.
+
+inline void not_known_to_own(Optimizer &optimizer, torch::nn::Linear model,
+                             torch::Tensor loss) {
+  loss.backward();
+  model->zero_grad();
+  optimizer.step();
+}
+
+inline void bad_batch(Optimizer &optimizer, torch::Tensor loss) {
+  loss.backward();
+  if (loss.isnan().item<bool>())
+    optimizer.zero_grad();
+  optimizer.step();
+}
+
+} // namespace cleared_gradients

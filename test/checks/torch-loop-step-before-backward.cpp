@@ -1,0 +1,38 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace step_before_backward {
+using torch::optim::Optimizer;
+
+inline void swapped(Optimizer &optimizer, torch::Tensor loss) {
+  for (int i = 0; i < 9; ++i) {
+    // CHECK: :[[@LINE+3]]:15: warning: 'optimizer' steps with no backward() since its gradients were cleared; the model will not learn [torch-loop-step-before-backward]
+    // CHECK: :[[@LINE+1]]:15: note: they are cleared here
+    optimizer.zero_grad();
+    optimizer.step();
+    loss.backward();
+  }
+}
+
+// The rest must stay silent.
+
+inline void callers_gradients(Optimizer &optimizer) {
+  optimizer.step();
+  optimizer.zero_grad();
+}
+
+void differentiate(torch::Tensor loss);
+inline void unseen_backward(Optimizer &optimizer, torch::Tensor loss) {
+  optimizer.zero_grad();
+  differentiate(loss);
+  optimizer.step();
+}
+
+inline void set_by_hand(Optimizer &optimizer, torch::Tensor w) {
+  optimizer.zero_grad();
+  w.mutable_grad() = torch::ones_like(w);
+  optimizer.step();
+}
+
+} // namespace step_before_backward

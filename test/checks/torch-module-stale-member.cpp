@@ -1,0 +1,65 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace stale_member {
+namespace nn = torch::nn;
+
+struct Assigned : nn::Module {
+  // CHECK: :[[@LINE+3]]:14: warning: member 'head' of 'Assigned' gets another value after it is registered; training, to() and checkpoints will go on using the old one [torch-module-stale-member]
+  // CHECK: :[[@LINE+4]]:29: note: this changes the member and not the registry
+  // CHECK: :[[@LINE+2]]:23: note: it is registered here
+  nn::Linear head{nullptr};
+  Assigned() { head = register_module("head", nn::Linear(8, 10)); }
+  void resize(int n) { head = nn::Linear(8, n); }
+};
+
+struct Dropped : nn::Module {
+  // CHECK: :[[@LINE+2]]:14: warning: member 'head' of 'Dropped' keeps running a layer that replace_module() took out of the registry
+  // CHECK: :[[@LINE+2]]:24: note: this changes the registry and not the layer that runs
+  nn::Linear head = register_module("out", nn::Linear(8, 10));
+  void resize(int n) { replace_module("out", nn::Linear(8, n)); }
+};
+
+struct Tied : nn::Module {
+  nn::Embedding embed = register_module("embed", nn::Embedding(9, 8));
+  // CHECK: :[[@LINE+1]]:14: warning: 'weight' of member 'head' of 'Tied' gets another value
+  nn::Linear head = register_module("head", nn::Linear(8, 9));
+  Tied() { head->weight = embed->weight; }
+};
+
+inline void descend(nn::Linear layer) {
+  for (auto &parameter : layer->parameters())
+    // CHECK: :[[@LINE+1]]:15: warning: assigning to a copy of a registered handle has no effect
+    parameter = parameter - 0.1 * parameter.grad();
+}
+
+// The rest must stay silent.
+
+struct InPlace : nn::Module {
+  torch::Tensor w = register_parameter("w", torch::ones({4}));
+  void change(torch::Tensor x) {
+    w.copy_(x);
+    w.set_data(x);
+    w -= x;
+    w.data() = x;
+    w[0] = x[0];
+    w.mutable_grad() = x;
+  }
+};
+
+struct LearnedStart : nn::Module {
+  torch::Tensor start = register_parameter("start", torch::zeros({4}));
+  torch::Tensor state = start;
+  torch::Tensor forward(torch::Tensor x) { return state = state + x; }
+};
+
+struct FineTuned : nn::Module {
+  nn::Linear head = register_module("head", nn::Linear(8, 10));
+};
+inline void fine_tune(FineTuned &model) {
+  model.head = nn::Linear(8, 2);
+  model.replace_module("head", model.head);
+}
+
+} // namespace stale_member

@@ -1,0 +1,90 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace unregistered_submodule {
+namespace nn = torch::nn;
+
+struct Forgetful : nn::Module {
+  // CHECK: :[[@LINE+1]]:14: warning: module member 'head' of 'Forgetful' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  nn::Linear head{nullptr};
+  // CHECK: :[[@LINE+5]]:22: note: it gets its value here
+  // CHECK: :[[@LINE+1]]:15: warning: module member 'drop' of 'Forgetful' is never registered; eval() will not reach it [
+  nn::Dropout drop{0.5};
+  // CHECK: :[[@LINE+1]]:19: warning: {{.*}} 'norm' {{.*}} not train it, eval() will not reach it, to() will
+  nn::BatchNorm1d norm{4};
+  Forgetful() { head = nn::Linear(4, 2); }
+};
+
+struct OneBranch : nn::Module {
+  // CHECK: :[[@LINE+1]]:14: warning: module member 'fc'
+  nn::Linear fc{nullptr};
+  explicit OneBranch(bool wide) {
+    if (wide) {
+      fc = register_module("fc", nn::Linear(4, 64));
+      return;
+    }
+    fc = nn::Linear(4, 8);
+  }
+};
+
+// Only make_shared calls this constructor, and only an instance shows the type.
+template <typename Layer> struct Generic : nn::Module {
+  // CHECK: :[[@LINE+1]]:9: warning: module member 'layer' of 'Generic'
+  Layer layer{nullptr};
+  explicit Generic(int width) { layer = Layer(width, width); }
+};
+inline void build() {
+  std::make_shared<Generic<nn::Linear>>(4);
+  std::make_shared<Generic<nn::Embedding>>(4);
+}
+
+// The rest must stay silent.
+
+struct Stateless : nn::Module {
+  nn::Upsample up;
+  nn::MaxPool2d pool{2};
+  nn::CrossEntropyLoss criterion;
+  nn::InstanceNorm2d norm{4};
+  nn::Sequential activations{nn::ReLU(), nn::Flatten()};
+};
+
+struct Optional : nn::Module {
+  nn::Dropout drop;
+  nn::Sequential shortcut;
+  Optional(double rate, nn::Sequential given) : shortcut(given) {
+    if (rate > 0)
+      drop = register_module("drop", nn::Dropout(rate));
+    if (!given->is_empty())
+      register_module("shortcut", given);
+  }
+};
+
+struct ChildrenRegistered : nn::Module {
+  nn::Sequential body;
+  ChildrenRegistered() {
+    body->push_back(register_module("fc", nn::Linear(4, 4)));
+    body->push_back(nn::ReLU());
+  }
+};
+
+struct ThroughPointer : nn::Module {
+  nn::Linear *fc = new nn::Linear(4, 4);
+  ThroughPointer() { register_module("fc", *fc); }
+};
+
+struct Factory : nn::Module {
+  nn::Sequential layers{nn::Linear(4, 4)};
+  nn::Sequential product() { return layers; }
+};
+
+struct BuiltElsewhere : nn::Module {
+  nn::Linear fc{4, 4};
+  BuiltElsewhere();
+};
+
+struct Module {
+  nn::Linear fc{4, 4};
+};
+
+} // namespace unregistered_submodule

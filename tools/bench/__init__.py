@@ -1,0 +1,1 @@
+"""Measures nntidy beside `clang-tidy --load`; docs/performance.md has the method."""
