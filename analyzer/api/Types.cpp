@@ -106,6 +106,11 @@ bool isModuleContainer(const CXXRecordDecl *Class) {
       Names, [&](StringRef Name) { return derivesFrom(Class, "nn", Name); });
 }
 
+bool isLayer(const CXXRecordDecl *Class) {
+  return inTorchNamespace(Class) && nameOf(Class).ends_with("Impl") &&
+         !isModuleContainer(Class);
+}
+
 static TypeKind kindOfStandardClass(StringRef Name) {
   if (Name.contains("iterator"))
     return TypeKind::Iterator;

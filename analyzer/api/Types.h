@@ -63,6 +63,9 @@ bool isMap(QualType Type);
 /// `Sequential`, `ModuleList` and their kin, whose state is their children's.
 bool isModuleContainer(const CXXRecordDecl *Class);
 
+/// A module of LibTorch's own that is neither a container nor the base class.
+bool isLayer(const CXXRecordDecl *Class);
+
 /// `torch::optim::StepLR`, which runs one step behind Python's.
 bool isStepLR(QualType Type);
 

@@ -26,6 +26,8 @@ static std::string describeErrors(const Outcome &Result) {
     return "analysed only in part, for lack of '" +
            llvm::join(Missing, "', '") +
            "'; pass a build folder with -p, or include folders with -- -I DIR";
+  if (Result.ErrorCount == 0)
+    return "has a NOLINT or an option that is not valid";
   return "does not compile (" + std::to_string(Result.ErrorCount) +
          (Result.ErrorCount == 1 ? " error" : " errors") +
          "); classes and functions with errors were not analysed";
@@ -79,7 +81,7 @@ llvm::Expected<report::Report> check(const CheckOptions &Options) {
       Run.Problems.push_back({Done.File, Failure.str(), {}});
       return;
     }
-    if (Result->ErrorCount > 0)
+    if (!Result->Errors.empty())
       Run.Problems.push_back(
           {Done.File, describeErrors(*Result), Result->Errors});
     llvm::copy_if(Result->Findings, std::back_inserter(Run.Findings),

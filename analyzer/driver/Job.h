@@ -1,7 +1,7 @@
 // One file to parse, and what comes of it.
 #pragma once
 
-#include "clang-tidy/ClangTidyOptions.h"
+#include "driver/project/Configuration.h"
 #include "driver/project/Flags.h"
 #include "driver/project/Includes.h"
 #include "report/Finding.h"
@@ -13,14 +13,18 @@ struct Job {
   Flags Command;
   Includes Reaches;
   tidy::ClangTidyOptions Options;
+  CheckSet Checks;
   /// If not empty, the file is parsed only for the sake of these headers.
   std::vector<std::string> OnBehalfOf;
+
+  bool runsAll(CheckSet Wanted) const { return (Checks & Wanted) == Wanted; }
 };
 
 struct Outcome {
   std::vector<report::Finding> Findings;
   /// The first few, with missing headers before the errors that they cause.
   std::vector<report::Message> Errors;
+  /// Those of the compiler, which leaves out a `NOLINT` that is not valid.
   unsigned ErrorCount = 0;
   std::vector<std::string> MissingHeaders;
   /// The project's headers that the parse read.

@@ -13,7 +13,8 @@ namespace path = llvm::sys::path;
 llvm::Error Planner::collect(const std::string &Path) {
   fs::file_status Status;
   if (const std::error_code Failure = fs::status(Path, Status)) {
-    Run.Problems.push_back({canonical(Path), Failure.message(), {}});
+    Run.Problems.push_back(
+        {Path.empty() ? "''" : canonical(Path), Failure.message(), {}});
   } else if (fs::is_regular_file(Status)) {
     // Quoted includes start from where a link lies, and not from its target.
     const std::string File =
@@ -32,7 +33,7 @@ llvm::Error Planner::collect(const std::string &Path) {
           Path + " holds more than " + Twine(Listing::MaxEntries) +
           " entries; name the folders with the sources");
     for (const std::string &Folder : Found.Unreadable)
-      Run.Problems.push_back({Folder, "this folder cannot be read", {}});
+      Run.Problems.push_back({Folder, "cannot be read", {}});
     for (const std::string &File : Found.Files)
       Targets.try_emplace(canonical(File), Target{File, /*Named=*/false});
   }
@@ -75,9 +76,38 @@ static llvm::StringSet<> constructorsIn(StringRef Text) {
   return Names;
 }
 
-/// Adds the sources that define the constructors of \p Header's classes.
-/// Failing those, and if no job includes the header yet, adds one source that
-/// does.
+llvm::Expected<ArrayRef<Job>>
+Planner::jobsOfBystander(const std::string &Source) {
+  const auto [Planned, IsNew] = BystanderJobs.try_emplace(Source);
+  if (IsNew)
+    if (llvm::Error Failure = Files.jobsFor(Source).moveInto(Planned->second)) {
+      BystanderJobs.erase(Planned);
+      return Failure;
+    }
+  return Planned->second;
+}
+
+/// The files that define constructors of \p Header's classes, or share its
+/// name.
+std::vector<std::string> Planner::definersOf(const std::string &Header,
+                                             Tree &Whole) {
+  const std::string Text = readText(Header);
+  std::vector<std::string> Definers;
+  for (const std::string &File : Whole.files()) {
+    const auto [Defined, IsNew] = Constructors.try_emplace(File);
+    if (IsNew)
+      Defined->second = constructorsIn(readText(File));
+    if (path::stem(File) == path::stem(Header) ||
+        llvm::any_of(Defined->second.keys(), [&](StringRef Class) {
+          return StringRef(Text).contains(Class);
+        }))
+      Definers.push_back(canonical(File));
+  }
+  return Definers;
+}
+
+/// Makes sure that for \p Header itself, and for each file with its
+/// constructors, some job reads both with the checks that the header is to get.
 llvm::Error Planner::addSourcesFor(const Target &Header,
                                    std::vector<Job> &Jobs) {
   Tree &Whole = Files.treeOf(Header.File);
@@ -89,41 +119,36 @@ llvm::Error Planner::addSourcesFor(const Target &Header,
   if (Others->second.empty())
     return llvm::Error::success();
 
-  const std::string Path = canonical(Header.File), Text = readText(Path);
-  const auto Reads = [&](const Job &Each) {
-    return llvm::is_contained(Each.Reaches.Headers, Path);
-  };
-  const auto Add = [&](const std::string &Source) -> llvm::Error {
-    const auto [Planned, IsUnplanned] = BystanderJobs.try_emplace(Source);
-    if (IsUnplanned)
-      if (llvm::Error Failure = Files.jobsFor(Source).moveInto(Planned->second))
-        return Failure;
-    const auto Chosen = llvm::find_if(Planned->second, Reads);
-    if (Chosen == Planned->second.end() ||
-        (!Header.Named && !Chosen->Reaches.MayUseLibTorch))
-      return llvm::Error::success();
-    if (llvm::none_of(Jobs,
-                      [&](const Job &Each) { return Each.File == Source; }))
-      Jobs.emplace_back(*Chosen).Options.HeaderFilterRegex = ".*";
-    return llvm::Error::success();
-  };
-
-  for (const std::string &Source : Others->second) {
-    const auto [Defined, IsUnread] = Constructors.try_emplace(Source);
-    if (IsUnread)
-      Defined->second = constructorsIn(readText(Source));
-    if (path::stem(Source) == path::stem(Path) ||
-        llvm::any_of(Defined->second.keys(), [&](StringRef Class) {
-          return StringRef(Text).contains(Class);
-        }))
-      if (llvm::Error Failure = Add(Source))
-        return Failure;
-  }
-  for (const std::string &Source : Others->second) {
-    if (llvm::any_of(Jobs, Reads))
-      break;
-    if (llvm::Error Failure = Add(Source))
-      return Failure;
+  const std::string Path = canonical(Header.File);
+  std::vector<std::string> Definers = definersOf(Path, Whole);
+  llvm::erase(Definers, Path);
+  Definers.push_back(Path);
+  for (const std::string &Definer : Definers) {
+    const auto Serves = [&](const Job &Each) {
+      return llvm::is_contained(Each.Reaches.Headers, Path) &&
+             (Each.File == Definer ||
+              llvm::is_contained(Each.Reaches.Headers, Definer)) &&
+             (Header.Named || Each.Reaches.MayUseLibTorch) &&
+             Each.runsAll(Header.Checks);
+    };
+    if (llvm::any_of(Jobs, Serves))
+      continue;
+    for (const std::string &Source :
+         isSourceFile(Definer) ? ArrayRef(Definer) : ArrayRef(Others->second)) {
+      llvm::Expected<ArrayRef<Job>> Found = jobsOfBystander(Source);
+      if (!Found && Source == Definer)
+        return Found.takeError();
+      // Trouble in a file that is only being searched is not the header's.
+      if (!Found) {
+        llvm::consumeError(Found.takeError());
+        continue;
+      }
+      if (const auto *Chosen = llvm::find_if(*Found, Serves);
+          Chosen != Found->end()) {
+        Jobs.emplace_back(*Chosen).Options.HeaderFilterRegex = ".*";
+        break;
+      }
+    }
   }
   return llvm::Error::success();
 }
@@ -140,7 +165,15 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
   std::vector<std::string> Headers;
   for (auto &[Path, Wanted] : Targets) {
     if (isHeaderFile(Path)) {
-      Headers.push_back(Path);
+      llvm::Expected<const Settings *> Own = Files.settingsFor(Path);
+      if (!Own)
+        return Own.takeError();
+      Wanted.Checks = (*Own)->Enabled;
+      Wanted.Settled = !Wanted.Named && (*Own)->excludes(Path);
+      if (Wanted.Settled)
+        ++Run.SwitchedOff;
+      else
+        Headers.push_back(Path);
       continue;
     }
     llvm::Expected<std::vector<Job>> Found = jobsFor(Wanted);
@@ -167,7 +200,8 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
 
 void Planner::cover(const Job &Done, ArrayRef<std::string> Headers) {
   const auto Settle = [&](const std::string &Path) {
-    if (const auto Wanted = Targets.find(Path); Wanted != Targets.end())
+    if (const auto Wanted = Targets.find(Path);
+        Wanted != Targets.end() && Done.runsAll(Wanted->second.Checks))
       Run.Checked += !std::exchange(Wanted->second.Settled, true);
   };
   Settle(canonical(Done.File));

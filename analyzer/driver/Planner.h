@@ -27,11 +27,15 @@ private:
     /// The command line names it, so it is parsed even without LibTorch.
     bool Named;
     bool Settled = false;
+    /// For a header: the checks that its own configuration turns on.
+    CheckSet Checks = {};
   };
 
   llvm::Error collect(const std::string &Path);
   /// The jobs of a target that needs parsing. Any other is settled as skipped.
   llvm::Expected<std::vector<Job>> jobsFor(Target &Wanted);
+  llvm::Expected<ArrayRef<Job>> jobsOfBystander(const std::string &Source);
+  std::vector<std::string> definersOf(const std::string &Header, Tree &Whole);
   llvm::Error addSourcesFor(const Target &Header, std::vector<Job> &Jobs);
 
   Project &Files;
@@ -40,9 +44,8 @@ private:
   std::map<std::string, Target> Targets;
   /// The sources in each project that are not targets themselves.
   std::map<const Tree *, std::vector<std::string>> Bystanders;
-  /// For each of those: its jobs, and the classes whose constructors it
-  /// defines.
   llvm::StringMap<std::vector<Job>> BystanderJobs;
+  /// The classes whose constructors each file defines.
   llvm::StringMap<llvm::StringSet<>> Constructors;
 };
 

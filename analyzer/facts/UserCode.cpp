@@ -2,6 +2,7 @@
 
 #include "api/Types.h"
 #include "facts/Walk.h"
+#include "clang/Lex/Lexer.h"
 
 namespace clang::nntidy::facts {
 
@@ -109,6 +110,11 @@ void UserCode::findBroken(ArrayRef<SourceLocation> Errors) {
         !(Method && Method->getParent()->isInvalidDecl()))
       continue;
     Broken.insert(keyOf(Function));
+    const StringRef Text = Lexer::getSourceText(
+        Sources.getExpansionRange(Function->getSourceRange()), Sources,
+        Context.getLangOpts());
+    if (Text.contains_insensitive("register"))
+      BrokenRegistrations.push_back(Text);
     if (Method)
       Broken.insert(keyOf(Method->getParent()));
   }
@@ -160,6 +166,13 @@ const FunctionDecl *UserCode::definitionOf(const api::Call &C) const {
 bool UserCode::isBroken(const CXXRecordDecl *Class) const {
   return api::anyInHierarchy(Class, [&](const CXXRecordDecl *Base) {
     return Base->isInvalidDecl() || Broken.contains(keyOf(Base));
+  });
+}
+
+bool UserCode::mayRegisterInBrokenCode(const FieldDecl *Field) const {
+  return llvm::any_of(BrokenRegistrations, [&](StringRef Text) {
+    return Text.contains(("." + Field->getName()).str()) ||
+           Text.contains(("->" + Field->getName()).str());
   });
 }
 

@@ -42,6 +42,10 @@ public:
   /// Whether the class, a base or any of their methods failed to parse.
   bool isBroken(const CXXRecordDecl *Class) const;
 
+  /// Whether a function that failed to parse registers things and names \p
+  /// Field.
+  bool mayRegisterInBrokenCode(const FieldDecl *Field) const;
+
   /// Whether another visible function calls \p Function.
   bool hasCaller(const FunctionDecl *Function) const;
 
@@ -57,6 +61,8 @@ private:
   std::vector<const FunctionDecl *> Functions;
   std::vector<const CXXRecordDecl *> Modules;
   llvm::DenseSet<SourceKey> Called, Overridden, Broken;
+  /// The text of the broken functions that register. Their trees have holes.
+  std::vector<StringRef> BrokenRegistrations;
 };
 
 } // namespace clang::nntidy::facts

@@ -49,7 +49,7 @@ struct Report {
   /// Files that were analysed, headers through their sources included.
   unsigned Checked = 0;
   unsigned WithoutLibTorch = 0;
-  /// Files for which the configuration leaves no check on.
+  /// Files for which the configuration leaves no check on, or that it filters.
   unsigned SwitchedOff = 0;
 
   /// Orders everything by place, and keeps one of each fault.

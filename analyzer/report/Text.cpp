@@ -86,8 +86,7 @@ void printSummary(const Report &Run, raw_ostream &Out) {
     Out << "; " << count(Run.WithoutLibTorch, "file")
         << " without LibTorch skipped";
   if (Run.SwitchedOff)
-    Out << "; " << count(Run.SwitchedOff, "file")
-        << " with every check off in .clang-tidy";
+    Out << "; " << count(Run.SwitchedOff, "file") << " left out by .clang-tidy";
   Out << '\n';
 }
 

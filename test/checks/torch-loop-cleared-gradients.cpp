@@ -22,6 +22,15 @@ inline void by_module(torch::nn::Linear model, torch::Tensor x) {
   optimizer.step();
 }
 
+std::unique_ptr<Optimizer> make_optimizer(std::vector<torch::Tensor>, double);
+inline void from_factory(torch::nn::Linear model, torch::Tensor x) {
+  auto optimizer = make_optimizer(model->parameters(), 0.1);
+  model(x).sum().backward();
+  // CHECK: :[[@LINE+1]]:10: warning: {{.*}} [torch-loop-cleared-gradients]
+  model->zero_grad();
+  optimizer->step();
+}
+
 // The rest must stay silent.
 
 inline void not_known_to_own(Optimizer &optimizer, torch::nn::Linear model,

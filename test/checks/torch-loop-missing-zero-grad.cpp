@@ -28,7 +28,53 @@ inline void twice(Optimizer &sgd, torch::Tensor a, torch::Tensor b) {
   update(sgd, b);
 }
 
+// A loader, a loss and a batch cannot reach an optimizer that is made here.
+struct Loader {
+  std::function<torch::Tensor(torch::Tensor)> transform;
+  bool next(std::vector<torch::Tensor> &batch);
+};
+struct Criterion {
+  torch::nn::MSELoss mse;
+  torch::Tensor operator()(torch::Tensor output, torch::Tensor target);
+};
+inline void unseen_helpers(torch::nn::Linear model, Loader &loader,
+                           Criterion &criterion) {
+  torch::optim::Adam adam(model->parameters());
+  std::vector<torch::Tensor> batch;
+  while (loader.next(batch)) {
+    criterion(model(batch[0]), batch[1]).backward();
+    // CHECK: :[[@LINE+1]]:10: warning: the gradients of 'adam'
+    adam.step();
+  }
+}
+
+inline void wrong_module(torch::Tensor x) {
+  torch::nn::Linear student(4, 4), teacher(4, 4);
+  auto temperature = torch::ones({1}, torch::requires_grad());
+  torch::optim::Adam of_student(student->parameters());
+  torch::optim::Adam of_tensor({temperature});
+  for (int i = 0; i < 9; ++i) {
+    teacher->zero_grad();
+    (student(x) - teacher(x) * temperature).sum().backward();
+    // CHECK: :[[@LINE+1]]:16: warning: the gradients of 'of_student'
+    of_student.step();
+    // CHECK: :[[@LINE+1]]:15: warning: the gradients of 'of_tensor'
+    of_tensor.step();
+  }
+}
+
 // The rest must stay silent.
+
+void clear(const std::vector<torch::Tensor> &parameters);
+inline void cleared_through_list(torch::Tensor w) {
+  const std::vector<torch::Tensor> parameters{w};
+  torch::optim::Adam adam(parameters);
+  for (int i = 0; i < 9; ++i) {
+    clear(parameters);
+    w.sum().backward();
+    adam.step();
+  }
+}
 
 inline void last_batch_only(Optimizer &optimizer, torch::Tensor loss, int n) {
   for (int epoch = 0; epoch < 9; ++epoch) {

@@ -28,6 +28,13 @@ struct Tied : nn::Module {
   Tied() { head->weight = embed->weight; }
 };
 
+struct Codebook : nn::Module {
+  torch::Tensor sums = register_buffer("sums", torch::ones({4}));
+  // CHECK: :[[@LINE+1]]:17: warning: member 'codes'
+  torch::Tensor codes = register_buffer("codes", torch::ones({4}));
+  torch::Tensor forward() { return codes = sums / 2; }
+};
+
 inline void descend(nn::Linear layer) {
   for (auto &parameter : layer->parameters())
     // CHECK: :[[@LINE+1]]:15: warning: assigning to a copy of a registered handle has no effect

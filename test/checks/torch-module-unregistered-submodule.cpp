@@ -28,6 +28,13 @@ struct OneBranch : nn::Module {
   }
 };
 
+struct SharedOrNot : nn::Module {
+  nn::Linear policy = register_module("policy", nn::Linear(4, 4));
+  // CHECK: :[[@LINE+1]]:14: warning: module member 'value'
+  nn::Linear value;
+  explicit SharedOrNot(bool share) : value(share ? policy : nn::Linear(4, 4)) {}
+};
+
 // Only make_shared calls this constructor, and only an instance shows the type.
 template <typename Layer> struct Generic : nn::Module {
   // CHECK: :[[@LINE+1]]:9: warning: module member 'layer' of 'Generic'

@@ -119,7 +119,7 @@ void Diagnostics::addFindings(ArrayRef<tidy::ClangTidyError> Findings,
   for (const tidy::ClangTidyError &Each : Findings) {
     // A NOLINTBEGIN without its end, or an option that is not valid.
     if (!StringRef(Each.DiagnosticName).starts_with("torch-")) {
-      addError(Convert(Each.Message));
+      Result.Errors.push_back(Convert(Each.Message));
       continue;
     }
     report::Finding &New = Result.Findings.emplace_back(report::Finding{

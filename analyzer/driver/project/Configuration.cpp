@@ -21,6 +21,12 @@ static bool matchesAny(StringRef Globs, ArrayRef<StringRef> Names) {
                       [&](StringRef Name) { return List.contains(Name); });
 }
 
+bool Settings::excludes(StringRef Header) const {
+  const std::string Excluded = Options.ExcludeHeaderFilterRegex.value_or("");
+  return !llvm::Regex(Options.HeaderFilterRegex.value_or(".*")).match(Header) ||
+         (!Excluded.empty() && llvm::Regex(Excluded).match(Header));
+}
+
 llvm::Error Configuration::validate(StringRef Glob) {
   const bool Enables = !Glob.consume_front("-");
   if (matchesAny(Glob, checks::checkNames()))
@@ -63,6 +69,13 @@ Configuration::read(const std::string &Path) {
   // clang-tidy writes an empty filter into the files that it dumps.
   if (Options->HeaderFilterRegex == "")
     Options->HeaderFilterRegex.reset();
+  for (const std::string &Filter :
+       {Options->HeaderFilterRegex.value_or(""),
+        Options->ExcludeHeaderFilterRegex.value_or("")})
+    if (!Filter.empty() && !llvm::Regex(Filter).isValid(Reason))
+      return llvm::createStringError(
+          Twine(Path) + ": the header filter '" + Filter +
+          "' is not a regular expression: " + Reason);
   return std::move(*Options);
 }
 
@@ -106,7 +119,9 @@ llvm::Expected<const Settings *> Configuration::settingsFor(StringRef File) {
   const std::string Globs =
       llvm::join(splitGlobs(Result.Options.Checks.value_or("")), ",");
   Result.Options.Checks = Globs;
-  Result.AnyCheckOn = matchesAny(Globs, checks::checkNames());
+  const tidy::GlobList On(Globs);
+  for (const auto [Index, Name] : llvm::enumerate(checks::checkNames()))
+    Result.Enabled.set(Index, On.contains(Name));
   return &Result;
 }
 

@@ -3,13 +3,20 @@
 
 #include "clang-tidy/ClangTidyOptions.h"
 #include "llvm/Support/Error.h"
+#include <bitset>
 #include <set>
 
 namespace clang::nntidy::driver {
 
+/// By position in the catalogue.
+using CheckSet = std::bitset<64>;
+
 struct Settings {
   tidy::ClangTidyOptions Options;
-  bool AnyCheckOn = false;
+  CheckSet Enabled;
+
+  /// Whether the header filters leave \p Header out.
+  bool excludes(StringRef Header) const;
 };
 
 /// Starts from the default checks. Of a file's globs only those that name

@@ -56,15 +56,23 @@ const Databases::Database &Databases::load(const std::string &Path) {
         path::parent_path(Path), Text, Result.Error);
     return Result;
   }
-  // Clang's reader takes a file that is cut short for a shorter one.
-  if (llvm::Expected<llvm::json::Value> Parsed = llvm::json::parse(Text);
-      !Parsed) {
+  // Clang's reader takes a file that is cut short for a shorter one, and never
+  // finds an entry whose directory is relative.
+  llvm::Expected<llvm::json::Value> Parsed = llvm::json::parse(Text);
+  if (!Parsed) {
     Result.Error = llvm::toString(Parsed.takeError());
     return Result;
   }
+  if (llvm::json::Array *List = Parsed->getAsArray())
+    for (llvm::json::Value &Each : *List)
+      if (llvm::json::Object *Command = Each.getAsObject())
+        if (const auto Folder = Command->getString("directory");
+            Folder && path::is_relative(*Folder))
+          (*Command)["directory"] = canonical(*Folder, path::parent_path(Path));
   Result.ListsFiles = true;
   if (auto Entries = tooling::JSONCompilationDatabase::loadFromBuffer(
-          Text, Result.Error, tooling::JSONCommandLineSyntax::Gnu))
+          llvm::formatv("{0}", *Parsed).str(), Result.Error,
+          tooling::JSONCommandLineSyntax::Gnu))
     Result.Entries = tooling::inferMissingCompileCommands(std::move(Entries));
   return Result;
 }

@@ -74,7 +74,7 @@ static SmallVector<const char *> flatten(ArrayRef<std::string> Command,
       Add(Word);
     }
   }
-  // A missing response file is left as a word, which is then ignored.
+  // A response file that cannot be read stays as a word.
   llvm::consumeError(
       llvm::cl::ExpansionContext(Memory, llvm::cl::TokenizeGNUCommandLine)
           .setCurrentDir(Directory)
@@ -141,14 +141,26 @@ Flags Flags::parse(ArrayRef<std::string> Command, StringRef Directory) {
     }
     return false;
   };
+  // nvcc takes several values at once.
+  const auto Listed = [&] {
+    SmallVector<StringRef, 1> Values;
+    const bool Splits = llvm::sys::path::filename(Result.Compiler) == "nvcc" &&
+                        Value.find_first_of("(\"\\") == StringRef::npos;
+    Value.split(Values, ',', Splits ? -1 : 0, /*KeepEmpty=*/false);
+    return Values;
+  };
   const auto Path = [&] { return canonical(Value, Directory); };
   for (; I < Words.size(); ++I) {
     const StringRef Word = Words[I];
     if (Word == "-o" || Word == "-MF" || Word == "-MT" || Word == "-MQ" ||
         Word == "-include-pch" || Word == "-Xlinker")
       ++I;
+    // CMake's module maps exist only after a build, and hold nothing of use.
+    else if (Word.starts_with("@") && !Word.ends_with(".modmap"))
+      Result.MissingResponseFile = Word.drop_front();
     else if (Is({"-I", "--include-directory", "--include-path"}))
-      Result.addFolder(Group::Angled, Path());
+      for (const StringRef Folder : Listed())
+        Result.addFolder(Group::Angled, canonical(Folder, Directory));
     else if (Is({"-isystem", "-cxx-isystem", "--system-include"}))
       Result.addFolder(Group::System, Path());
     else if (Is({"-iquote"}))
@@ -156,7 +168,8 @@ Flags Flags::parse(ArrayRef<std::string> Command, StringRef Directory) {
     else if (Is({"-idirafter"}))
       Result.addFolder(Group::After, Path());
     else if (Is({"-D", "--define-macro"}))
-      Result.Macros.push_back(("-D" + Value).str());
+      for (const StringRef Macro : Listed())
+        Result.Macros.push_back(("-D" + Macro).str());
     else if (Is({"-U", "--undefine-macro"}))
       Result.Macros.push_back(("-U" + Value).str());
     else if (Is({"-include", "--include", "--pre-include", "-imacros"}))

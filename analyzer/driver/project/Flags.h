@@ -37,6 +37,8 @@ struct Flags {
   std::vector<IncludeFolder> Folders;
   /// Headers that are included before the first line.
   std::vector<std::string> Forced;
+  /// A file of further options that could not be read, if any.
+  std::string MissingResponseFile;
 
   /// Reads \p Command, whose relative paths start at \p Directory. A path that
   /// is neither an option nor the compiler is ignored.

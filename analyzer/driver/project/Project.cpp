@@ -52,7 +52,8 @@ bool Project::addFolderFor(const IncludeScanner::Directive &Include, Job &For,
 
 Job Project::prepare(const std::string &File,
                      const tooling::CompileCommand &Given, bool Exact,
-                     const tidy::ClangTidyOptions &Options) {
+                     const Settings &Chosen) {
+  const tidy::ClangTidyOptions &Options = Chosen.Options;
   std::vector<std::string> Words = Given.CommandLine;
   const auto FirstOption = llvm::find_if(
       Words, [](StringRef Word) { return Word.starts_with("-"); });
@@ -62,7 +63,9 @@ Job Project::prepare(const std::string &File,
   if (Options.ExtraArgs)
     llvm::append_range(Words, *Options.ExtraArgs);
 
-  Job Result{File, Flags::parse(Words, Given.Directory), {}, Options, {}};
+  Job Result{
+      File, Flags::parse(Words, Given.Directory), {}, Options, Chosen.Enabled,
+      {}};
   Flags &Command = Result.Command;
   openCMakePreamble(Command);
   Compilers.complete(Command);
@@ -86,13 +89,17 @@ llvm::Expected<std::vector<Job>> Project::jobsFor(const std::string &File) {
   if (!Chosen)
     return Chosen.takeError();
   std::vector<Job> Jobs;
-  if (!(*Chosen)->AnyCheckOn)
+  if ((*Chosen)->Enabled.none())
     return Jobs;
   llvm::Expected<driver::Commands> Found = Commands.commandsFor(File);
   if (!Found)
     return Found.takeError();
   for (const tooling::CompileCommand &Each : Found->Each) {
-    Job Next = prepare(File, Each, Found->Exact, (*Chosen)->Options);
+    Job Next = prepare(File, Each, Found->Exact, **Chosen);
+    if (!Next.Command.MissingResponseFile.empty())
+      return llvm::createStringError(
+          "the command for " + File + " takes options from " +
+          Next.Command.MissingResponseFile + ", which cannot be read");
     if (llvm::none_of(Jobs, [&](const Job &Earlier) {
           return Earlier.Command.arguments() == Next.Command.arguments();
         }))

@@ -20,12 +20,16 @@ public:
   /// if the configuration leaves no check on for it.
   llvm::Expected<std::vector<Job>> jobsFor(const std::string &File);
 
+  llvm::Expected<const Settings *> settingsFor(StringRef File) {
+    return Config.settingsFor(File);
+  }
+
   /// The project that \p File lies in.
   Tree &treeOf(StringRef File);
 
 private:
   Job prepare(const std::string &File, const tooling::CompileCommand &Given,
-              bool Exact, const tidy::ClangTidyOptions &Options);
+              bool Exact, const Settings &Chosen);
   void openCMakePreamble(Flags &Command);
   bool addFolderFor(const IncludeScanner::Directive &Include, Job &For,
                     bool Exact);

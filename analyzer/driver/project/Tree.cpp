@@ -2,6 +2,7 @@
 
 #include "api/Library.h"
 #include "driver/Paths.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -15,11 +16,11 @@ static bool isForeign(const std::string &Folder) {
   const auto Has = [&](const char *Entry) {
     return fs::exists(Folder + "/" + Entry);
   };
-  if (Name.starts_with(".") || Name == "CMakeFiles" || Name == "node_modules" ||
-      Name == "site-packages")
+  if (Name.starts_with(".") || Name.starts_with("bazel-") ||
+      Name == "CMakeFiles" || Name == "node_modules" || Name == "site-packages")
     return true;
   // A build made in the source tree leaves its files beside the sources.
-  if ((Has("CMakeCache.txt") || Has("build.ninja")) && !Has("CMakeLists.txt"))
+  if (Has("meson-info") || (Has("CMakeCache.txt") && !Has("CMakeLists.txt")))
     return true;
   return Has("pyvenv.cfg") || Has("conda-meta") ||
          api::isLibTorchRoot(Folder) ||
@@ -30,6 +31,7 @@ static bool isForeign(const std::string &Folder) {
 Listing listSources(StringRef Folder) {
   Listing Found;
   size_t Entries = 0;
+  llvm::StringSet<> Entered{Folder};
   for (std::vector<std::string> Pending{Folder.str()}; !Pending.empty();) {
     const std::string Next = std::move(Pending.back());
     Pending.pop_back();
@@ -42,13 +44,20 @@ Listing listSources(StringRef Folder) {
         return Found;
       }
       const std::string &Path = Entry->path();
-      if (Entry->type() == fs::file_type::directory_file) {
-        if (!isForeign(Path))
-          Pending.push_back(Path);
+      if (Entry->type() == fs::file_type::directory_file ||
+          (Entry->type() != fs::file_type::regular_file &&
+           fs::is_directory(Path))) {
+        // A link may lead back up, or to a folder that is listed already.
+        std::string Real = canonical(Path);
+        if (!isForeign(Path) && !isWithin(Folder, Real) &&
+            Entered.insert(Real).second)
+          Pending.push_back(std::move(Real));
       } else if ((isSourceFile(Path) || isHeaderFile(Path)) &&
-                 !path::filename(Path).starts_with(".") &&
-                 fs::is_regular_file(Path)) {
-        Found.Files.push_back(Path);
+                 !path::filename(Path).starts_with(".")) {
+        if (fs::is_regular_file(Path))
+          Found.Files.push_back(Path);
+        else if (!fs::exists(Path))
+          Found.Unreadable.push_back(Path);
       }
     }
     if (Failure)

@@ -11,7 +11,7 @@ namespace clang::nntidy::driver {
 struct Listing {
   /// C++ and CUDA sources and headers, sorted.
   std::vector<std::string> Files;
-  /// Folders that could not be read.
+  /// Folders that could not be read, and links that lead nowhere.
   std::vector<std::string> Unreadable;
   /// The folder holds more than `MaxEntries`, and the listing is not complete.
   bool TooLarge = false;
@@ -20,7 +20,7 @@ struct Listing {
 };
 
 /// Leaves out hidden folders, build trees, Python and conda environments and
-/// copies of LibTorch, and follows no link to a folder.
+/// copies of LibTorch.
 Listing listSources(StringRef Folder);
 
 /// The project around a folder: the git checkout, or else the outermost CMake

@@ -1,5 +1,7 @@
 #include "facts/module/Evidence.h"
 
+#include "facts/Walk.h"
+
 namespace clang::nntidy::facts {
 
 static bool canHoldState(QualType Type, unsigned Depth = 0) {
@@ -19,6 +21,16 @@ static bool canHoldState(QualType Type, unsigned Depth = 0) {
                  return canHoldState(Field->getType(), Depth + 1);
                });
   });
+}
+
+/// Whether \p Site has a `?:` that picks one of two objects.
+static bool chooses(const Expr *Site) {
+  bool Found = false;
+  forEachStatement(Site, [&](const Stmt *S) {
+    const auto *Choice = dyn_cast<ConditionalOperator>(S);
+    Found |= Choice && canHoldState(Choice->getType());
+  });
+  return Found;
 }
 
 namespace {
@@ -61,6 +73,7 @@ void Gatherer::declare(const CXXRecordDecl *Module) {
       Evidence &About = Found[keyOf(Field)];
       if (!About.Field)
         About.Field = Field;
+      About.RegisteredLater |= All.code().mayRegisterInBrokenCode(Field);
       if (All.hasUnseenConstructor(Module)) {
         About.ConstructionUnseen = true;
         About.SettledBy.push_back(Module);
@@ -107,7 +120,7 @@ void Gatherer::readCell(const Trace &In, CellId Id, Evidence &About) {
         About.Loose.push_back({&In, Held, &By, DuringConstruction});
     }
     // One value that is either of two objects, as read from a collection.
-    if (Accounted && HoldsOne)
+    if (Accounted && HoldsOne && !chooses(By.Site))
       About.Loose.resize(First);
     Settled |= Accounted;
   }

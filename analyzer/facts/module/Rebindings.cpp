@@ -16,6 +16,7 @@ private:
   bool wasRegistered(const Trace &In, CellId Id, ObjectId Old) const;
   bool isOutsideRegistry(const Trace &In, const Cell &Member, const Write &By,
                          ObjectId New) const;
+  bool recomputes(const Trace &In, const Write &By) const;
   void readAssignments(const Trace &In, CellId Id);
   void readReplacement(const Trace &In, const Registration &Call);
   void add(Rebinding::Cause How, const FieldDecl *Field, const FieldDecl *Part,
@@ -91,15 +92,19 @@ bool Finder::isOutsideRegistry(const Trace &In, const Cell &Member,
 
 /// Whether \p By computes a weight, for one forward pass, from other
 /// parameters.
-static bool recomputes(const Trace &In, const Write &By) {
+bool Finder::recomputes(const Trace &In, const Write &By) const {
+  const auto MayBeParameter = [&](ObjectId Id) {
+    if (In[Id].Origin != Birth::Existing)
+      return In[Id].has(Trait::FromParameter);
+    const Evidence *About = about(In[Id].Source);
+    return !About ||
+           (About->Call ? About->Call->How == api::Operation::RegisterParameter
+                        : About->HoldsUncertain || About->ConstructionUnseen);
+  };
   return By.InForward && llvm::all_of(By.Objects, [&](ObjectId New) {
-           const Ids &Inputs = In[New].Inputs;
            return In[New].Origin == Birth::Built &&
-                  !intersect(Inputs, By.Replaced) &&
-                  llvm::any_of(Inputs, [&](ObjectId Input) {
-                    return In[Input].Origin == Birth::Existing ||
-                           In.Registered.contains(Input);
-                  });
+                  !intersect(In[New].Inputs, By.Replaced) &&
+                  llvm::any_of(In[New].Inputs, MayBeParameter);
          });
 }
 

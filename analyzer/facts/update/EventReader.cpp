@@ -36,10 +36,10 @@ void EventReader::appendOn(EventKind Kind, const api::Call &C) {
   append(std::move(New));
 }
 
-void EventReader::appendAnything(SourceLocation Site, bool Callback) {
+void EventReader::appendAnything(SourceLocation Site, Route Through) {
   Event New{EventKind::Unseen, Site};
   New.May = {true, true, true};
-  New.Callback = Callback;
+  New.Through = Through;
   append(std::move(New));
 }
 
@@ -66,7 +66,8 @@ bool EventReader::splice(const Invocation &Call) {
     return false;
   Spliced += Callee->Nodes.size();
   All.markSpliced(Call.Definition);
-  Result.SharesLocals |= Callee->SharesLocals;
+  Result.LendsModule |= Callee->LendsModule;
+  Result.LendsOptimizer |= Callee->LendsOptimizer;
   Result.SharesOptimizer |= Callee->SharesOptimizer;
   Result.Jumps |= Callee->Jumps;
 
@@ -117,26 +118,26 @@ void EventReader::readUnseen(const Expr *Operand, SourceLocation Site,
   if (const LambdaExpr *Lambda = Places.lambdaIn(Operand)) {
     const Flow *Body = All.of(Lambda->getCallOperator(), &Places);
     if (!Body || Body->hasEvents())
-      appendAnything(Site, /*Callback=*/false);
+      appendAnything(Site);
     return;
   }
   const Reach Reaches = reachOf(Code, Type);
   const TypeKind Kind = api::kindOf(api::pointee(Type));
+  const bool Direct = Reaches.Modules || Reaches.Optimizers ||
+                      Places.mayListParameters(Operand);
+  const bool Unknown = Reaches.Anything || Reaches.AnythingInside;
   Event New{EventKind::Unseen, Site};
   New.Type = api::pointee(Type);
-  New.May.Backward = Reaches.Tensors || Reaches.Modules || Reaches.Optimizers ||
-                     Reaches.Anything;
-  if (MayChange) {
-    New.May.Clear = Reaches.Parameters || Reaches.Modules ||
-                    Reaches.Optimizers || Reaches.Anything;
-    New.May.Step = Reaches.Optimizers || Reaches.Anything;
-    New.Callback =
-        !Reaches.Parameters && !Reaches.Modules && !Reaches.Optimizers;
-  }
+  New.May = {Reaches.Tensors || Direct || Unknown,
+             MayChange && (Direct || Unknown),
+             MayChange &&
+                 (Reaches.Optimizers || (Unknown && Kind != TypeKind::Module))};
+  if (!Direct)
+    New.Through = Reaches.Anything ? Route::Callback : Route::HeldCallback;
   if (Kind == TypeKind::Optimizer ||
       (Kind == TypeKind::Module && !New.May.Step))
     New.Target = Places.resolve(Operand);
-  Result.SharesLocals |= New.May.Clear && !New.Callback;
+  Result.LendsModule |= MayChange && Direct;
   if (New.May.Backward)
     append(std::move(New));
 }
@@ -162,15 +163,16 @@ void EventReader::readUnseenCall(const api::Call &C) {
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(C.Callee);
   if (!C.Callee || Code.isKnownLibrary(C.Callee) ||
       (Method && (C.Virtual || Method->getParent()->isLambda())))
-    appendAnything(Site,
-                   /*Callback=*/!Method || !Method->getParent()->isLambda());
+    appendAnything(Site, Method && Method->getParent()->isLambda()
+                             ? Route::Direct
+                             : Route::Callback);
   if (C.Receiver && Method)
     readUnseen(C.Receiver, Site,
                !Method->isConst() ||
                    api::kindOf(api::pointee(C.Receiver->getType())) !=
                        TypeKind::Module);
   else if (C.ImplicitThis)
-    appendAnything(Site, /*Callback=*/false);
+    appendAnything(Site);
   for (const Expr *Argument : C.Arguments) {
     readUnseen(Argument, Site, !isReadOnly(Argument->getType()));
     // A function is given a reference to use, and a pointer to keep.
@@ -229,7 +231,7 @@ void EventReader::readStep(const api::Call &C) {
     const LambdaExpr *Closure = Places.lambdaIn(C.Arguments.front());
     if (!Closure ||
         !splice({Code.definitionOf(Closure->getCallOperator()), Site}))
-      appendAnything(Site, /*Callback=*/false);
+      appendAnything(Site);
   }
   appendOn(EventKind::Step, C);
   // The user's own optimizer may clear as a part of its step.
@@ -237,7 +239,7 @@ void EventReader::readStep(const api::Call &C) {
   const Flow *Own = Definition ? All.of(Definition) : nullptr;
   if (Own && llvm::any_of(Own->Nodes, [](const Event &Node) {
         return Node.Kind == EventKind::ClearOptimizer ||
-               (Node.May.Clear && !Node.Callback);
+               (Node.May.Clear && Node.Through == Route::Direct);
       })) {
     Event Clears{EventKind::Unseen, Site};
     Clears.May.Clear = true;
@@ -319,7 +321,7 @@ void EventReader::readCallbacks(const api::Call &C, Operation How) {
                  Node.Target.Root->getDeclContext() == Definition;
         });
     if (How != Operation::ForEach || !Body || OwnsTargets) {
-      appendAnything(Site, /*Callback=*/false);
+      appendAnything(Site);
       continue;
     }
     Result.Loops.push_back({Loop, Site});
@@ -327,7 +329,7 @@ void EventReader::readCallbacks(const api::Call &C, Operation How) {
     append({});
     const NodeId First = Last;
     if (!splice({Definition, Site}))
-      appendAnything(Site, /*Callback=*/false);
+      appendAnything(Site);
     Event Again{EventKind::NextPass, Site};
     Again.Loop = Loop;
     Again.Next = {First};
@@ -348,7 +350,7 @@ void EventReader::readCallOperator(const api::Call &C) {
     Target = Lambda ? Lambda->getCallOperator() : nullptr;
   } else if (Code.isKnownLibrary(Target)) {
     if (api::isBoundCall(Type))
-      appendAnything(C.Site->getExprLoc(), /*Callback=*/false);
+      appendAnything(C.Site->getExprLoc());
     return;
   }
   if (!splice({Code.definitionOf(Target), C.Site->getExprLoc(),
@@ -377,6 +379,9 @@ void EventReader::readCall(const api::Call &C) {
   const Operation How = api::operationOf(C);
   if (readOperation(C, How))
     return;
+  if ((How == Operation::Make || How == Operation::Emplace) &&
+      api::kindOf(api::forwardingOf(C).Type) == TypeKind::Other)
+    noteLent(C.Arguments);
   if (C.Receiver && (C.Operator == OO_Equal || How == Operation::Reset ||
                      How == Operation::Emplace)) {
     if (How == Operation::Emplace)
@@ -406,16 +411,21 @@ void EventReader::readCall(const api::Call &C) {
   }
 }
 
+void EventReader::noteLent(ArrayRef<const Expr *> Arguments) {
+  for (const Expr *Argument : Arguments) {
+    const Reach Given = reachOf(Code, Argument->getType());
+    Result.LendsModule |= Given.Modules;
+    Result.LendsOptimizer |= Given.Optimizers;
+  }
+}
+
 void EventReader::readConstruction(const CXXConstructExpr *Construction) {
   const CXXConstructorDecl *Constructor = Construction->getConstructor();
   const TypeKind Kind = api::kindOf(Construction->getType());
   const SourceLocation Site = Construction->getExprLoc();
   if (Constructor->isCopyOrMoveConstructor() || Kind != TypeKind::Other)
     return;
-  for (const Expr *Argument : Construction->arguments()) {
-    const Reach Given = reachOf(Code, Argument->getType());
-    Result.SharesLocals |= Given.Modules || Given.Optimizers;
-  }
+  noteLent({Construction->getArgs(), Construction->getNumArgs()});
   // A thread runs the function that it is given at some time.
   if (Code.isKnownLibrary(Constructor)) {
     for (const Expr *Argument : Construction->arguments())
@@ -463,8 +473,8 @@ void EventReader::readDefinition(const Place &Target, const Expr *Value,
   New.Type = Built;
   if (Kind == TypeKind::Optimizer) {
     New.Kind = EventKind::MakeOptimizer;
-    if (!Arguments.empty())
-      New.Related = Places.ownersOf(Arguments.front());
+    New.Related = Arguments.empty() ? Places.ownersFromFactory(Value)
+                                    : Places.ownersOf(Arguments.front());
   } else if (Kind == TypeKind::Scheduler) {
     New.Kind = EventKind::MakeScheduler;
     if (const auto *Driven = llvm::find_if(Arguments, isOptimizer);
@@ -505,7 +515,7 @@ void EventReader::read(const Stmt *S, LoopId In) {
     const FunctionDecl *Definition =
         Code.definitionOf(Lambda->getCallOperator());
     const Flow *Body = Definition ? All.of(Definition, &Places) : nullptr;
-    Result.SharesLocals |= !Body || Body->hasEvents();
+    Result.LendsOptimizer |= !Body || Body->hasEvents();
   } else if (const auto *Assignment = dyn_cast<BinaryOperator>(S)) {
     if (Assignment->getOpcode() == BO_Assign &&
         Assignment->getType()->isPointerType())

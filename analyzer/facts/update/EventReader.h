@@ -52,12 +52,13 @@ private:
   void readStep(const api::Call &C);
   void readCallbacks(const api::Call &C, api::Operation How);
   void readConstruction(const CXXConstructExpr *Construction);
+  void noteLent(ArrayRef<const Expr *> Arguments);
   bool isIdle(const CXXMethodDecl *Method);
   void readDefinition(const Place &Target, const Expr *Value, QualType Type,
                       SourceLocation Site);
   void readUnseenCall(const api::Call &C);
   void readUnseen(const Expr *Operand, SourceLocation Site, bool MayChange);
-  void appendAnything(SourceLocation Site, bool Callback);
+  void appendAnything(SourceLocation Site, Route Through = Route::Direct);
   bool splice(const Invocation &Call);
 
   Flows &All;

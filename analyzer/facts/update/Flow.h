@@ -28,6 +28,15 @@ struct Powers {
   bool Step = false;
 };
 
+/// How code that is not visible could get at an optimizer or its modules.
+enum class Route {
+  Direct,
+  /// It is a callback, which can reach only what its maker could.
+  Callback,
+  /// It is given an object that holds a callback, and nothing else of note.
+  HeldCallback,
+};
+
 using NodeId = unsigned;
 using LoopId = unsigned;
 
@@ -39,8 +48,7 @@ struct Event {
   /// The type of `Target`, without pointers.
   QualType Type = {};
   Powers May = {};
-  /// For `Unseen`: a callback, which can reach only what its maker could.
-  bool Callback = false;
+  Route Through = Route::Direct;
   /// For `Step`: it runs in just one pass of its loop.
   bool Once = false;
   int64_t Value = 0;
@@ -63,8 +71,10 @@ struct Flow {
 
   std::vector<Event> Nodes{2};
   std::vector<Loop> Loops{{0, {}}};
-  /// A module or an optimizer may have been left where a callback finds it.
-  bool SharesLocals = false;
+  /// A module may have been left where a callback finds it.
+  bool LendsModule = false;
+  /// The same for an optimizer, or for a lambda that acts on either.
+  bool LendsOptimizer = false;
   /// Code that is not visible may have kept hold of an optimizer.
   bool SharesOptimizer = false;
   /// A `goto` or recursion may repeat events that are in no loop.

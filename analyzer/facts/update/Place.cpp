@@ -30,6 +30,11 @@ const ValueDecl *Place::name() const {
   return Root;
 }
 
+QualType Place::type() const {
+  const ValueDecl *Last = Path.empty() ? Root : Path.back().Member;
+  return Last ? api::pointee(Last->getType()) : QualType();
+}
+
 static bool isIndirect(const Place &P) {
   return llvm::any_of(P.Path, [](const Place::Step &Each) {
     return !Each.Member ||
@@ -94,6 +99,12 @@ PlaceResolver::PlaceResolver(const UserCode &Code, const FunctionDecl *Function)
     if (const auto *Update = dyn_cast<UnaryOperator>(S);
         Update && Update->isIncrementDecrementOp())
       Changed.insert(variableNamedBy(Update->getSubExpr()));
+    if (isa<CXXConstructExpr, CallExpr>(S) &&
+        api::kindOf(api::pointee(cast<Expr>(S)->getType())) ==
+            TypeKind::Optimizer)
+      forEachStatement(S, [&](const Stmt *Part) {
+        Optimized.insert(variableNamedBy(dyn_cast<Expr>(Part)));
+      });
     const std::optional<api::Call> C = api::asCall(S);
     const ValueDecl *Variable = C ? variableNamedBy(C->Receiver) : nullptr;
     if (!Variable)
@@ -164,6 +175,43 @@ PlaceResolver::constructionIn(const Expr *E) const {
   return {Made.Type, llvm::to_vector<4>(Made.Arguments)};
 }
 
+/// Whether \p E names a tensor that is no module's: a local one made from
+/// nothing, or a member of a class that is not a module.
+bool PlaceResolver::isFreeTensor(const Expr *E) const {
+  if (api::kindOf(E->getType()) != TypeKind::Tensor)
+    return false;
+  if (const auto *Member = dyn_cast<MemberExpr>(E))
+    return isa<CXXThisExpr>(api::unwrap(Member->getBase())) &&
+           !api::isModule(
+               api::classOf(api::pointee(Member->getBase()->getType())));
+  const Expr *Value = onlyValueOf(E);
+  bool FromNothing = Value != nullptr;
+  forEachStatement(Value, [&](const Stmt *S) {
+    if (const auto *Name = dyn_cast<DeclRefExpr>(S))
+      FromNothing &= !Code.isUsers(Name->getDecl()) ||
+                     Name->getType()->isScalarType() ||
+                     api::kindOf(Name->getType()) == TypeKind::Placement;
+    FromNothing &= !isa<CXXThisExpr>(S);
+  });
+  return FromNothing;
+}
+
+SmallVector<Place, 1> PlaceResolver::ownersFromFactory(const Expr *E) const {
+  const std::optional<api::Call> C = api::asCall(stripCopies(E));
+  if (!C || C->Receiver)
+    return {};
+  SmallVector<const Expr *, 1> Lists;
+  llvm::copy_if(C->Arguments, std::back_inserter(Lists),
+                [](const Expr *Argument) {
+                  return llvm::any_of(
+                      api::leavesOf(Argument->getType()), [](QualType Leaf) {
+                        return api::kindOf(Leaf) == TypeKind::Tensor ||
+                               api::kindOf(Leaf) == TypeKind::Module;
+                      });
+                });
+  return Lists.size() == 1 ? ownersOf(Lists.front()) : SmallVector<Place, 1>();
+}
+
 SmallVector<Place, 1> PlaceResolver::ownersOf(const Expr *E) const {
   SmallVector<Place, 1> Owners;
   SmallVector<const Expr *, 4> Pending{E};
@@ -179,6 +227,8 @@ SmallVector<Place, 1> PlaceResolver::ownersOf(const Expr *E) const {
       Owners.push_back(C->Receiver ? resolve(C->Receiver) : Place());
       if (!Owners.back().isKnown())
         return {};
+    } else if (isFreeTensor(Next)) {
+      Owners.push_back(resolve(Next));
     } else if (const Expr *Value = onlyValueOf(Next)) {
       Pending.push_back(Value);
     } else if (isa<CXXConstructExpr, InitListExpr>(Next)) {
@@ -190,6 +240,19 @@ SmallVector<Place, 1> PlaceResolver::ownersOf(const Expr *E) const {
     }
   }
   return Owners;
+}
+
+bool PlaceResolver::mayListParameters(const Expr *E) const {
+  const SmallVector<QualType, 2> Parts = api::partsOf(E->getType());
+  if (Parts.size() != 1 || api::kindOf(Parts.front()) != TypeKind::Tensor)
+    return false;
+  // A member or a parameter may hold anything.
+  const auto *Variable =
+      dyn_cast_or_null<VarDecl>(variableNamedBy(stripCopies(E)));
+  if (Variable ? !Variable->isLocalVarDecl() || Optimized.contains(Variable)
+               : stripCopies(E)->isGLValue())
+    return true;
+  return !ownersOf(E).empty();
 }
 
 Place PlaceResolver::resolveVariable(const ValueDecl *Variable,

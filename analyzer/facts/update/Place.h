@@ -36,8 +36,11 @@ struct Place {
   bool isPrefixOf(const Place &Other) const;
   bool operator==(const Place &Other) const;
 
-  /// The last variable or member in it, for messages.
+  /// The last variable or member in it.
   const ValueDecl *name() const;
+
+  /// Its type, without handles. Null for `this` and for an element.
+  QualType type() const;
 };
 
 /// Whether two different places may yet be one object. Two variables, or two
@@ -61,8 +64,15 @@ public:
   /// The initializer of a local variable that is never assigned again.
   const Expr *onlyValueOf(const Expr *Name) const;
 
-  /// The modules whose `parameters()` make up \p E. Empty unless all are known.
+  /// The modules whose `parameters()` make up \p E, and the tensors in it that
+  /// are no module's. Empty unless all are known.
   SmallVector<Place, 1> ownersOf(const Expr *E) const;
+
+  /// The same for the one list of tensors that the call \p E is given.
+  SmallVector<Place, 1> ownersFromFactory(const Expr *E) const;
+
+  /// Whether \p E may be a list of parameters, and is not just one of data.
+  bool mayListParameters(const Expr *E) const;
 
   /// The lambda that \p E is, or is only ever set to.
   const LambdaExpr *lambdaIn(const Expr *E) const;
@@ -75,6 +85,7 @@ public:
 private:
   Place resolve(const Expr *E, unsigned Depth) const;
   Place resolveValues(const ValueDecl *Variable, unsigned Depth) const;
+  bool isFreeTensor(const Expr *E) const;
   Place elementOf(Place Collection, const Expr *Index) const;
   Place resolveCall(const api::Call &C, unsigned Depth) const;
   Place resolveVariable(const ValueDecl *Variable, unsigned Depth) const;
@@ -85,6 +96,8 @@ private:
   /// Variables that change in place: counters, and collections that grow.
   llvm::DenseSet<const ValueDecl *> Changed;
   llvm::DenseMap<const ValueDecl *, const Expr *> Ranges;
+  /// The variables that an optimizer is built from.
+  llvm::DenseSet<const ValueDecl *> Optimized;
 };
 
 /// \p Inner, a place in a function, as its caller would name it.

@@ -6,26 +6,30 @@ namespace clang::nntidy::facts {
 
 using api::TypeKind;
 
+/// Whether a module of \p Class could be the one that is being trained.
+static bool mayBeModel(const UserCode &Code, const CXXRecordDecl *Class) {
+  return Code.isUsers(Class) || !api::isLayer(Class) ||
+         api::stateOfLayer(Class, std::nullopt) != api::State::None;
+}
+
 Reach reachOf(const UserCode &Code, QualType Type) {
   Reach Found;
   if (Type.isNull())
     return Found;
-  // A list that a class keeps is its data. One passed by itself may be more.
-  Found.Parameters = api::kindOf(api::pointee(Type)) == TypeKind::Collection &&
-                     llvm::any_of(api::leavesOf(Type), [](QualType Leaf) {
-                       return api::kindOf(Leaf) == TypeKind::Tensor;
-                     });
   llvm::SmallPtrSet<const CXXRecordDecl *, 8> Seen;
-  for (SmallVector<QualType, 8> Pending{Type}; !Pending.empty();)
+  bool *Unknown = &Found.Anything;
+  for (SmallVector<QualType, 8> Pending{Type}; !Pending.empty();
+       Unknown = &Found.AnythingInside)
     for (const QualType Leaf : api::leavesOf(Pending.pop_back_val())) {
       const TypeKind Kind = api::kindOf(Leaf);
       const CXXRecordDecl *Class = api::classOf(Leaf);
       Found.Tensors |= Kind == TypeKind::Tensor;
-      Found.Modules |= Kind == TypeKind::Module || Kind == TypeKind::AnyModule;
+      Found.Modules |= Kind == TypeKind::AnyModule ||
+                       (Kind == TypeKind::Module && mayBeModel(Code, Class));
       Found.Optimizers |=
           Kind == TypeKind::Optimizer || Kind == TypeKind::Scheduler;
-      Found.Anything |= Kind == TypeKind::Function || Leaf->isDependentType() ||
-                        Leaf->isVoidType();
+      *Unknown |= Kind == TypeKind::Function || Leaf->isDependentType() ||
+                  Leaf->isVoidType();
       if (!Class || !Seen.insert(Class).second)
         continue;
       if (!Code.isUsers(Class)) {
@@ -35,7 +39,7 @@ Reach reachOf(const UserCode &Code, QualType Type) {
       }
       if (!Class->hasDefinition() || Class->isLambda() ||
           (Kind == TypeKind::Other && Class->isAbstract())) {
-        Found.Anything = true;
+        *Unknown = true;
         continue;
       }
       for (const FieldDecl *Field : Class->fields())

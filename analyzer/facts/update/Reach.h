@@ -7,12 +7,13 @@ namespace clang::nntidy::facts {
 
 struct Reach {
   bool Tensors = false;
-  /// A list of tensors, which may be a module's parameters.
-  bool Parameters = false;
+
   bool Modules = false;
   bool Optimizers = false;
-  /// A callback, or an object whose class or contents are not known.
+  /// It is a callback, or an object whose class or contents are not known.
   bool Anything = false;
+  /// One of its members is, as a data loader's transforms are.
+  bool AnythingInside = false;
 };
 
 Reach reachOf(const UserCode &Code, QualType Type);

@@ -50,7 +50,26 @@ bool Timeline::isOwned(const Place &Module) const {
          });
 }
 
-/// Whether \p Module is known to be another optimizer's, and no part of ours.
+static bool isTensor(const Place &Which) {
+  return api::kindOf(Which.type()) == api::TypeKind::Tensor;
+}
+
+static bool isLayer(const Place &Which) {
+  const CXXRecordDecl *Class = api::classOf(Which.type());
+  return Class && api::isLayer(Class);
+}
+
+/// Whether \p Which is a local variable that the flow constructs.
+bool Timeline::isMadeHere(const Place &Which) const {
+  const auto *Variable = dyn_cast_or_null<VarDecl>(Which.Root);
+  return Variable && Variable->isLocalVarDecl() && Which.Path.empty() &&
+         !Which.Vague && llvm::any_of(Makings, [&](NodeId Id) {
+           return Events.Nodes[Id].Target == Which &&
+                  !Events.Nodes[Id].Type.isNull();
+         });
+}
+
+/// Whether \p Module is known to share no parameter with the optimizer.
 bool Timeline::isForeign(const Place &Module) const {
   const auto Overlaps = [&](const Place &A, const Place &B) {
     return A.isPrefixOf(B) || B.isPrefixOf(A) || A.Vague || B.Vague ||
@@ -72,26 +91,32 @@ bool Timeline::isForeign(const Place &Module) const {
              (Node.Target == Module || IsOurs(Node.Target)))
       return false;
   }
-  return HasOptimizer || llvm::any_of(Members, [&](const auto &Member) {
+  // Nothing that existed before, and no single layer, can hold what is made
+  // here.
+  const auto IsApart = [&](const Place &Owner) {
+    return isTensor(Owner) || (isLayer(Module) && isLayer(Owner)) ||
+           (isMadeHere(Owner) && isa_and_nonnull<ParmVarDecl>(Module.Root)) ||
+           (isMadeHere(Module) &&
+            !api::isModuleContainer(api::classOf(Module.type())));
+  };
+  return HasOptimizer || llvm::all_of(Owners, IsApart) ||
+         llvm::any_of(Members, [&](const auto &Member) {
            return llvm::any_of(Member.second, [&](const Place &Owner) {
              return !Owner.Path.empty() && Owner.name() == Module.name();
            });
          });
 }
 
-/// Whether the optimizer and its modules were all made here, out of the reach
-/// of a callback that was made elsewhere.
-bool Timeline::isPrivate() const {
-  const auto IsLocal = [&](const Place &Which) {
-    const auto *Variable = dyn_cast_or_null<VarDecl>(Which.Root);
-    return Variable && Variable->isLocalVarDecl() && Which.Path.empty() &&
-           !Which.Vague && llvm::any_of(Makings, [&](NodeId Id) {
-             return Events.Nodes[Id].Target == Which &&
-                    !Events.Nodes[Id].Type.isNull();
-           });
-  };
-  return IsLocal(Optimizer) && !Owners.empty() &&
-         llvm::all_of(Owners, IsLocal) && !Events.SharesLocals;
+/// Whether the optimizer was made here, out of the reach of code that was not.
+/// A callback that is called directly may have captured its modules too.
+bool Timeline::isOutOfReach(Route Through) const {
+  if (Through == Route::Direct || Events.LendsOptimizer ||
+      !isMadeHere(Optimizer))
+    return false;
+  return Through == Route::HeldCallback ||
+         (!Events.LendsModule && !Owners.empty() &&
+          llvm::all_of(Owners,
+                       [&](const Place &Owner) { return isMadeHere(Owner); }));
 }
 
 static bool isGlobal(const Place &Which) {
@@ -106,7 +131,7 @@ Effect Timeline::effectOfUnseen(const Event &Node) const {
   if (Events.SharesOptimizer || isGlobal(Optimizer) ||
       llvm::any_of(Owners, isGlobal)) {
     Result.May = {true, true, true};
-  } else if (Node.Callback && isPrivate()) {
+  } else if (isOutOfReach(Node.Through)) {
     Result.May.Clear = Result.May.Step = false;
   } else if (api::kindOf(Node.Type) == api::TypeKind::Optimizer) {
     if (!mayAlias(Node.Target, Optimizer))
@@ -165,7 +190,7 @@ bool Timeline::keepsGradients(NodeId Making) const {
   const Event &Node = Events.Nodes[Making];
   return !Owners.empty() && Node.Target == Optimizer && Node.Via.isInvalid() &&
          llvm::none_of(Owners, [](const Place &Owner) {
-           return Owner.Vague || Owner.isElement();
+           return Owner.Vague || Owner.isElement() || isTensor(Owner);
          });
 }
 

@@ -47,8 +47,9 @@ private:
 
   SmallVector<Place, 0> ownersOf(const Place &Which) const;
   bool isOwned(const Place &Module) const;
+  bool isMadeHere(const Place &Which) const;
   bool isForeign(const Place &Module) const;
-  bool isPrivate() const;
+  bool isOutOfReach(Route Through) const;
   Effect effectOf(const Event &Node) const;
   Effect effectOfUnseen(const Event &Node) const;
   bool keepsGradients(NodeId Making) const;
