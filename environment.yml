@@ -3,6 +3,7 @@
 name: nntidy
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - clangdev=22.1.0
   - clangxx=22.1.0
@@ -10,12 +11,12 @@ dependencies:
   - lld=22.1.0
   - libtorch=2.14.1=cpu_mkl*
   - pytorch=2.14.1=cpu_mkl*
-  - cmake
+  - cmake=4.4
   - ninja
   - ccache
   - zlib
-  - lit
-  - gtest
-  - ruff
-  - mypy
-  - shellcheck
+  - lit=22.1
+  - gtest=1.18
+  - ruff=0.16
+  - mypy=1.20
+  - shellcheck=0.11

@@ -2,5 +2,6 @@
 name: nntidy-older-libtorch
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - libtorch=2.4.*=cpu*

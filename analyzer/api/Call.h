@@ -23,6 +23,12 @@ struct Call {
   SmallVector<const Expr *, 4> Arguments;
 
   const CXXRecordDecl *calleeClass() const;
+
+  /// What it acts on: the receiver, or else the first argument. May be null.
+  const Expr *subject() const {
+    return Receiver || ImplicitThis || Arguments.empty() ? Receiver
+                                                         : Arguments.front();
+  }
 };
 
 std::optional<Call> asCall(const Stmt *Statement);

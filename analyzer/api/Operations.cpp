@@ -26,8 +26,8 @@ static Operation moduleOperation(const Call &C) {
       .Case("register_buffer", Operation::RegisterBuffer)
       .Case("register_module", Operation::RegisterModule)
       .Case("replace_module", Operation::ReplaceModule)
-      .Cases({"push_back", "insert", "extend", "append", "update"},
-             Operation::AddChild)
+      .Cases({"push_back", "insert", "append", "update"}, Operation::AddChild)
+      .Case("extend", Operation::Extend)
       .Cases({"parameters", "named_parameters", "buffers", "named_buffers"},
              Operation::ListParameters)
       .Cases({"children", "named_children", "modules", "named_modules", "at",
@@ -83,7 +83,7 @@ static Operation collectionOperation(const Call &C) {
 static Operation standardFunction(const Call &C) {
   return Switch(C.Name)
       .Case("move",
-            C.Arguments.size() == 1 ? Operation::Move : Operation::Produce)
+            C.Arguments.size() == 1 ? Operation::Move : Operation::CopyOut)
       .Cases({"forward", "ref", "cref", "addressof", "as_const"},
              Operation::Same)
       .EndsWith("_pointer_cast", Operation::Same)
@@ -94,9 +94,9 @@ static Operation standardFunction(const Call &C) {
       .Case("swap", Operation::Swap)
       .Case("exchange", Operation::Exchange)
       .Case("tie", Operation::Tie)
-      .Cases({"copy", "copy_n", "copy_if", "transform", "generate",
-              "generate_n", "fill", "fill_n"},
-             Operation::Produce)
+      .Cases({"copy", "copy_n", "copy_if", "fill", "fill_n"},
+             Operation::CopyOut)
+      .Cases({"transform", "generate", "generate_n"}, Operation::Generate)
       .StartsWith("for_each", Operation::ForEach)
       .Default(Operation::None);
 }
@@ -117,12 +117,12 @@ static Operation tensorOperation(const Call &C) {
       .Case("requires_grad", C.Arguments.empty() ? Operation::Describe
                                                  : Operation::RequireGradients)
       .Case("load", Operation::Load)
+      .StartsWith("xavier_", Operation::FillRandom)
+      .StartsWith("kaiming_", Operation::FillRandom)
+      .Cases({"random_", "normal_", "uniform_", "bernoulli_", "orthogonal_"},
+             Operation::FillRandom)
       .StartsWith("rand", Operation::Random)
-      .StartsWith("xavier_", Operation::Random)
-      .StartsWith("kaiming_", Operation::Random)
-      .Cases({"normal", "normal_", "uniform_", "bernoulli", "bernoulli_",
-              "orthogonal_", "multinomial"},
-             Operation::Random)
+      .Cases({"normal", "bernoulli", "multinomial"}, Operation::Random)
       .Cases({"detach", "data", "variable_data", "tensor_data"},
              Operation::Detach)
       .Cases({"view", "view_as", "reshape", "flatten", "t", "transpose",
@@ -237,6 +237,26 @@ Overwrite overwriteOf(const Call &C) {
       .StartsWith("sub", Overwrite::Adds)
       .Default(Overwrite::Scales);
 }
+
+bool movesToDevice(const Call &C) {
+  return C.Name != "to" || llvm::any_of(C.Arguments, [](const Expr *Argument) {
+           const TypeKind Kind = kindOf(Argument->getType());
+           return Argument->isTypeDependent() || Kind == TypeKind::Placement ||
+                  Kind == TypeKind::Tensor;
+         });
+}
+
+std::optional<bool> settingOf(const Call &C, const ASTContext &Context) {
+  const size_t Position = C.Name == "make_variable" ? 1 : 0;
+  if (Position >= C.Arguments.size())
+    return true;
+  const std::optional<int64_t> Flag =
+      constantInteger(C.Arguments[Position], Context);
+  return Flag ? std::optional(*Flag != 0) : std::nullopt;
+}
+
+bool looksLikeBackward(const Call &C) { return C.Name == "backward"; }
+bool looksLikeForward(const Call &C) { return C.Name == "forward"; }
 
 unsigned outputArgument(const Call &C) {
   if (C.Name.starts_with("generate") || C.Name.starts_with("fill"))

@@ -14,6 +14,7 @@ enum class Operation {
   RegisterModule,
   ReplaceModule,
   AddChild,       ///< Puts its arguments into a module container.
+  Extend,         ///< The same with the children of another container.
   ListParameters, ///< Returns copies of the handles of registered tensors.
   ListChildren,   ///< Returns registered modules, or one of them.
   CloneModule,
@@ -32,13 +33,15 @@ enum class Operation {
   Swap,
   Exchange,
   Tie,
-  Produce, ///< An algorithm that writes through an output iterator.
-  ForEach, ///< An algorithm that calls its argument once for each element.
+  CopyOut,  ///< An algorithm that writes its inputs through an output iterator.
+  Generate, ///< One that writes what its callback returns.
+  ForEach,  ///< An algorithm that calls its argument once for each element.
 
   // Tensors and their options.
   RequireGradients,
   SetAffine, ///< An option that gives a norm layer tensors, or takes them away.
-  Random,    ///< Makes random values, or fills a tensor with them.
+  Random,
+  FillRandom,
   InPlace,
   View,   ///< Shares its receiver's storage.
   Detach, ///< A view that is cut off from the graph.
@@ -81,7 +84,20 @@ bool isTransfer(const FunctionDecl *Function);
 enum class Overwrite { Scales, Adds, Zeroes, Replaces };
 Overwrite overwriteOf(const Call &C);
 
-/// The position of the output iterator of an `Operation::Produce`.
+/// Whether an `Operation::Transfer` may change the device, and not just the
+/// type.
+bool movesToDevice(const Call &C);
+
+/// The flag of an `Operation::RequireGradients` or `Operation::SetAffine`, if
+/// it is a constant.
+std::optional<bool> settingOf(const Call &C, const ASTContext &Context);
+
+/// Whether a call that a template leaves unresolved is, by its name, a backward
+/// pass or a forward pass.
+bool looksLikeBackward(const Call &C);
+bool looksLikeForward(const Call &C);
+
+/// The position of the output iterator of `CopyOut` and `Generate`.
 unsigned outputArgument(const Call &C);
 
 /// The type that an `Operation::Make` or `Operation::Emplace` builds, and the

@@ -83,6 +83,14 @@ bool givesValue(QualType Held, QualType Given) {
   return isSameOrSubclass(Offered, Wanted);
 }
 
+bool isDevice(QualType Type) {
+  return derivesFrom(classOf(Type), "c10", "Device");
+}
+
+bool isOptimizer(QualType Type) {
+  return kindOf(pointee(Type)) == TypeKind::Optimizer;
+}
+
 bool isStepLR(QualType Type) {
   return derivesFrom(classOf(pointee(Type)), "optim", "StepLR");
 }

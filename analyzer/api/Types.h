@@ -66,6 +66,11 @@ bool isModuleContainer(const CXXRecordDecl *Class);
 /// A module of LibTorch's own that is neither a container nor the base class.
 bool isLayer(const CXXRecordDecl *Class);
 
+bool isDevice(QualType Type);
+
+/// An optimizer, or a handle or pointer to one.
+bool isOptimizer(QualType Type);
+
 /// `torch::optim::StepLR`, which runs one step behind Python's.
 bool isStepLR(QualType Type);
 

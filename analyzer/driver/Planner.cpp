@@ -136,7 +136,7 @@ llvm::Error Planner::addSourcesFor(const Target &Header,
     for (const std::string &Source :
          isSourceFile(Definer) ? ArrayRef(Definer) : ArrayRef(Others->second)) {
       llvm::Expected<ArrayRef<Job>> Found = jobsOfBystander(Source);
-      if (!Found && Source == Definer)
+      if (!Found && Source == Definer && path::stem(Source) != path::stem(Path))
         return Found.takeError();
       // Trouble in a file that is only being searched is not the header's.
       if (!Found) {

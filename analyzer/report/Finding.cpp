@@ -9,8 +9,10 @@ void Report::normalize() {
   // other notes. Members that one macro declares share a place and differ only
   // in the first name that the message quotes.
   const auto Fault = [](const Finding &F) {
-    const llvm::StringRef Subject =
-        llvm::StringRef(F.Warning.Text).split('\'').second.split('\'').first;
+    llvm::StringRef Subject;
+    if (F.Check.starts_with("torch-module-"))
+      Subject =
+          llvm::StringRef(F.Warning.Text).split('\'').second.split('\'').first;
     return std::tuple(llvm::StringRef(F.Warning.File), F.Warning.Line,
                       F.Warning.Column, llvm::StringRef(F.Check), Subject);
   };

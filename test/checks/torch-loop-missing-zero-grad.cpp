@@ -105,6 +105,14 @@ inline void never_steps(Optimizer &optimizer, torch::Tensor loss) {
   }
 }
 
+inline void one_step_each(Optimizer **first, Optimizer **last,
+                          torch::Tensor loss) {
+  for (Optimizer **each = first; each != last; ++each) {
+    loss.backward();
+    (*each)->step();
+  }
+}
+
 inline void both_phases(Optimizer &optimizer, torch::Tensor loss, bool train) {
   for (int i = 0; i < 9; ++i) {
     if (train)

@@ -35,6 +35,14 @@ struct SharedOrNot : nn::Module {
   explicit SharedOrNot(bool share) : value(share ? policy : nn::Linear(4, 4)) {}
 };
 
+// Code that gets only a module and a tensor has nowhere to register the module.
+torch::Tensor run(nn::Sequential body, torch::Tensor x);
+struct RunElsewhere : nn::Module {
+  // CHECK: :[[@LINE+1]]:18: warning: module member 'body'
+  nn::Sequential body{nn::Linear(4, 4)};
+  torch::Tensor forward(torch::Tensor x) { return run(body, x); }
+};
+
 // Only make_shared calls this constructor, and only an instance shows the type.
 template <typename Layer> struct Generic : nn::Module {
   // CHECK: :[[@LINE+1]]:9: warning: module member 'layer' of 'Generic'
@@ -88,6 +96,11 @@ struct Factory : nn::Module {
 struct BuiltElsewhere : nn::Module {
   nn::Linear fc{4, 4};
   BuiltElsewhere();
+};
+
+struct ResetElsewhere : nn::Cloneable<ResetElsewhere> {
+  nn::Linear fc{4, 4};
+  void reset() override;
 };
 
 struct Module {

@@ -24,6 +24,11 @@ static cl::opt<std::string>
     Checks("checks", cl::value_desc("GLOBS"),
            cl::desc("Turn checks on, or off with '-', after .clang-tidy has"),
            Command, Own);
+enum class Format { Text };
+static cl::opt<Format> Output("format", cl::desc("The form of the findings"),
+                              cl::values(clEnumValN(Format::Text, "text",
+                                                    "Clang's own (default)")),
+                              Command, Own);
 static cl::opt<unsigned>
     Parallel("j", cl::Prefix, cl::value_desc("N"),
              cl::desc("Files at a time (default: all cores)"), Command, Own);
@@ -43,8 +48,8 @@ static cl::opt<unsigned>
                cl::desc("The most that the cache keeps (default: 2048)"),
                Command, Own);
 static cl::opt<unsigned>
-    Timeout("timeout", cl::value_desc("SECONDS"), cl::init(300),
-            cl::desc("The time allowed for one file (default: 300)"), Command,
+    Timeout("timeout", cl::value_desc("SECONDS"), cl::init(120),
+            cl::desc("The time allowed for one file (default: 120)"), Command,
             Own);
 static cl::opt<bool>
     Verbose("verbose", cl::desc("Say how each file was parsed"), Command, Own);

@@ -163,53 +163,48 @@ void Interpreter::giveUp() {
     Memory.object(Id).Escaped = true;
 }
 
+/// Whether code that is given this object has a registry to put others into.
+bool Interpreter::offersRegistry(ObjectId Id, bool IsReceiver) const {
+  const Object &Operand = Memory.object(Id);
+  if (Operand.Kind == Sort::Module)
+    return !Operand.Class || !api::isLayer(Operand.Class) ||
+           Code.isUsers(Operand.Class);
+  return Operand.Kind == Sort::Closure ||
+         (Operand.Kind == Sort::Struct && IsReceiver);
+}
+
 Value Interpreter::callUnseen(const api::Call &C, const Operands &Given) {
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(C.Callee);
-  const Ids Arguments = Operands{{}, Given.Arguments}.objects();
-  // Registering takes an owner. A callback or an override may have its own.
-  bool HasOwner = !C.Callee || Code.isKnownLibrary(C.Callee) ||
-                  (C.Virtual && !api::isForward(Method));
-  Ids Reached = Arguments;
-  if (!C.Callee || (Method && Method->isInstance() && !Method->isConst() &&
-                    !api::isForward(Method)))
-    unite(Reached, Given.Receiver.Objects);
-
-  bool SeesRegistry = false;
-  for (const ObjectId Id : Reached) {
-    const Object &Operand = Memory.object(Id);
-    const bool Whole = Id == Result.Self || Operand.Kind == Sort::Closure ||
-                       (Operand.Kind == Sort::Module && !Operand.Source &&
-                        Operand.Origin == Birth::Existing);
-    // Code that gets one module cannot register it in itself.
-    const bool MayHoldOthers = Reached.size() > 1 &&
-                               Operand.Kind == Sort::Module &&
-                               (!Operand.Class || Code.isUsers(Operand.Class) ||
-                                api::isModuleContainer(Operand.Class) ||
-                                Operand.Origin == Birth::Argument);
-    const bool MayKnowOwner = Operand.Kind == Sort::Struct &&
-                              llvm::is_contained(Given.Receiver.Objects, Id);
-    HasOwner |= Whole || MayHoldOthers || MayKnowOwner;
-    SeesRegistry |=
-        Operand.Kind == Sort::Module || Operand.Kind == Sort::Tensor;
-    escapeMembers(Operand.Self);
-  }
-  escapeMembers(Reached);
-  if (HasOwner && !api::isForward(Method))
-    for (const ObjectId Id : Arguments)
-      Memory.object(Id).Escaped = true;
-  // It may put anything into a container, or take something out.
-  for (const ObjectId Id : Arguments)
-    if (const Object &Operand = Memory.object(Id);
-        Operand.Kind == Sort::Module && api::isModuleContainer(Operand.Class))
-      addChildren({Id}, {Memory.add({Sort::Module, Birth::Unknown})});
-
   const QualType Type = C.Site->getType();
   if (api::isForward(Method))
     return compute(Type, Given.objects(), C.Site);
-  const bool MayAlias = HasOwner || SeesRegistry || C.Site->isGLValue() ||
-                        (Method && Method->isInstance());
-  const Ids Made =
-      materialize(Type, MayAlias ? Birth::Unknown : Birth::Built, C.Site);
+  const Ids Arguments = Operands{{}, Given.Arguments}.objects();
+  const bool OnObject = !C.Callee || (Method && Method->isInstance());
+  Ids Reached = Arguments;
+  if (OnObject && !(Method && Method->isConst()))
+    unite(Reached, Given.Receiver.Objects);
+  escapeMembers(Reached);
+
+  // Registering takes an owner, and nothing is registered in itself. A callback
+  // or an override may have an owner of its own.
+  const bool BringsOwner =
+      !C.Callee || Code.isKnownLibrary(C.Callee) || C.Virtual;
+  Ids Owners;
+  bool MayAlias = OnObject || C.Site->isGLValue();
+  for (const ObjectId Id : Reached) {
+    const Object &Operand = Memory.object(Id);
+    if (offersRegistry(Id, llvm::is_contained(Given.Receiver.Objects, Id)))
+      Owners.push_back(Id);
+    MayAlias |= Operand.Kind == Sort::Module || Operand.Kind == Sort::Tensor;
+    escapeMembers(Operand.Self);
+  }
+  for (const ObjectId Id : Arguments)
+    Memory.object(Id).Escaped |=
+        BringsOwner || Owners.size() > (llvm::is_contained(Owners, Id) ? 1 : 0);
+
+  const Ids Made = materialize(
+      Type, MayAlias || !Owners.empty() ? Birth::Unknown : Birth::Built,
+      C.Site);
   for (const ObjectId Id : Made)
     for (const ObjectId Input : Arguments)
       Memory.object(Id).Traits |= Memory.object(Input).Traits;

@@ -140,11 +140,9 @@ Value Interpreter::construct(QualType Type,
   case TypeKind::Options: {
     Value Made = compute(Type, Given.objects(), Site);
     // A device made from a name or a flag that the caller chose.
-    if (Kind == TypeKind::Placement && !Arguments.empty() &&
-        !api::constantString(Arguments.front()) &&
+    if (!Arguments.empty() && !api::constantString(Arguments.front()) &&
         api::kindOf(Arguments.front()->getType()) == TypeKind::Other &&
-        !Arguments.front()->getType()->isEnumeralType() &&
-        Class->getIdentifier() && Class->getName() == "Device")
+        !Arguments.front()->getType()->isEnumeralType() && api::isDevice(Type))
       Memory.object(Made.Objects.front()).Traits |= Trait::Placed;
     return Made;
   }
@@ -311,11 +309,15 @@ void Interpreter::startConstructor(const CXXRecordDecl *Class,
   runConstructor(*Result.Self, Class, Constructor,
                  unknownArguments(Constructor));
   // `clone()` or the caller runs `reset()` when the constructor does not.
-  for (const CXXMethodDecl *Method : Class->methods())
-    if (api::isReset(Method) && Method->isVirtual() &&
-        !Result.Entered.contains(keyOf(Method)))
-      if (const FunctionDecl *Reset = Code.definitionOf(Method))
-        enter(Reset, {*Result.Self}, {});
+  for (const CXXMethodDecl *Method : Class->methods()) {
+    if (!api::isReset(Method) || !Method->isVirtual() ||
+        Result.Entered.contains(keyOf(Method)))
+      continue;
+    if (const FunctionDecl *Reset = Code.definitionOf(Method))
+      enter(Reset, {*Result.Self}, {});
+    else
+      escapeMembers({*Result.Self});
+  }
 }
 
 Run runConstructor(const UserCode &Code, const CXXRecordDecl *Class,

@@ -108,8 +108,28 @@ void Heap::join(ArrayRef<Changes> Paths) {
     auto &[Union, Count] = Entry;
     if (Count < Paths.size())
       unite(Union, Cells[Id].Content);
+    widen(Union);
     setContent(Id, std::move(Union));
   }
+}
+
+/// A tensor that is updated under one condition after another could be any of
+/// ever more objects. Past a limit it is simply unknown.
+void Heap::widen(Ids &Content) {
+  constexpr size_t MaxAlternatives = 32;
+  const auto IsTensor = [&](ObjectId Id) {
+    return Objects[Id].Kind == Sort::Tensor;
+  };
+  if (Content.size() <= MaxAlternatives ||
+      !llvm::all_of(Content, [&](WriteId Id) {
+        return llvm::all_of(Writes[Id].Objects, IsTensor);
+      }))
+    return;
+  for (const WriteId Id : Content)
+    for (const ObjectId Held : Writes[Id].Objects)
+      Objects[Held].Escaped = true;
+  Content = {static_cast<WriteId>(Writes.size())};
+  Writes.push_back({nullptr, {add({Sort::Tensor, Birth::Unknown})}});
 }
 
 } // namespace clang::nntidy::facts

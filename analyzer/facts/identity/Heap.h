@@ -132,6 +132,7 @@ public:
   void join(ArrayRef<Changes> Paths);
 
 private:
+  void widen(Ids &Content);
   void setContent(CellId Id, Ids Content);
 
   std::deque<Object> Objects;

@@ -105,6 +105,7 @@ private:
   std::optional<Value> callClosures(const Ids &Closures,
                                     const FunctionDecl *Instance,
                                     ArrayRef<Value> Arguments);
+  bool offersRegistry(ObjectId Id, bool IsReceiver) const;
   Value callUnseen(const api::Call &C, const Operands &Given);
   void escape(const Ids &Objects);
   void escapeMembers(const Ids &Owners);

@@ -133,15 +133,10 @@ Value Interpreter::configure(const api::Call &C, const Operands &Given,
   const Value Target =
       InPlace ? Value{Given.objects()}
               : compute(C.Site->getType(), Given.objects(), C.Site);
-  const std::optional<int64_t> Flag =
-      C.Arguments.empty()
-          ? 1
-          : api::constantInteger(C.Arguments[C.Name == "make_variable" &&
-                                             C.Arguments.size() > 1],
-                                 Code.context());
+  const bool MayBeOn = api::settingOf(C, Code.context()).value_or(true);
   for (const ObjectId Id : Target.Objects) {
     Object &Changed = Memory.object(Id);
-    if (Flag != 0)
+    if (MayBeOn)
       Changed.Traits = (Changed.Traits & ~IfFalse) | IfTrue;
     else if (IfTrue == Trait::Trainable || !Changed.has(IfTrue))
       Changed.Traits = (Changed.Traits & ~IfTrue) | IfFalse;
@@ -210,15 +205,15 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
   case Operation::ReplaceModule:
     return registerIn(C, How, Given);
   case Operation::AddChild:
-    // `extend` and `update` take the children of another container.
-    for (const auto &[Written, Argument] :
-         llvm::zip(C.Arguments, Given.Arguments))
-      addChildren(
-          First.Objects,
-          C.Name == "extend" &&
-                  api::kindOf(Written->getType()) == TypeKind::Module
-              ? registryOf(Argument, Written->getType(), Written).Objects
-              : Argument.Objects);
+    addChildren(First.Objects, Inputs.Objects);
+    return {};
+  case Operation::Extend:
+    addChildren(First.Objects,
+                api::kindOf(C.Arguments.front()->getType()) == TypeKind::Module
+                    ? registryOf(Inputs, C.Arguments.front()->getType(),
+                                 C.Arguments.front())
+                          .Objects
+                    : Inputs.Objects);
     return {};
   case Operation::ListParameters:
   case Operation::ListChildren:
@@ -258,16 +253,15 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
     return {First.Objects};
   case Operation::Tie:
     return Inputs;
-  case Operation::Produce: {
+  case Operation::CopyOut:
+  case Operation::Generate: {
     const unsigned Output = api::outputArgument(C);
     if (Output >= Given.Arguments.size())
       return {};
     const Value Made = callWithCallbacks(C, Given, First);
     store(Given.Arguments[Output],
-          C.Name == "transform" || C.Name.starts_with("generate")
-              ? Made.Objects
-              : Inputs.Objects,
-          C.Site, Heap::Update::Append);
+          How == Operation::Generate ? Made.Objects : Inputs.Objects, C.Site,
+          Heap::Update::Append);
     return {};
   }
   case Operation::RequireGradients:
@@ -275,8 +269,8 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
   case Operation::SetAffine:
     return configure(C, Given, Trait::Affine, Trait::NotAffine);
   case Operation::Random:
-    if (!C.Name.ends_with("_"))
-      return Computed(Trait::Random);
+    return Computed(Trait::Random);
+  case Operation::FillRandom:
     for (const ObjectId Id : First.Objects)
       Memory.object(Id).Traits |= Trait::Random;
     [[fallthrough]];

@@ -63,15 +63,6 @@ const Stmt *UseFinder::consumerOf(const Expr *&Value) const {
   }
 }
 
-static bool movesToDevice(const api::Call &C) {
-  return C.Name != "to" || llvm::any_of(C.Arguments, [](const Expr *Argument) {
-           const api::TypeKind Kind = api::kindOf(Argument->getType());
-           return Argument->isTypeDependent() ||
-                  Kind == api::TypeKind::Placement ||
-                  Kind == api::TypeKind::Tensor;
-         });
-}
-
 Use UseFinder::through(const VarDecl *Variable, const FieldDecl *Field,
                        unsigned Aliases) const {
   constexpr unsigned MaxAliases = 3;
@@ -130,7 +121,7 @@ Use UseFinder::classify(const Expr *Value, const FieldDecl *Field,
                  : Use::Plain;
     }
     Value = C->Site;
-    if (How == Operation::Transfer && IsReceiver && movesToDevice(*C)) {
+    if (How == Operation::Transfer && IsReceiver && api::movesToDevice(*C)) {
       const std::optional<api::Call> Next = api::asCall(consumerOf(Value));
       return Next && Next->Operator == OO_Equal &&
                      fieldNamedBy(api::unwrap(Next->Receiver)) == Field

@@ -42,24 +42,31 @@ private:
     ArrayRef<const Expr *> Arguments = {};
   };
 
+  // EventReader.cpp
   void append(Event New) { append(std::move(New), Loop); }
-  void appendOn(EventKind Kind, const api::Call &C);
   void readCall(const api::Call &C);
-  void readCallOperator(const api::Call &C);
-  void readRecursion(const api::Call &C);
+  void readDefinition(const Place &Target, const Expr *Value, QualType Type,
+                      SourceLocation Site);
+
+  // TrainingCalls.cpp
+  void appendOn(EventKind Kind, const api::Call &C);
   bool readOperation(const api::Call &C, api::Operation How);
   void readGradientWrite(const api::Call &C);
   void readStep(const api::Call &C);
+
+  // Splicing.cpp
+  bool splice(const Invocation &Call);
   void readCallbacks(const api::Call &C, api::Operation How);
+  void readCallOperator(const api::Call &C);
+  void readRecursion(const api::Call &C);
+
+  // UnseenCode.cpp
+  void appendAnything(SourceLocation Site, Route Through = Route::Direct);
+  void readUnseenCall(const api::Call &C);
+  void readUnseen(const Expr *Operand, SourceLocation Site, bool MayChange);
   void readConstruction(const CXXConstructExpr *Construction);
   void noteLent(ArrayRef<const Expr *> Arguments);
   bool isIdle(const CXXMethodDecl *Method);
-  void readDefinition(const Place &Target, const Expr *Value, QualType Type,
-                      SourceLocation Site);
-  void readUnseenCall(const api::Call &C);
-  void readUnseen(const Expr *Operand, SourceLocation Site, bool MayChange);
-  void appendAnything(SourceLocation Site, Route Through = Route::Direct);
-  bool splice(const Invocation &Call);
 
   Flows &All;
   const UserCode &Code;

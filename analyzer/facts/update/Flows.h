@@ -2,6 +2,7 @@
 #pragma once
 
 #include "facts/update/Flow.h"
+#include "facts/update/PlaceResolver.h"
 #include "llvm/ADT/MapVector.h"
 #include <memory>
 

@@ -12,8 +12,7 @@ static bool stepsAnything(const UserCode &Code) {
   for (const FunctionDecl *Function : Code.functions())
     forEachStatement(Function, [&](const Stmt *S) {
       const std::optional<api::Call> C = Found ? std::nullopt : api::asCall(S);
-      Found |= C && C->Name == "step" &&
-               api::operationOf(*C) == api::Operation::StepOptimizer;
+      Found |= C && api::operationOf(*C) == api::Operation::StepOptimizer;
     });
   return Found;
 }
