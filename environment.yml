@@ -13,9 +13,16 @@ dependencies:
   - pytorch=2.14.1=cpu_mkl*
   - cmake=4.4
   - ninja
+  - make
   - ccache
   - zlib
+  - compiler-rt=22.1.0
   - lit=22.1
+  - pre-commit
+  - safetensors
+  - numpy
+  - nlohmann_json
+  - jsonschema
   - gtest=1.18
   - ruff=0.16
   - mypy=1.20

@@ -3,7 +3,8 @@
 add_library(nntidy-llvm INTERFACE)
 target_include_directories(nntidy-llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS}
                                                         ${CLANG_INCLUDE_DIRS})
-target_include_directories(nntidy-llvm INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_include_directories(nntidy-llvm INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}"
+                                                 "${PROJECT_SOURCE_DIR}")
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(nntidy-llvm INTERFACE -fno-rtti)
 endif()

@@ -12,8 +12,10 @@ set_target_properties(nntidy-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 include(GoogleTest)
 gtest_discover_tests(nntidy-unit-tests DISCOVERY_MODE PRE_TEST)
 
+add_subdirectory(runtime)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-foreach(suite checks facts driver hosts docs tools)
+foreach(suite checks facts driver fixes codegen hosts docs tools)
   add_test(NAME lit.${suite}
            COMMAND "${NNTIDY_LIT}" --verbose --show-unsupported "${CMAKE_CURRENT_BINARY_DIR}/${suite}")
 endforeach()

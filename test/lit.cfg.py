@@ -12,7 +12,7 @@ torch = Path(config.torch_include)
 config.name = "nntidy"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".cpp", ".test"]
-config.excludes = ["unit", "support"]
+config.excludes = ["unit", "runtime", "support"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 
@@ -29,8 +29,13 @@ enter = (
     "rm -rf %t && split-file %s %t && cd %t && git init -q && "
     "{ test -e .clang-tidy || echo '{}' > .clang-tidy; }"
 )
+libraries = f"-L {torch.parent}/lib -Wl,-rpath,{torch.parent}/lib -ltorch -ltorch_cpu -lc10"
 config.substitutions += [
     ("%enter", enter),
+    ("%cxx", config.compiler),
+    ("%cmake_options", f"-DCMAKE_CXX_COMPILER={config.compiler} -DTorch_ROOT={torch.parent}"),
+    ("%runtime", "%torch_flags -I %build/include %build/lib/libnntidy-runtime.a %torch_libraries"),
+    ("%torch_libraries", libraries),
     ("%warnings", "FileCheck %s --implicit-check-not='{{: (warning|error): }}'"),
     ("%plugin", str(build / "lib/nntidy-clang-tidy.so")),
     ("%torch_flags", f"-std=c++20 -isystem {torch} -isystem {torch}/torch/csrc/api/include"),

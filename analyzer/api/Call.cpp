@@ -107,6 +107,10 @@ std::optional<Call> asCall(const Stmt *Statement) {
   return Result;
 }
 
+bool isLibTorchs(const Call &C) {
+  return C.Callee && inTorchNamespace(C.Callee);
+}
+
 const Expr *wrappedOperand(const Expr *Wrapper) {
   if (const auto *Cast = dyn_cast<CastExpr>(Wrapper))
     return Cast->getSubExpr();
@@ -175,6 +179,19 @@ std::optional<StringRef> constantString(const Expr *Expression) {
       Expression = convertedValue(Expression);
   }
   return std::nullopt;
+}
+
+std::string patternOf(const Expr *Name) {
+  if (const std::optional<StringRef> Text = constantString(Name))
+    return Text->str();
+  Name = unwrap(Name);
+  if (const auto *Copy = dyn_cast<CXXConstructExpr>(Name);
+      Copy && Copy->getNumArgs() == 1)
+    return patternOf(Copy->getArg(0));
+  const auto *Sum = dyn_cast<CXXOperatorCallExpr>(Name);
+  if (!Sum || Sum->getOperator() != OO_Plus || Sum->getNumArgs() != 2)
+    return "*";
+  return patternOf(Sum->getArg(0)) + patternOf(Sum->getArg(1));
 }
 
 } // namespace clang::nntidy::api

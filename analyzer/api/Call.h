@@ -33,6 +33,9 @@ struct Call {
 
 std::optional<Call> asCall(const Stmt *Statement);
 
+/// Whether the callee is known to be LibTorch's or the runtime's.
+bool isLibTorchs(const Call &C);
+
 /// The member that an access in a template will name once instantiated.
 const NamedDecl *resolveMember(const CXXDependentScopeMemberExpr *Access);
 
@@ -49,5 +52,9 @@ std::optional<int64_t> constantInteger(const Expr *Expression,
 
 /// The text of a string literal, however it is converted or named.
 std::optional<StringRef> constantString(const Expr *Expression);
+
+/// A string with `*` for each part that is not constant, so that
+/// `"block" + std::to_string(i)` gives `block*`.
+std::string patternOf(const Expr *Name);
 
 } // namespace clang::nntidy::api

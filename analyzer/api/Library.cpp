@@ -28,6 +28,12 @@ StringRef libTorchRootOf(StringRef Path) {
   return {};
 }
 
+bool isRuntimeHeader(StringRef Path) {
+  const StringRef Folder = llvm::sys::path::parent_path(Path);
+  return llvm::sys::path::filename(Folder) == "nntidy" &&
+         llvm::sys::fs::exists(Folder + "/registry.h");
+}
+
 bool namesLibTorchHeader(StringRef Spelling) {
   return Spelling.contains('/') &&
          isLibTorchFolderName(Spelling.split('/').first);
@@ -51,7 +57,7 @@ static StringRef outermostNamespace(const Decl *D) {
 
 bool inTorchNamespace(const Decl *D) {
   const StringRef Name = outermostNamespace(D);
-  return Name == "torch" || Name == "at" || Name == "c10";
+  return Name == "torch" || Name == "at" || Name == "c10" || Name == "nntidy";
 }
 
 bool inStandardNamespace(const Decl *D) {
@@ -74,7 +80,7 @@ bool LibraryFiles::contains(SourceLocation Location) const {
       SmallString<256> Path(Entry->getName());
       Sources.getFileManager().makeAbsolutePath(Path);
       Answer->second =
-          !libTorchRootOf(Path).empty() ||
+          !libTorchRootOf(Path).empty() || isRuntimeHeader(Path) ||
           isVendoredLibrary(Sources.getBufferDataOrNone(File).value_or(""));
     }
   return Answer->second;

@@ -13,10 +13,13 @@ bool isLibTorchRoot(StringRef Folder);
 /// The include root of the LibTorch that \p Path lies in, or an empty string.
 StringRef libTorchRootOf(StringRef Path);
 
+/// Whether \p Path is a header of nntidy's runtime.
+bool isRuntimeHeader(StringRef Path);
+
 /// Whether an `#include` of \p Spelling names one of LibTorch's folders.
 bool namesLibTorchHeader(StringRef Spelling);
 
-/// Whether \p D is declared in one of LibTorch's namespaces.
+/// Whether \p D is declared in one of LibTorch's namespaces, or the runtime's.
 bool inTorchNamespace(const Decl *D);
 
 /// Whether \p D belongs to the standard library or is one of its helpers.
@@ -26,9 +29,9 @@ bool inStandardNamespace(const Decl *D);
 /// a JSON parser: it is very large, and has nothing to do with training.
 bool isVendoredLibrary(StringRef Text);
 
-/// System headers, vendored libraries, and LibTorch's headers however they are
-/// included. No host reads function bodies there, which is why the fast parse
-/// may skip them.
+/// System headers, vendored libraries, and the headers of LibTorch and the
+/// runtime however they are included. No host reads function bodies there,
+/// which is why the fast parse may skip them.
 class LibraryFiles {
 public:
   explicit LibraryFiles(const SourceManager &Sources) : Sources(Sources) {}

@@ -26,6 +26,7 @@ static Operation moduleOperation(const Call &C) {
       .Case("register_buffer", Operation::RegisterBuffer)
       .Case("register_module", Operation::RegisterModule)
       .Case("replace_module", Operation::ReplaceModule)
+      .Case("unregister_module", Operation::UnregisterModule)
       .Cases({"push_back", "insert", "append", "update"}, Operation::AddChild)
       .Case("extend", Operation::Extend)
       .Cases({"parameters", "named_parameters", "buffers", "named_buffers"},
@@ -69,6 +70,7 @@ static Operation collectionOperation(const Call &C) {
               "fill", "update"},
              Operation::Insert)
       .Case("resize", Operation::Resize)
+      .Cases({"clear", "erase", "pop_back"}, Operation::Clear)
       .Cases({"emplace_back", "emplace_front", "emplace", "try_emplace"},
              Operation::Emplace)
       .Case("swap", Operation::Swap)
@@ -225,6 +227,20 @@ bool isTransfer(const FunctionDecl *Function) {
   return isModuleMethod(Function, "to");
 }
 
+bool overridesMode(const FunctionDecl *Function) {
+  return isModuleMethod(Function, "train") &&
+         cast<CXXMethodDecl>(Function)->isVirtual();
+}
+
+bool testsForEmpty(const Call &C) {
+  return C.Name == "is_empty" || isa_and_nonnull<CXXConversionDecl>(C.Callee);
+}
+
+bool needsValue(const Call &C) {
+  return C.Receiver && isHolder(C.Receiver->getType()) &&
+         llvm::is_contained({OO_Arrow, OO_Star, OO_Call}, C.Operator);
+}
+
 Overwrite overwriteOf(const Call &C) {
   if (C.Operator == OO_Equal)
     return Overwrite::Replaces;
@@ -257,6 +273,10 @@ std::optional<bool> settingOf(const Call &C, const ASTContext &Context) {
 
 bool looksLikeBackward(const Call &C) { return C.Name == "backward"; }
 bool looksLikeForward(const Call &C) { return C.Name == "forward"; }
+
+bool appends(const Call &C) {
+  return C.Name.ends_with("_back") || C.Name.ends_with("_front");
+}
 
 unsigned outputArgument(const Call &C) {
   if (C.Name.starts_with("generate") || C.Name.starts_with("fill"))

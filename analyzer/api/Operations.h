@@ -13,6 +13,7 @@ enum class Operation {
   RegisterBuffer,
   RegisterModule,
   ReplaceModule,
+  UnregisterModule,
   AddChild,       ///< Puts its arguments into a module container.
   Extend,         ///< The same with the children of another container.
   ListParameters, ///< Returns copies of the handles of registered tensors.
@@ -30,6 +31,7 @@ enum class Operation {
   Reset,   ///< Gives a handle a new value, or none.
   Make,    ///< `make_shared` and its kin.
   Resize,
+  Clear,
   Swap,
   Exchange,
   Tie,
@@ -80,6 +82,13 @@ bool isReset(const FunctionDecl *Function);
 /// Whether \p Function is a module's own `to()`.
 bool isTransfer(const FunctionDecl *Function);
 
+/// Whether \p Function is a module's own `train(bool)`.
+bool overridesMode(const FunctionDecl *Function);
+
+/// Whether a call on a holder asks if it is empty, and whether it fails if so.
+bool testsForEmpty(const Call &C);
+bool needsValue(const Call &C);
+
 /// What an in-place operation does to the values that were there.
 enum class Overwrite { Scales, Adds, Zeroes, Replaces };
 Overwrite overwriteOf(const Call &C);
@@ -96,6 +105,9 @@ std::optional<bool> settingOf(const Call &C, const ASTContext &Context);
 /// pass or a forward pass.
 bool looksLikeBackward(const Call &C);
 bool looksLikeForward(const Call &C);
+
+/// Whether an `Insert` or `Emplace` keeps all that was there, and adds to it.
+bool appends(const Call &C);
 
 /// The position of the output iterator of `CopyOut` and `Generate`.
 unsigned outputArgument(const Call &C);

@@ -18,8 +18,8 @@ static bool isTorchClass(const CXXRecordDecl *Class, StringRef Namespace,
   return Parent && Parent->getName() == Namespace && inTorchNamespace(Class);
 }
 
-static bool derivesFrom(const CXXRecordDecl *Class, StringRef Namespace,
-                        StringRef Name) {
+bool derivesFrom(const CXXRecordDecl *Class, StringRef Namespace,
+                 StringRef Name) {
   return anyInHierarchy(Class, [&](const CXXRecordDecl *Base) {
     return isTorchClass(Base, Namespace, Name);
   });
@@ -184,7 +184,7 @@ TypeKind kindOf(QualType Type) {
   return Kind;
 }
 
-static SmallVector<QualType, 2> typeArguments(QualType Type) {
+SmallVector<QualType, 2> typeArguments(QualType Type) {
   ArrayRef<TemplateArgument> Arguments;
   if (const auto *Instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
           Type->getAsCXXRecordDecl()))
@@ -286,6 +286,39 @@ State stateOfLayer(const CXXRecordDecl *Class, std::optional<bool> Affine) {
     return State::None;
   return anyInHierarchy(Class, declaresWeights) ? State::Parameters
                                                 : State::None;
+}
+
+static bool canHoldState(QualType Type, unsigned Depth) {
+  return llvm::any_of(leavesOf(Type), [&](QualType Leaf) {
+    const TypeKind Kind = kindOf(Leaf);
+    if (Kind == TypeKind::Tensor || Kind == TypeKind::Module ||
+        Kind == TypeKind::AnyModule)
+      return true;
+    // Structs may point to each other, so the search needs an end.
+    const CXXRecordDecl *Class = classOf(Leaf);
+    return Kind == TypeKind::Other && Class && Class->hasDefinition() &&
+           Depth < 3 && !inTorchNamespace(Class) &&
+           !inStandardNamespace(Class) &&
+           llvm::any_of(
+               Class->fields(),
+               [&](const FieldDecl *Field) {
+                 return canHoldState(Field->getType(), Depth + 1);
+               });
+  });
+}
+
+bool canHoldState(QualType Type) { return canHoldState(Type, 0); }
+
+bool isParameterContainer(const CXXRecordDecl *Class) {
+  return derivesFrom(Class, "nn", "ParameterListImpl") ||
+         derivesFrom(Class, "nn", "ParameterDictImpl");
+}
+
+bool clonesByReset(const CXXRecordDecl *Class) {
+  return derivesFrom(Class, "nn", "Cloneable") &&
+         !anyInHierarchy(Class, [](const CXXRecordDecl *Base) {
+           return inTorchNamespace(Base) && nameOf(Base).ends_with("Impl");
+         });
 }
 
 } // namespace clang::nntidy::api

@@ -30,6 +30,9 @@ TypeKind kindOf(QualType Type);
 /// instantiated, the template's own definition.
 const CXXRecordDecl *classOf(QualType Type);
 
+/// The types among the template arguments of \p Type, which is canonical.
+SmallVector<QualType, 2> typeArguments(QualType Type);
+
 /// The types that a handle, pointer, iterator or collection holds.
 SmallVector<QualType, 2> partsOf(QualType Type);
 
@@ -42,6 +45,10 @@ SmallVector<QualType, 2> leavesOf(QualType Type);
 /// Whether \p Class or one of its bases, dependent ones too, passes \p Test.
 bool anyInHierarchy(const CXXRecordDecl *Class,
                     llvm::function_ref<bool(const CXXRecordDecl *)> Test);
+
+/// Whether \p Class is, or derives from, LibTorch's \p Name in \p Namespace.
+bool derivesFrom(const CXXRecordDecl *Class, StringRef Namespace,
+                 StringRef Name);
 
 bool isSameOrSubclass(const CXXRecordDecl *Class, const CXXRecordDecl *Base);
 
@@ -62,6 +69,16 @@ bool isMap(QualType Type);
 
 /// `Sequential`, `ModuleList` and their kin, whose state is their children's.
 bool isModuleContainer(const CXXRecordDecl *Class);
+
+/// Whether `clone()` makes a \p Class by calling a `reset()` of the user's.
+bool clonesByReset(const CXXRecordDecl *Class);
+
+/// `ParameterList` or `ParameterDict`.
+bool isParameterContainer(const CXXRecordDecl *Class);
+
+/// Whether a tensor or a module can be reached in \p Type, through the user's
+/// structs too.
+bool canHoldState(QualType Type);
 
 /// A module of LibTorch's own that is neither a container nor the base class.
 bool isLayer(const CXXRecordDecl *Class);

@@ -12,14 +12,6 @@ ArrayRef<StringRef> checkNames() {
   return Names;
 }
 
-ArrayRef<StringRef> reservedNames() {
-  static constexpr StringRef Names[] = {
-#define NNTIDY_RESERVED(NAME) NAME,
-#include "checks/Catalogue.def"
-  };
-  return Names;
-}
-
 llvm::Error unknownCheck(StringRef Name) {
   constexpr unsigned MaxTypos = 6;
   const auto Distance = [&](StringRef Known) {

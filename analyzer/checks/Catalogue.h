@@ -9,7 +9,6 @@ namespace clang::nntidy::checks {
 inline constexpr StringRef DefaultChecks = "torch-*,-torch-advice-*";
 
 ArrayRef<StringRef> checkNames();
-ArrayRef<StringRef> reservedNames();
 
 /// The error for a name that no check has, with the nearest one that does
 /// exist.

@@ -10,7 +10,11 @@ void TorchCheck::registerMatchers(ast_matchers::MatchFinder *Finder) {
 
 void TorchCheck::check(const ast_matchers::MatchFinder::MatchResult &Result) {
   Reported.clear();
-  checkUnit(facts::Unit::of(*Result.Context));
+  facts::Unit &Facts = facts::Unit::of(*Result.Context);
+  if (!Facts.isTrusted())
+    return;
+  Code = &Facts.code();
+  checkUnit(Facts);
 }
 
 void TorchCheck::note(SourceLocation Site, StringRef Text) {
@@ -30,6 +34,13 @@ void TorchCheck::noteCall(const facts::Moment &At) {
 std::string TorchCheck::quoted(const NamedDecl *Name, StringRef Fallback) {
   return Name && Name->getIdentifier() ? ("'" + Name->getName() + "'").str()
                                        : Fallback.str();
+}
+
+void TorchCheck::offer(const Fix &Unsafe) {
+  if (!Unsafe.hints().empty())
+    diag(Unsafe.hints().front().RemoveRange.getBegin(), "unsafe fix: %0",
+         DiagnosticIDs::Note)
+        << Unsafe.title() << Unsafe.hints();
 }
 
 } // namespace clang::nntidy::checks

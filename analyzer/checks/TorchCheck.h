@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/Catalogue.h"
+#include "checks/Fix.h"
 #include "facts/Unit.h"
 
 namespace clang::nntidy::checks {
@@ -34,10 +35,19 @@ protected:
   /// Adds a note at the call that leads to \p At, if there is one.
   void noteCall(const facts::Moment &At);
 
+  /// Adds a fix that changes what the program computes or saves. It rides on a
+  /// note, where no host applies it unasked. A safe fix goes on the warning.
+  void offer(const Fix &Unsafe);
+
+  Fix fix(const Twine &Title) const { return {*Code, Title}; }
+  facts::Path pathTo(SourceLocation Site) const { return {*Code, Site}; }
+  const facts::UserCode &code() const { return *Code; }
+
   /// A variable's or member's name in quotes, or \p Fallback.
   static std::string quoted(const NamedDecl *Name, StringRef Fallback = "");
 
 private:
+  const facts::UserCode *Code = nullptr;
   llvm::DenseSet<SourceLocation> Reported;
 };
 

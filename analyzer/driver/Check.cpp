@@ -1,5 +1,7 @@
 #include "driver/Check.h"
 
+#include "api/Marks.h"
+#include "driver/Paths.h"
 #include "driver/Planner.h"
 #include "driver/Runner.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -16,18 +18,23 @@ static bool concerns(const report::Finding &Found,
          llvm::any_of(Found.Notes, IsIn);
 }
 
-static std::string describeErrors(const Outcome &Result) {
+static std::string describeErrors(const Outcome &Result, bool Generating) {
   const std::vector<std::string> &Missing = Result.MissingHeaders;
   if (llvm::any_of(Missing,
                    [](StringRef Header) { return Header == "torch/torch.h"; }))
     return "not analysed, because LibTorch was not found; set Torch_DIR or "
            "CMAKE_PREFIX_PATH, or pass a build folder with -p";
   if (!Missing.empty())
-    return "analysed only in part, for lack of '" +
+    return (Generating ? "nothing was generated, for lack of '"
+                       : "analysed only in part, for lack of '") +
            llvm::join(Missing, "', '") +
            "'; pass a build folder with -p, or include folders with -- -I DIR";
   if (Result.ErrorCount == 0)
     return "has a NOLINT or an option that is not valid";
+  if (Generating)
+    return "does not compile, so nothing was generated";
+  if (StringRef(Result.Errors.front().File).ends_with(api::GeneratedSuffix))
+    return "its generated code does not compile; run 'nntidy gen'";
   return "does not compile (" + std::to_string(Result.ErrorCount) +
          (Result.ErrorCount == 1 ? " error" : " errors") +
          "); classes and functions with errors were not analysed";
@@ -53,18 +60,36 @@ static std::optional<Store> openCache(const CheckOptions &Options, size_t Jobs,
       Store::open({Scratch.data(), Scratch.size()}));
 }
 
-llvm::Expected<report::Report> check(const CheckOptions &Options) {
-  auto Config = Configuration::create(Options.Checks);
+/// The one job that regenerates \p File.
+static llvm::Expected<std::vector<Job>> planAlone(Project &Files,
+                                                  const std::string &File) {
+  llvm::sys::fs::file_status Status;
+  if (const std::error_code Failure = llvm::sys::fs::status(File, Status))
+    return llvm::createFileError(File, Failure);
+  if (!llvm::sys::fs::is_regular_file(Status))
+    return llvm::createStringError(File + " is not a regular file");
+  llvm::Expected<std::vector<Job>> Jobs = Files.jobsFor(canonical(File));
+  if (Jobs)
+    Jobs->resize(1);
+  return Jobs;
+}
+
+static llvm::Expected<report::Report>
+run(const CheckOptions &Options, const Reader *Reads,
+    llvm::function_ref<void(const Job &, const Outcome &)> Pass) {
+  const bool Alone = Reads && !Reads->Regenerates.empty();
+  auto Config = Alone ? Configuration::withoutFiles()
+                      : Configuration::create(Options.Checks);
   if (!Config)
     return Config.takeError();
   report::Report Run;
   Project Files({Options.Database, Options.Flags}, *Config);
   Planner Plan(Files, Run);
-  llvm::Expected<std::vector<Job>> Jobs = Plan.start(Options.Paths);
+  llvm::Expected<std::vector<Job>> Jobs =
+      Alone ? planAlone(Files, Options.Paths.front())
+            : Plan.start(Options.Paths);
   if (!Jobs)
     return Jobs.takeError();
-  for (const std::string &Glob : Config->unavailable())
-    Options.Remark("this version has no check '" + Glob + "'");
 
   SmallString<128> Scratch;
   const std::optional<Store> Cache = openCache(Options, Jobs->size(), Scratch);
@@ -83,13 +108,17 @@ llvm::Expected<report::Report> check(const CheckOptions &Options) {
     }
     if (!Result->Errors.empty())
       Run.Problems.push_back(
-          {Done.File, describeErrors(*Result), Result->Errors});
+          {Done.File, describeErrors(*Result, Alone), Result->Errors});
+    if (Pass)
+      Pass(Done, *Result);
     llvm::copy_if(Result->Findings, std::back_inserter(Run.Findings),
                   [&](const report::Finding &Found) {
                     return concerns(Found, Done.OnBehalfOf);
                   });
   };
   while (!Jobs->empty()) {
+    for (Job &Each : *Jobs)
+      Each.Reads = Reads;
     Work.run(*Jobs, Receive);
     Jobs = Plan.next();
     if (!Jobs)
@@ -99,6 +128,16 @@ llvm::Expected<report::Report> check(const CheckOptions &Options) {
     Cache->trim(Options.CacheLimit);
   Run.normalize();
   return Run;
+}
+
+llvm::Expected<report::Report> check(const CheckOptions &Options) {
+  return run(Options, nullptr, nullptr);
+}
+
+llvm::Expected<report::Report>
+read(const CheckOptions &Options, const Reader &Reads,
+     llvm::function_ref<void(const Job &, const Outcome &)> Receive) {
+  return run(Options, &Reads, Receive);
 }
 
 } // namespace clang::nntidy::driver

@@ -1,7 +1,7 @@
-// `nntidy check`, from paths to a report.
+// From paths to a report.
 #pragma once
 
-#include "report/Finding.h"
+#include "driver/Job.h"
 #include "clang/Basic/LLVM.h"
 #include "llvm/Support/Error.h"
 #include <chrono>
@@ -35,5 +35,11 @@ struct CheckOptions {
 /// Fails when the call or the configuration is wrong. What goes wrong with a
 /// single file is in the report.
 llvm::Expected<report::Report> check(const CheckOptions &Options);
+
+/// The same with \p Reads in place of the checks. \p Receive gets the outcome
+/// of each parse.
+llvm::Expected<report::Report>
+read(const CheckOptions &Options, const Reader &Reads,
+     llvm::function_ref<void(const Job &, const Outcome &)> Receive);
 
 } // namespace clang::nntidy::driver

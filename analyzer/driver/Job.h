@@ -6,7 +6,22 @@
 #include "driver/project/Includes.h"
 #include "report/Finding.h"
 
+namespace clang::nntidy::facts {
+class Unit;
+} // namespace clang::nntidy::facts
+
 namespace clang::nntidy::driver {
+
+/// Learns something from a parse, in place of the checks.
+struct Reader {
+  /// Tells its results from those of other readers in the cache.
+  std::string Name;
+  /// Runs in a worker, and returns the outcome's payload.
+  std::function<std::string(facts::Unit &)> Read;
+  /// For the generator: the name of the header that it writes. The file is then
+  /// parsed alone, without `.clang-tidy` and without generated code.
+  std::string Regenerates = {};
+};
 
 struct Job {
   std::string File;
@@ -16,6 +31,9 @@ struct Job {
   CheckSet Checks;
   /// If not empty, the file is parsed only for the sake of these headers.
   std::vector<std::string> OnBehalfOf;
+  const Reader *Reads = nullptr;
+
+  bool regenerates() const { return Reads && !Reads->Regenerates.empty(); }
 
   bool runsAll(CheckSet Wanted) const { return (Checks & Wanted) == Wanted; }
 };
@@ -29,9 +47,10 @@ struct Outcome {
   std::vector<std::string> MissingHeaders;
   /// The project's headers that the parse read.
   std::vector<std::string> Headers;
+  std::string Payload;
 
   template <typename Archive> void fields(Archive &A) {
-    A(Findings, Errors, ErrorCount, MissingHeaders, Headers);
+    A(Findings, Errors, ErrorCount, MissingHeaders, Headers, Payload);
   }
 };
 

@@ -58,4 +58,10 @@ std::vector<std::string> pathsInVariable(const char *Name) {
   return {Parts.begin(), Parts.end()};
 }
 
+std::string ownPrefix() {
+  return path::parent_path(
+             path::parent_path(fs::getMainExecutable("", nullptr)))
+      .str();
+}
+
 } // namespace clang::nntidy::driver

@@ -26,4 +26,7 @@ std::vector<std::string> listFolder(const Twine &Folder);
 /// The entries of an environment variable that lists paths.
 std::vector<std::string> pathsInVariable(const char *Name);
 
+/// The folder that holds nntidy's `bin`, `lib` and `include`.
+std::string ownPrefix();
+
 } // namespace clang::nntidy::driver

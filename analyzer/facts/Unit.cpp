@@ -1,5 +1,6 @@
 #include "facts/Unit.h"
 
+#include "facts/module/Program.h"
 #include <map>
 #include <mutex>
 
@@ -46,17 +47,36 @@ const UserCode &Unit::code() {
   return *Code;
 }
 
+Unit::~Unit() = default;
+
+const Program &Unit::program() {
+  if (!Runs)
+    Runs = std::make_unique<Program>(code());
+  return *Runs;
+}
+
+const GeneratorFacts &Unit::generator() {
+  if (!Generator)
+    Generator = analyseMarks(program(), registration());
+  return *Generator;
+}
+
 const RegistrationFacts &Unit::registration() {
   if (!Registration)
-    Registration = Trusted ? analyseRegistration(code()) : RegistrationFacts();
+    Registration = analyseRegistration(program());
   return *Registration;
 }
 
 ArrayRef<OptimizerFacts> Unit::optimizers() {
   if (!Optimizers)
-    Optimizers =
-        Trusted ? analyseUpdates(code()) : std::vector<OptimizerFacts>();
+    Optimizers = analyseUpdates(code());
   return *Optimizers;
+}
+
+const TrainingFacts &Unit::training() {
+  if (!Training)
+    Training = analyseTraining(program());
+  return *Training;
 }
 
 } // namespace clang::nntidy::facts

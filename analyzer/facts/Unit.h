@@ -2,7 +2,9 @@
 #pragma once
 
 #include "facts/UserCode.h"
+#include "facts/marks/GeneratorFacts.h"
 #include "facts/module/ModuleFacts.h"
+#include "facts/training/TrainingFacts.h"
 #include "facts/update/UpdateFacts.h"
 
 namespace clang::nntidy::facts {
@@ -14,22 +16,31 @@ public:
   static Unit &of(ASTContext &Context);
 
   explicit Unit(ASTContext &Context);
+  ~Unit();
 
   /// Says where the parse failed, before any fact is asked for. Without this a
   /// unit with errors has no facts, since anything in it may have holes.
   void setErrors(std::vector<SourceLocation> Locations);
 
+  /// False if no fact can be relied on.
+  bool isTrusted() const { return Trusted; }
+
+  const UserCode &code();
+  const Program &program();
   const RegistrationFacts &registration();
+  const GeneratorFacts &generator();
   ArrayRef<OptimizerFacts> optimizers();
+  const TrainingFacts &training();
 
 private:
-  const UserCode &code();
-
   ASTContext &Context;
   bool Trusted;
   std::vector<SourceLocation> Errors;
   std::optional<UserCode> Code;
+  std::unique_ptr<Program> Runs;
   std::optional<RegistrationFacts> Registration;
+  std::optional<GeneratorFacts> Generator;
+  std::optional<TrainingFacts> Training;
   std::optional<std::vector<OptimizerFacts>> Optimizers;
 };
 

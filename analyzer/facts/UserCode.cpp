@@ -1,5 +1,6 @@
 #include "facts/UserCode.h"
 
+#include "api/Marks.h"
 #include "api/Types.h"
 #include "facts/Walk.h"
 #include "clang/Lex/Lexer.h"
@@ -50,14 +51,19 @@ UserCode::UserCode(ASTContext &Context, ArrayRef<SourceLocation> Errors)
   if (!Errors.empty())
     findBroken(Errors);
   Functions = preferInstances<FunctionDecl>(
-      AllFunctions.getArrayRef(),
-      [&](const FunctionDecl *F) { return definitionOf(F) != nullptr; });
+      AllFunctions.getArrayRef(), [&](const FunctionDecl *F) {
+        return definitionOf(F) && !api::isGeneratedFunction(F) &&
+               !api::isRegisterMembers(F);
+      });
   Modules =
       preferInstances<CXXRecordDecl>(AllClasses.getArrayRef(), api::isModule);
   findCalls();
 }
 
 void UserCode::collect(Decl *D) {
+  if (const auto *Variable = dyn_cast<VarDecl>(D);
+      Variable && Variable->isFileVarDecl())
+    Globals.push_back(Variable);
   if (!isa<FunctionDecl, CXXRecordDecl>(D) || D->isImplicit() || !isUsers(D))
     return;
   if (const auto *Class = dyn_cast<CXXRecordDecl>(D)) {

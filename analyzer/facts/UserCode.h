@@ -27,6 +27,14 @@ public:
   /// Subclasses of `torch::nn::Module`, with the same rule for templates.
   ArrayRef<const CXXRecordDecl *> modules() const { return Modules; }
 
+  /// Every class, templates and their instances alike.
+  ArrayRef<const CXXRecordDecl *> classes() const {
+    return AllClasses.getArrayRef();
+  }
+
+  /// Variables outside any function.
+  ArrayRef<const VarDecl *> globals() const { return Globals; }
+
   bool isUsers(const Decl *D) const;
 
   /// LibTorch or the standard library, which do only what `api` says.
@@ -60,6 +68,7 @@ private:
   llvm::SetVector<const CXXRecordDecl *> AllClasses;
   std::vector<const FunctionDecl *> Functions;
   std::vector<const CXXRecordDecl *> Modules;
+  std::vector<const VarDecl *> Globals;
   llvm::DenseSet<SourceKey> Called, Overridden, Broken;
   /// The text of the broken functions that register. Their trees have holes.
   std::vector<StringRef> BrokenRegistrations;

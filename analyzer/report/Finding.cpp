@@ -17,7 +17,10 @@ void Report::normalize() {
                       F.Warning.Column, llvm::StringRef(F.Check), Subject);
   };
   llvm::sort(Findings, [&](const Finding &A, const Finding &B) {
-    return Fault(A) != Fault(B) ? Fault(A) < Fault(B) : A < B;
+    if (Fault(A) != Fault(B))
+      return Fault(A) < Fault(B);
+    return A.Cure.Edits.empty() == B.Cure.Edits.empty() ? A < B
+                                                        : B.Cure.Edits.empty();
   });
   Findings.erase(llvm::unique(Findings,
                               [&](const Finding &A, const Finding &B) {

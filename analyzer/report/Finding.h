@@ -1,6 +1,7 @@
 // What a run has to say.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -21,16 +22,43 @@ struct Message {
   }
 };
 
+struct Edit {
+  std::string File;
+  /// A hash of the file as it was analysed.
+  uint64_t Version = 0;
+  unsigned Offset = 0, Length = 0;
+  std::string Text;
+
+  auto operator<=>(const Edit &) const = default;
+  template <typename Archive> void fields(Archive &A) {
+    A(File, Version, Offset, Length, Text);
+  }
+};
+
+struct Fix {
+  /// Empty if there is no fix.
+  std::vector<Edit> Edits;
+  std::string Title;
+  /// The program computes and saves the same as before.
+  bool IsSafe = false;
+
+  auto operator<=>(const Fix &) const = default;
+  template <typename Archive> void fields(Archive &A) {
+    A(Edits, Title, IsSafe);
+  }
+};
+
 struct Finding {
   Message Warning;
   std::string Check;
   /// The configuration's `WarningsAsErrors` names the check.
   bool IsError = false;
   std::vector<Message> Notes;
+  Fix Cure = {};
 
   auto operator<=>(const Finding &) const = default;
   template <typename Archive> void fields(Archive &A) {
-    A(Warning, Check, IsError, Notes);
+    A(Warning, Check, IsError, Notes, Cure);
   }
 };
 
@@ -51,6 +79,8 @@ struct Report {
   unsigned WithoutLibTorch = 0;
   /// Files for which the configuration leaves no check on, or that it filters.
   unsigned SwitchedOff = 0;
+
+  unsigned Fixed = 0;
 
   /// Orders everything by place, and keeps one of each fault.
   void normalize();

@@ -80,6 +80,15 @@ void printSummary(const Report &Run, raw_ostream &Out) {
       << (Run.Findings.empty() ? "no findings"
                                : count(Run.Findings.size(), "finding"))
       << " in " << count(Run.Checked, "file");
+  if (Run.Fixed)
+    Out << "; " << Run.Fixed << " fixed";
+  for (const bool Safe : {true, false})
+    if (const size_t Fixable =
+            llvm::count_if(Run.Findings, [&](const Finding &F) {
+              return !F.Cure.Edits.empty() && F.Cure.IsSafe == Safe;
+            }))
+      Out << "; " << Fixable << " fixable with --fix"
+          << (Safe ? "" : " --unsafe-fixes");
   if (!Run.Problems.empty())
     Out << "; " << count(Run.Problems.size(), "file") << " not fully analysed";
   if (Run.WithoutLibTorch)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/Finding.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace clang::nntidy::report {
@@ -12,5 +13,10 @@ std::string displayPath(llvm::StringRef Path);
 void printFindings(const Report &Run, llvm::raw_ostream &Out);
 void printProblems(const Report &Run, llvm::raw_ostream &Out);
 void printSummary(const Report &Run, llvm::raw_ostream &Out);
+
+/// \p Text as a JSON string, which must be valid UTF-8.
+inline llvm::json::Value jsonText(llvm::StringRef Text) {
+  return llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text);
+}
 
 } // namespace clang::nntidy::report

@@ -1,6 +1,30 @@
-foreach(example faulty mended)
-  add_executable(example-${example} ${example}.cpp)
-  target_link_libraries(example-${example} PRIVATE torch)
-  # The time goes into compiling LibTorch's headers, and not into running.
-  target_compile_options(example-${example} PRIVATE -O0)
-endforeach()
+# The time goes into compiling LibTorch's headers, and not into running, so the
+# examples and tests share one precompiled header and are not optimized.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(nntidy-torch-header OBJECT "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+target_link_libraries(nntidy-torch-header PRIVATE torch)
+target_compile_options(nntidy-torch-header PRIVATE -O0)
+target_precompile_headers(nntidy-torch-header PRIVATE <torch/torch.h>)
+
+function(nntidy_example name source)
+  add_executable(example-${name} "${source}")
+  target_link_libraries(example-${name} PRIVATE nntidy::runtime)
+  target_compile_options(example-${name} PRIVATE -O0)
+  nntidy_share_header(example-${name} nntidy-torch-header)
+endfunction()
+
+nntidy_example(faulty faulty.cpp)
+nntidy_example(classifier classifier.cpp)
+if(NNTIDY_HAS_LLVM)
+  nntidy_example(generated generated.cpp)
+  nntidy_generate(example-generated HEADERS generated.h)
+
+  set(mended "${CMAKE_CURRENT_BINARY_DIR}/mended.cpp")
+  add_custom_command(
+    OUTPUT "${mended}"
+    COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/faulty.cpp" "${mended}"
+    COMMAND nntidy check --fix --unsafe-fixes "${mended}" -- -isystem "${NNTIDY_TORCH_INCLUDE}"
+    DEPENDS faulty.cpp nntidy
+    VERBATIM)
+  nntidy_example(mended "${mended}")
+endif()

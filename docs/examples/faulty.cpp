@@ -1,4 +1,5 @@
-// Compiles, runs and prints no complaint, but has two faults and cannot learn.
+// Compiles, runs and prints no complaint, but has three faults and cannot
+// learn.
 #include <torch/torch.h>
 
 #include <cstdio>
@@ -6,11 +7,13 @@
 struct NetImpl : torch::nn::Module {
   torch::nn::Linear input{nullptr}, output{nullptr};
   std::vector<torch::nn::Linear> blocks;
+  torch::Tensor scale;
 
   NetImpl(int width, int depth) {
-    input = register_module("input", torch::nn::Linear(2, width));
+    input = register_module("input", torch::nn::Linear(width, width));
     for (int i = 0; i < depth; ++i)
       blocks.emplace_back(width, width);
+    scale = torch::ones(width);
     output = register_module("output", torch::nn::Linear(width, 2));
   }
 
@@ -18,15 +21,15 @@ struct NetImpl : torch::nn::Module {
     x = input(x).relu();
     for (auto &block : blocks)
       x = block(x).relu();
-    return output(x);
+    return output(x * scale);
   }
 };
 TORCH_MODULE(Net);
 
 int main() {
   torch::manual_seed(0);
-  const auto points = torch::randn({256, 2});
-  const auto labels = points.prod(1).gt(0).to(torch::kLong);
+  const auto points = torch::randn({256, 32});
+  const auto labels = points.narrow(1, 0, 2).prod(1).gt(0).to(torch::kLong);
 
   Net model(32, 3);
   const auto loss = [&] {
@@ -44,6 +47,6 @@ int main() {
   long count = 0;
   for (const auto &parameter : model->parameters())
     count += parameter.numel();
-  std::printf("%ld parameters; loss %.4f before training and %.4f after\n",
-              count, before, loss().item<double>());
+  std::printf("parameters: %ld, buffers: %zu, loss: %.4f to %.4f\n", count,
+              model->buffers().size(), before, loss().item<double>());
 }

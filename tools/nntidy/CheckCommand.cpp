@@ -1,25 +1,23 @@
-#include "Commands.h"
+#include "ParseOptions.h"
 
-#include "driver/Check.h"
+#include "report/Patch.h"
 #include "report/Text.h"
-#include "llvm/Support/Process.h"
-#include "llvm/Support/Threading.h"
 
 namespace clang::nntidy {
 
 namespace cl = llvm::cl;
 
-cl::SubCommand CheckCommand("check",
-                            "Check files and folders, or the working folder");
+cl::SubCommand &checkCommand() {
+  static cl::SubCommand Command(
+      "check", "Check files and folders, or the working folder");
+  return Command;
+}
 
-static const cl::sub Command(CheckCommand);
+static const cl::sub Command(checkCommand());
 static const cl::cat Own(ownOptions());
 
 static cl::list<std::string>
     Paths(cl::Positional, cl::desc("[PATH...] [-- FLAGS]"), Command, Own);
-static cl::opt<std::string>
-    Database("p", cl::value_desc("BUILD"),
-             cl::desc("The folder of compile_commands.json"), Command, Own);
 static cl::opt<std::string>
     Checks("checks", cl::value_desc("GLOBS"),
            cl::desc("Turn checks on, or off with '-', after .clang-tidy has"),
@@ -29,72 +27,73 @@ static cl::opt<Format> Output("format", cl::desc("The form of the findings"),
                               cl::values(clEnumValN(Format::Text, "text",
                                                     "Clang's own (default)")),
                               Command, Own);
-static cl::opt<unsigned>
-    Parallel("j", cl::Prefix, cl::value_desc("N"),
-             cl::desc("Files at a time (default: all cores)"), Command, Own);
 static cl::opt<bool>
     FullParse("full-parse",
               cl::desc("Parse everything, as a compiler does; slow"), Command,
               Own);
-static cl::opt<bool> NoCache("no-cache",
-                             cl::desc("Neither read nor write the cache"),
-                             Command, Own);
-static cl::opt<std::string> CacheFolder(
-    "cache-dir", cl::value_desc("DIR"),
-    cl::desc("The cache (default: $NNTIDY_CACHE_DIR or ~/.cache/nntidy)"),
-    Command, Own);
-static cl::opt<unsigned>
-    CacheLimit("cache-limit", cl::value_desc("MB"), cl::init(2048),
-               cl::desc("The most that the cache keeps (default: 2048)"),
-               Command, Own);
-static cl::opt<unsigned>
-    Timeout("timeout", cl::value_desc("SECONDS"), cl::init(120),
-            cl::desc("The time allowed for one file (default: 120)"), Command,
-            Own);
-static cl::opt<bool>
-    Verbose("verbose", cl::desc("Say how each file was parsed"), Command, Own);
 
-static void showProgress(StringRef Line) {
-  if (!llvm::errs().is_displayed() || Verbose)
-    return;
-  const unsigned Columns = llvm::sys::Process::StandardErrColumns();
-  llvm::errs() << "\r\033[K" << Line.take_front((Columns ? Columns : 80) - 1);
+static cl::opt<bool> ApplyFixes("fix", cl::desc("Apply the safe fixes"),
+                                Command, Own);
+static cl::opt<bool> UnsafeFixes(
+    "unsafe-fixes",
+    cl::desc(
+        "With --fix or --diff: also those that change what the program does"),
+    Command, Own);
+static cl::opt<bool>
+    Diff("diff", cl::desc("Print the fixes as a patch, and change nothing"),
+         Command, Own);
+
+/// One fix may overlap another, or bring the next fault to light.
+static llvm::Error fixInRounds(const driver::CheckOptions &Options,
+                               report::Report &Run) {
+  constexpr unsigned MaxRounds = 20;
+  unsigned Fixed = 0;
+  for (unsigned Round = 0; Round < MaxRounds; ++Round) {
+    llvm::Expected<report::Patch> Changes = report::planFixes(Run, UnsafeFixes);
+    if (!Changes)
+      return Changes.takeError();
+    if (Changes->Fixes == 0)
+      break;
+    if (llvm::Error Failure = report::applyPatch(*Changes))
+      return Failure;
+    Fixed += Changes->Fixes;
+    if (llvm::Error Failure = driver::check(Options).moveInto(Run))
+      return Failure;
+  }
+  Run.Fixed = Fixed;
+  return llvm::Error::success();
 }
 
-int runCheck(std::optional<std::vector<std::string>> Flags) {
-  if (Timeout == 0 || CacheLimit == 0)
-    return fail(llvm::createStringError(
-        "--timeout and --cache-limit must be at least 1"));
-  if (Flags && !Database.empty())
-    return fail(
-        llvm::createStringError("give either -p or flags after --, not both"));
-  driver::CheckOptions Options;
-  Options.Paths = Paths.empty() ? std::vector<std::string>{"."}
-                                : std::vector<std::string>(Paths);
-  Options.Database = Database;
-  Options.Flags = std::move(Flags);
-  Options.Checks = Checks;
-  Options.CacheFolder = CacheFolder;
-  Options.UseCache = !NoCache;
-  Options.CacheLimit = uint64_t{CacheLimit} << 20;
-  Options.FullParse = FullParse;
-  Options.Verbose = Verbose;
-  Options.Parallel =
-      llvm::hardware_concurrency(Parallel).compute_thread_count();
-  Options.Timeout = std::chrono::seconds(Timeout);
-  Options.Progress = showProgress;
-  Options.Remark = [](const Twine &Text) {
-    llvm::errs() << "nntidy: note: " << Text << '\n';
-  };
+static llvm::Error printDiff(const report::Report &Run) {
+  llvm::Expected<report::Patch> Changes = report::planFixes(Run, UnsafeFixes);
+  if (!Changes)
+    return Changes.takeError();
+  report::printPatch(*Changes, llvm::outs());
+  return llvm::Error::success();
+}
 
-  llvm::Expected<report::Report> Run = driver::check(Options);
-  showProgress("");
+int runCheck(CompilerFlags Flags) {
+  llvm::Expected<driver::CheckOptions> Options = parseOptions(std::move(Flags));
+  if (!Options)
+    return fail(Options.takeError());
+  Options->Paths = Paths.empty() ? std::vector<std::string>{"."}
+                                 : std::vector<std::string>(Paths);
+  Options->Checks = Checks;
+  Options->FullParse = FullParse;
+  if (UnsafeFixes && !ApplyFixes && !Diff)
+    return fail("--unsafe-fixes needs --fix or --diff");
+
+  llvm::Expected<report::Report> Run = driver::check(*Options);
+  if (Run && ApplyFixes && !Diff)
+    if (llvm::Error Failure = fixInRounds(*Options, *Run))
+      Run = std::move(Failure);
+  prepareOutput();
   if (!Run)
     return fail(Run.takeError());
-  const char *NoColour = std::getenv("NO_COLOR");
-  for (llvm::raw_fd_ostream *Stream : {&llvm::outs(), &llvm::errs()})
-    Stream->enable_colors(Stream->has_colors() && !(NoColour && *NoColour));
-  report::printFindings(*Run, llvm::outs());
+  if (!Diff)
+    report::printFindings(*Run, llvm::outs());
+  else if (llvm::Error Failure = printDiff(*Run))
+    return fail(std::move(Failure));
   llvm::outs().flush();
   report::printProblems(*Run, llvm::errs());
   report::printSummary(*Run, llvm::errs());

@@ -6,16 +6,25 @@
 
 namespace clang::nntidy {
 
-extern llvm::cl::SubCommand CheckCommand, ExplainCommand;
+llvm::cl::SubCommand &checkCommand(), &genCommand(), &treeCommand(),
+    &explainCommand();
 
 /// Holds nntidy's options, so that `--help` can leave out LLVM's.
 llvm::cl::OptionCategory &ownOptions();
 
-/// \p Flags are the words after `--`.
-int runCheck(std::optional<std::vector<std::string>> Flags);
+/// The words after `--`.
+using CompilerFlags = std::optional<std::vector<std::string>>;
+
+int runCheck(CompilerFlags Flags);
+int runGen(CompilerFlags Flags);
+int runTree(CompilerFlags Flags);
 int runExplain();
 
 /// Prints the error, and returns the exit code for a call that is wrong.
 int fail(llvm::Error Failure);
+int fail(const llvm::Twine &Reason);
+
+/// Prints what the user should know, and does not change the exit code.
+void remark(const llvm::Twine &Text);
 
 } // namespace clang::nntidy

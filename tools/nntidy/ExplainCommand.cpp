@@ -7,11 +7,14 @@ namespace clang::nntidy {
 
 namespace cl = llvm::cl;
 
-cl::SubCommand ExplainCommand("explain",
-                              "Print a check's page, or list the checks");
+cl::SubCommand &explainCommand() {
+  static cl::SubCommand Command("explain",
+                                "Print a check's page, or list the checks");
+  return Command;
+}
 
 static cl::opt<std::string> Name(cl::Positional, cl::desc("[CHECK]"),
-                                 cl::sub(ExplainCommand),
+                                 cl::sub(explainCommand()),
                                  cl::cat(ownOptions()));
 
 static StringRef pageOf(StringRef Check) {
@@ -33,9 +36,6 @@ int runExplain() {
                    << '\n';
     return 0;
   }
-  if (llvm::is_contained(checks::reservedNames(), Name))
-    return fail(
-        llvm::createStringError("this version has no check '" + Name + "'"));
   if (!llvm::is_contained(checks::checkNames(), Name))
     return fail(checks::unknownCheck(Name));
   llvm::outs() << pageOf(Name);

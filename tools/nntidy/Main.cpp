@@ -10,17 +10,24 @@ cl::OptionCategory &clang::nntidy::ownOptions() {
   return Category;
 }
 
-int clang::nntidy::fail(llvm::Error Failure) {
-  llvm::errs() << "nntidy: error: " << llvm::toString(std::move(Failure))
-               << '\n';
+int clang::nntidy::fail(const llvm::Twine &Reason) {
+  llvm::errs() << "nntidy: error: " << Reason << '\n';
   return 2;
+}
+
+int clang::nntidy::fail(llvm::Error Failure) {
+  return fail(llvm::toString(std::move(Failure)));
+}
+
+void clang::nntidy::remark(const llvm::Twine &Text) {
+  llvm::errs() << "nntidy: note: " << Text << '\n';
 }
 
 int main(int Count, char **Words) {
   using namespace clang::nntidy;
   char **const End = Words + Count;
   char **const Dashes = std::find(Words, End, llvm::StringRef("--"));
-  std::optional<std::vector<std::string>> Flags;
+  CompilerFlags Flags;
   if (Dashes != End)
     Flags.emplace(Dashes + 1, End);
 
@@ -28,7 +35,8 @@ int main(int Count, char **Words) {
     Out << "nntidy " NNTIDY_VERSION " (LLVM " CLANG_VERSION_STRING ")\n";
   });
   for (cl::SubCommand *Command :
-       {&cl::SubCommand::getTopLevel(), &CheckCommand, &ExplainCommand})
+       {&cl::SubCommand::getTopLevel(), &checkCommand(), &genCommand(),
+        &treeCommand(), &explainCommand()})
     cl::HideUnrelatedOptions(ownOptions(), *Command);
   if (!cl::ParseCommandLineOptions(
           static_cast<int>(Dashes - Words), Words,
@@ -37,11 +45,14 @@ int main(int Count, char **Words) {
           "analysed.\n",
           &llvm::errs()))
     return 2;
-  if (CheckCommand)
+  if (checkCommand())
     return runCheck(std::move(Flags));
-  if (ExplainCommand)
+  if (genCommand())
+    return runGen(std::move(Flags));
+  if (treeCommand())
+    return runTree(std::move(Flags));
+  if (explainCommand())
     return runExplain();
-  return fail(
-      llvm::createStringError("a command is needed: 'nntidy check [PATH...]' "
-                              "or 'nntidy explain [CHECK]'"));
+  return fail("a command is needed, such as 'nntidy check [PATH...]'; 'nntidy "
+              "--help' lists them");
 }

@@ -1,4 +1,5 @@
 #include "checks/TorchCheck.h"
+#include "checks/loop/Reordering.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -18,6 +19,7 @@ class ClearedGradientsCheck : public TorchCheck {
         noteCall(S.Clearing);
         note(S.Backward, "they are computed here");
         note(S.Step, "this step finds none");
+        offer(moveClearing(code(), S));
       }
   }
 };

@@ -1,4 +1,5 @@
 #include "checks/TorchCheck.h"
+#include "checks/loop/Reordering.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -22,6 +23,8 @@ class MissingZeroGradCheck : public TorchCheck {
           note(S.EarlierStep, "this earlier step has already used them");
         note(S.Loop, "the next pass of this loop starts with no zero_grad() "
                      "since the last step");
+        offer(clearAfter(fix("clear the gradients after the step"),
+                         pathTo(S.EarlierStep.Site)));
       }
   }
 };

@@ -1,4 +1,5 @@
 #include "checks/TorchCheck.h"
+#include "checks/loop/Reordering.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -23,6 +24,10 @@ class SchedulerOrderCheck : public TorchCheck {
                "torch::optim::StepLR runs one step later than Python's: this "
                "order gives Python's rates, and moving the call shifts the "
                "schedule by one step");
+        else
+          offer(moveBeside(fix("step the scheduler after the optimizer"),
+                           code(), S.SchedulerStep, S.OptimizerStep,
+                           Side::After));
       }
   }
 };

@@ -1,4 +1,5 @@
 #include "checks/TorchCheck.h"
+#include "checks/module/Registering.h"
 #include "checks/module/Wording.h"
 
 namespace clang::nntidy::checks {
@@ -17,6 +18,7 @@ class UnregisteredContainerCheck : public TorchCheck {
           << M.Field << quoted(M.Field->getParent()) << M.HoldsModules
           << consequence(M.Lost, "them");
       note(M.Filled, "it is filled here");
+      offer(registerMember(code(), M));
     }
   }
 };

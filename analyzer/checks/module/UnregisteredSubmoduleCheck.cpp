@@ -1,4 +1,5 @@
 #include "checks/TorchCheck.h"
+#include "checks/module/Registering.h"
 #include "checks/module/Wording.h"
 
 namespace clang::nntidy::checks {
@@ -16,6 +17,7 @@ class UnregisteredSubmoduleCheck : public TorchCheck {
           << M.Field << quoted(M.Field->getParent())
           << consequence(M.Lost, "it");
       note(M.Filled, "it gets its value here");
+      offer(registerMember(code(), M));
     }
   }
 };

@@ -1,4 +1,5 @@
 #include "checks/TorchCheck.h"
+#include "checks/module/Registering.h"
 #include "checks/module/Wording.h"
 
 namespace clang::nntidy::checks {
@@ -19,6 +20,7 @@ class UnregisteredTensorCheck : public TorchCheck {
       note(
           M.RegisteredCopy,
           "what this registers is not the tensor that the member ends up with");
+      offer(registerMember(code(), M));
     }
   }
 };

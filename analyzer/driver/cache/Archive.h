@@ -19,7 +19,7 @@ inline Hash hashOf(StringRef Bytes) { return llvm::xxh3_64bits(Bytes); }
 template <typename T>
 concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 
-class Writer {
+class ArchiveWriter {
 public:
   template <typename... Ts> void operator()(const Ts &...Values) {
     (put(Values), ...);
@@ -47,9 +47,9 @@ private:
   }
 };
 
-class Reader {
+class ArchiveReader {
 public:
-  explicit Reader(StringRef Bytes) : Rest(Bytes) {}
+  explicit ArchiveReader(StringRef Bytes) : Rest(Bytes) {}
 
   template <typename... Ts> void operator()(Ts &...Values) {
     (get(Values), ...);
@@ -93,14 +93,14 @@ private:
 
 /// One hash of all \p Values, in which their boundaries count.
 template <typename... Ts> Hash hashAll(const Ts &...Values) {
-  Writer Out;
+  ArchiveWriter Out;
   Out(Values...);
   return hashOf(Out.Bytes);
 }
 
 /// \p Value, followed by a checksum.
 template <typename T> std::string serialize(const T &Value) {
-  Writer Out;
+  ArchiveWriter Out;
   Out(Value);
   Out(hashOf(Out.Bytes));
   return std::move(Out.Bytes);
@@ -112,11 +112,11 @@ template <typename T> std::optional<T> deserialize(StringRef Bytes) {
     return std::nullopt;
   const StringRef Body = Bytes.drop_back(sizeof(Hash));
   Hash Checksum = 0;
-  Reader(Bytes.take_back(sizeof(Hash)))(Checksum);
+  ArchiveReader(Bytes.take_back(sizeof(Hash)))(Checksum);
   if (Checksum != hashOf(Body))
     return std::nullopt;
   T Value;
-  Reader In(Body);
+  ArchiveReader In(Body);
   In(Value);
   return In.finished() ? std::optional(std::move(Value)) : std::nullopt;
 }

@@ -43,7 +43,9 @@ Results::Results(const Store &Cache, Preambles &Headers, InputChecker &Checker,
 
 Hash Results::keyOf(const Job &Work) const {
   return hashAll(Program, Work.File, Work.Command.arguments(),
-                 tidy::configurationAsText(Work.Options));
+                 tidy::configurationAsText(Work.Options),
+                 Work.Reads ? Work.Reads->Name + "/" + Work.Reads->Regenerates
+                            : "");
 }
 
 std::optional<Outcome> Results::find(const Job &Work) {

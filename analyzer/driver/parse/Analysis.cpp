@@ -1,11 +1,13 @@
 #include "driver/parse/Analysis.h"
 
 #include "api/Library.h"
+#include "api/Marks.h"
 #include "clang-tidy/ClangTidy.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "driver/parse/Cuda.h"
 #include "driver/parse/Diagnostics.h"
 #include "driver/parse/Frontend.h"
+#include "driver/parse/Generated.h"
 #include "driver/parse/Instantiate.h"
 #include "driver/parse/PreambleGuard.h"
 #include "facts/Unit.h"
@@ -25,7 +27,9 @@ public:
         Library(Compiler.getSourceManager()) {}
 
   bool shouldSkipFunctionBody(Decl *D) override {
-    return Library.contains(D->getLocation());
+    return Library.contains(D->getLocation()) ||
+           (Work.regenerates() && D->getAsFunction() &&
+            api::isGeneratedFunction(D));
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {
@@ -38,7 +42,10 @@ public:
     // After a fatal error Clang reports no more, so nothing can be trusted.
     if (!Compiler.getDiagnostics().hasFatalErrorOccurred()) {
       facts::Unit::of(Context).setErrors(Collected.errorLocations());
-      runChecks(Context);
+      if (Work.Reads)
+        Collected.setPayload(Work.Reads->Read(facts::Unit::of(Context)));
+      else
+        runChecks(Context);
     }
   }
 
@@ -46,7 +53,8 @@ private:
   void runChecks(ASTContext &Context) {
     tidy::ClangTidyContext Tidy(std::make_unique<tidy::DefaultOptionsProvider>(
         tidy::ClangTidyGlobalOptions(), Work.Options));
-    tidy::ClangTidyDiagnosticConsumer Findings(Tidy);
+    tidy::ClangTidyDiagnosticConsumer Findings(
+        Tidy, nullptr, /*RemoveIncompatibleErrors=*/false);
     auto Options = std::make_unique<DiagnosticOptions>();
     DiagnosticsEngine Engine(DiagnosticIDs::create(), *Options, &Findings,
                              /*ShouldOwnClient=*/false);
@@ -83,8 +91,9 @@ public:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     Preprocessor &Directives = Compiler.getPreprocessor();
-    Directives.addPPCallbacks(
-        Collected.watchIncludes(Compiler.getSourceManager()));
+    Directives.addPPCallbacks(Collected.watchIncludes(
+        Compiler.getSourceManager(),
+        Work.Reads ? StringRef(Work.Reads->Regenerates) : ""));
     if (Loaded)
       Directives.addPPCallbacks(std::make_unique<PreambleGuard>(
           Compiler.getSourceManager(), *Loaded, Verdict));
@@ -108,9 +117,11 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
       llvm::makeIntrusiveRefCnt<RecordingFileSystem>(CacheFolder.str());
   Diagnostics Collected(Done.Result);
   CheckAction Action(Work, Loaded, Collected);
+  auto Seen = withoutDeviceCode(Files);
+  if (Work.regenerates())
+    Seen = withoutGeneratedCode(Seen, Work.Reads->Regenerates);
   if (const auto Compiler =
-          createCompiler(Work.Command, Work.File, Loaded,
-                         withoutDeviceCode(Files), Collected)) {
+          createCompiler(Work.Command, Work.File, Loaded, Seen, Collected)) {
     Compiler->getFrontendOpts().SkipFunctionBodies = !FullParse;
     Compiler->ExecuteAction(Action);
   }
@@ -118,8 +129,9 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
     return analyse(Work, FullParse, Loaded->Base, CacheFolder);
   // A missing header explains early errors, and would do so again.
   if (Loaded && Done.Result.ErrorCount > 0 &&
-      ((Action.fidelity().EarlyErrors && Done.Result.MissingHeaders.empty()) ||
-       !Loaded->isIntact()))
+      Done.Result.MissingHeaders.empty() &&
+      (Action.fidelity().EarlyErrors || !Loaded->isIntact() ||
+       (Loaded->Base && !Loaded->Base->isIntact())))
     return analyse(Work, FullParse, nullptr, CacheFolder);
   Done.Inputs = Files->inputs();
   return Done;

@@ -1,15 +1,18 @@
 #include "driver/parse/Diagnostics.h"
 
 #include "api/Library.h"
+#include "api/Marks.h"
 #include "driver/Paths.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 namespace clang::nntidy::driver {
 
 /// The rest are only counted.
 constexpr size_t MaxErrors = 5;
 
-static report::Message messageAt(const SourceManager &Sources,
-                                 SourceLocation Location, std::string Text) {
+report::Message messageAt(const SourceManager &Sources, SourceLocation Location,
+                          std::string Text) {
   report::Message Result;
   Result.Text = std::move(Text);
   const auto [File, Offset] =
@@ -65,8 +68,10 @@ namespace {
 
 class IncludeWatcher : public PPCallbacks {
 public:
-  IncludeWatcher(const SourceManager &Sources, Outcome &Result)
-      : Sources(Sources), Library(Sources), Result(Result) {}
+  IncludeWatcher(const SourceManager &Sources, Outcome &Result,
+                 StringRef Regenerated)
+      : Sources(Sources), Library(Sources), Result(Result),
+        Regenerated(Regenerated) {}
 
   bool FileNotFound(StringRef) override { return true; }
 
@@ -75,7 +80,10 @@ public:
                           OptionalFileEntryRef File, StringRef, StringRef,
                           const Module *, bool,
                           SrcMgr::CharacteristicKind) override {
-    if (File || llvm::is_contained(Result.MissingHeaders, Spelling))
+    // What needs a missing generated header is reported where it is.
+    if (File || llvm::is_contained(Result.MissingHeaders, Spelling) ||
+        Spelling.ends_with(api::GeneratedSuffix) ||
+        llvm::sys::path::filename(Spelling) == Regenerated)
       return;
     ++Result.ErrorCount;
     Result.MissingHeaders.push_back(Spelling.str());
@@ -97,13 +105,38 @@ private:
   const SourceManager &Sources;
   api::LibraryFiles Library;
   Outcome &Result;
+  StringRef Regenerated;
 };
 
 } // namespace
 
 std::unique_ptr<PPCallbacks>
-Diagnostics::watchIncludes(const SourceManager &Sources) {
-  return std::make_unique<IncludeWatcher>(Sources, Result);
+Diagnostics::watchIncludes(const SourceManager &Sources,
+                           StringRef Regenerated) {
+  return std::make_unique<IncludeWatcher>(Sources, Result, Regenerated);
+}
+
+static std::vector<report::Edit> editsIn(const tooling::DiagnosticMessage &Said,
+                                         SourceManager &Sources) {
+  std::vector<report::Edit> Edits;
+  for (const auto &[Name, Changes] : Said.Fix) {
+    const std::string File = canonical(Name);
+    // The parse saw a CUDA file without its device code.
+    const auto OnDisk = llvm::MemoryBuffer::getFile(File);
+    const OptionalFileEntryRef Entry =
+        Sources.getFileManager().getOptionalFileRef(Name);
+    if (!OnDisk || !Entry)
+      return {};
+    const StringRef Text =
+        isCudaFile(File) ? (*OnDisk)->getBuffer()
+                         : Sources.getBufferData(Sources.getOrCreateFileID(
+                               *Entry, SrcMgr::C_User));
+    for (const tooling::Replacement &Each : Changes)
+      Edits.push_back({File, llvm::xxh3_64bits(Text), Each.getOffset(),
+                       Each.getLength(), Each.getReplacementText().str()});
+  }
+  llvm::sort(Edits);
+  return Edits;
 }
 
 void Diagnostics::addFindings(ArrayRef<tidy::ClangTidyError> Findings,
@@ -124,8 +157,15 @@ void Diagnostics::addFindings(ArrayRef<tidy::ClangTidyError> Findings,
     }
     report::Finding &New = Result.Findings.emplace_back(report::Finding{
         Convert(Each.Message), Each.DiagnosticName, Each.IsWarningAsError, {}});
-    for (const tooling::DiagnosticMessage &Note : Each.Notes)
+    if (!Each.Message.Fix.empty())
+      New.Cure = {editsIn(Each.Message, Sources), "apply the safe fix",
+                  /*IsSafe=*/true};
+    for (const tooling::DiagnosticMessage &Note : Each.Notes) {
       New.Notes.push_back(Convert(Note));
+      if (!Note.Fix.empty())
+        New.Cure = {editsIn(Note, Sources),
+                    StringRef(Note.Message).split(": ").second.str()};
+    }
   }
 }
 

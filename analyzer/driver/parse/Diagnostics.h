@@ -7,6 +7,9 @@
 
 namespace clang::nntidy::driver {
 
+report::Message messageAt(const SourceManager &Sources, SourceLocation Location,
+                          std::string Text);
+
 class Diagnostics : public DiagnosticConsumer {
 public:
   explicit Diagnostics(Outcome &Result) : Result(Result) {}
@@ -15,8 +18,12 @@ public:
                         const Diagnostic &Info) override;
 
   /// Lets the parse go on past a missing header, which Clang takes to be fatal,
-  /// and notes each header that is missed or read.
-  std::unique_ptr<PPCallbacks> watchIncludes(const SourceManager &Sources);
+  /// and notes each header that is missed or read. One named \p Regenerated
+  /// need not exist.
+  std::unique_ptr<PPCallbacks> watchIncludes(const SourceManager &Sources,
+                                             StringRef Regenerated);
+
+  void setPayload(std::string Bytes) { Result.Payload = std::move(Bytes); }
 
   /// The places in the user's code that an error is at or comes from.
   const std::vector<SourceLocation> &errorLocations() const {

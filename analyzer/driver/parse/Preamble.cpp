@@ -20,8 +20,7 @@ bool Preamble::mentions(StringRef Identifier) const {
 bool Preamble::isIntact() const {
   const auto Buffer = llvm::MemoryBuffer::getFile(
       Path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-  return Buffer && hashOf((*Buffer)->getBuffer()) == Id &&
-         (!Base || Base->isIntact());
+  return Buffer && hashOf((*Buffer)->getBuffer()) == Id;
 }
 
 namespace {

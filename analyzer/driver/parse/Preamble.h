@@ -31,7 +31,7 @@ struct Preamble {
 
   bool mentions(StringRef Identifier) const;
 
-  /// Reads the whole precompiled file, and those under it, to look for damage.
+  /// Reads the whole precompiled file of this layer, to look for damage.
   bool isIntact() const;
 
   template <typename Archive> void fields(Archive &A) {

@@ -27,19 +27,13 @@ bool Settings::excludes(StringRef Header) const {
          (!Excluded.empty() && llvm::Regex(Excluded).match(Header));
 }
 
-llvm::Error Configuration::validate(StringRef Glob) {
-  const bool Enables = !Glob.consume_front("-");
-  if (matchesAny(Glob, checks::checkNames()))
-    return llvm::Error::success();
-  if (!matchesAny(Glob, checks::reservedNames()))
-    return checks::unknownCheck(Glob);
-  if (Enables)
-    Unavailable.insert(Glob.str());
-  return llvm::Error::success();
+static llvm::Error validate(StringRef Glob) {
+  Glob.consume_front("-");
+  return matchesAny(Glob, checks::checkNames()) ? llvm::Error::success()
+                                                : checks::unknownCheck(Glob);
 }
 
-llvm::Expected<tidy::ClangTidyOptions>
-Configuration::read(const std::string &Path) {
+static llvm::Expected<tidy::ClangTidyOptions> read(const std::string &Path) {
   const auto File = llvm::MemoryBuffer::getFile(Path);
   if (!File)
     return llvm::createFileError(Path, File.getError());
@@ -82,7 +76,7 @@ Configuration::read(const std::string &Path) {
 llvm::Expected<Configuration> Configuration::create(StringRef Globs) {
   Configuration Result;
   for (const StringRef Glob : splitGlobs(Globs))
-    if (llvm::Error Unknown = Result.validate(Glob))
+    if (llvm::Error Unknown = validate(Glob))
       return Unknown;
   Result.Overrides.Checks = llvm::join(splitGlobs(Globs), ",");
   if (!matchesAny("torch-*," + *Result.Overrides.Checks, checks::checkNames()))
@@ -97,7 +91,7 @@ llvm::Expected<const Settings *> Configuration::settingsFor(StringRef File) {
   if (const auto Known = ByFolder.find(Folder); Known != ByFolder.end())
     return &Known->second;
   std::vector<tidy::ClangTidyOptions> Layers{Overrides};
-  for (StringRef Up = Folder; !Up.empty();
+  for (StringRef Up = Folder; ReadsFiles && !Up.empty();
        Up = llvm::sys::path::parent_path(Up)) {
     const std::string Path = (Up + "/.clang-tidy").str();
     if (!llvm::sys::fs::is_regular_file(Path))

@@ -4,7 +4,6 @@
 #include "clang-tidy/ClangTidyOptions.h"
 #include "llvm/Support/Error.h"
 #include <bitset>
-#include <set>
 
 namespace clang::nntidy::driver {
 
@@ -27,20 +26,22 @@ public:
   /// on.
   static llvm::Expected<Configuration> create(StringRef Globs);
 
+  /// The defaults, whatever any `.clang-tidy` says.
+  static llvm::Expected<Configuration> withoutFiles() {
+    Configuration Result;
+    Result.ReadsFiles = false;
+    return Result;
+  }
+
   /// Fails if a file on the way is not valid, or names an unknown check.
   llvm::Expected<const Settings *> settingsFor(StringRef File);
 
-  /// Checks that were asked for and that this version does not have.
-  const std::set<std::string> &unavailable() const { return Unavailable; }
-
 private:
   Configuration() = default;
-  llvm::Error validate(StringRef Glob);
-  llvm::Expected<tidy::ClangTidyOptions> read(const std::string &Path);
 
   tidy::ClangTidyOptions Overrides;
+  bool ReadsFiles = true;
   llvm::StringMap<Settings> ByFolder;
-  std::set<std::string> Unavailable;
 };
 
 } // namespace clang::nntidy::driver

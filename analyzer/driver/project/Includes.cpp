@@ -135,6 +135,9 @@ Includes IncludeScanner::scan(const std::string &File, const Flags &Command,
     if (Known->second || namesHeavyLibrary(Include.Spelling)) {
       if (!Include.Conditional)
         AddOnce(Result.Heavy, Include.Spelling);
+    } else if (api::isRuntimeHeader(Header.Path)) {
+      if (Seen.insert(Header.Path).second)
+        Enter(Header.Path, Include.Conditional);
     } else if (Header.IsSystem) {
       Result.MayUseLibTorch |= StringRef(Include.Spelling).contains("torch");
     } else if (summaryOf(Header.Path).Vendored) {

@@ -128,6 +128,8 @@ std::string Libraries::defaultStandard(const Flags &Command) {
 std::optional<std::string> Libraries::folderFor(StringRef Spelling,
                                                 const Flags &Command) {
   std::vector<std::string> Candidates;
+  if (Spelling.starts_with("nntidy/"))
+    Candidates.push_back(ownPrefix() + "/include");
   for (const IncludeFolder &Folder : Command.Folders)
     if (Folder.isSystem())
       for (const char *Package :

@@ -1,6 +1,7 @@
 #include "driver/project/Project.h"
 
 #include "api/Library.h"
+#include "api/Marks.h"
 #include "driver/Paths.h"
 #include "llvm/Support/Path.h"
 
@@ -36,6 +37,10 @@ bool Project::addFolderFor(const IncludeScanner::Directive &Include, Job &For,
                            bool Exact) {
   if (Include.Conditional && Include.Angled &&
       !namesHeavyLibrary(Include.Spelling))
+    return false;
+  // Another model's generated header will not do for one that is missing.
+  if (StringRef(Include.Spelling).ends_with(api::GeneratedSuffix) &&
+      !StringRef(Include.Spelling).contains('/'))
     return false;
   if (!Exact)
     if (const auto Own =

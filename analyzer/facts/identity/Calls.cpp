@@ -1,6 +1,9 @@
 // Calls of the user's code, visible or not.
 #include "facts/identity/Interpreter.h"
 
+#include "api/Autograd.h"
+#include "api/Marks.h"
+#include "facts/Syntax.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::facts {
@@ -15,8 +18,13 @@ Ids Interpreter::Operands::objects() const {
 SmallVector<Value, 4>
 Interpreter::evaluateAll(ArrayRef<const Expr *> Expressions) {
   SmallVector<Value, 4> Values;
-  for (const Expr *E : Expressions)
-    Values.push_back(evaluate(E));
+  for (const Expr *E : Expressions) {
+    Value &Added = Values.emplace_back(evaluate(E));
+    Added.Text = api::constantString(E);
+    if (const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(
+            declarationIn(E->IgnoreUnlessSpelledInSource())))
+      Added.Text = Variables.lookup(Parameter).Text;
+  }
   return Values;
 }
 
@@ -44,7 +52,12 @@ Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
                          llvm::function_ref<void()> Prologue) {
   Frame Callee{Definition, std::move(Self), {Memory.mark()}};
   const llvm::SaveAndRestore Forwarding(
-      InForward, InForward || api::isForward(Definition));
+      Memory.InForward, Memory.InForward || api::isForward(Definition));
+  const bool Resets = api::isReset(Definition) && Result.Self &&
+                      Callee.Self == Ids{*Result.Self};
+  const llvm::SaveAndRestore Resetting(Memory.InReset,
+                                       Memory.InReset || Resets);
+  Result.CallsReset |= Resets && !Frames.empty();
   Frames.push_back(&Callee);
   if (Definition) {
     Result.Entered.insert(keyOf(Definition));
@@ -55,6 +68,10 @@ Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
         for (const Value &More : Arguments.drop_front(Index))
           Given.add(More);
       bind(Parameter, Given, nullptr);
+      const QualType Type = Parameter->getType().getNonReferenceType();
+      Variables[Parameter].Text =
+          Type.isConstQualified() || Type->isPointerType() ? Given.Text
+                                                           : std::nullopt;
     }
   }
   if (Prologue)
@@ -99,6 +116,17 @@ Value Interpreter::call(const api::Call &C) {
 
   Operands Given;
   Given.Receiver = C.ImplicitThis ? Value{frame().Self} : evaluate(C.Receiver);
+  if (api::needsValue(C))
+    noteIfEmpty(C.Receiver, Given.Receiver, C.Receiver, /*Registers=*/false);
+  Result.SetsMode |= api::modeSetBy(C, Code.context()).has_value();
+  if (C.Callee && api::isRegisterMembers(C.Callee)) {
+    registerMembers(C, Given.Receiver);
+    return {};
+  }
+  if (C.Callee && C.Callee->isNoReturn()) {
+    Reachable = false;
+    return {};
+  }
   if (Code.isKnownLibrary(C.Callee) &&
       !(C.Operator == OO_Call &&
         api::kindOf(C.Receiver ? C.Receiver->getType() : QualType()) ==
@@ -135,6 +163,8 @@ Value Interpreter::call(const api::Call &C) {
 }
 
 void Interpreter::escapeMembers(const Ids &Owners) {
+  Result.SelfReachesUnseenCode |=
+      Result.Self && llvm::is_contained(Owners, *Result.Self);
   Ids Pending = Owners;
   llvm::DenseSet<ObjectId> Seen;
   while (!Pending.empty()) {
@@ -159,6 +189,8 @@ void Interpreter::escape(const Ids &Objects) {
 }
 
 void Interpreter::giveUp() {
+  GaveUp = true;
+  Result.SelfReachesUnseenCode = true;
   for (const ObjectId Id : Memory.objects())
     Memory.object(Id).Escaped = true;
 }
@@ -197,10 +229,13 @@ Value Interpreter::callUnseen(const api::Call &C, const Operands &Given) {
       Owners.push_back(Id);
     MayAlias |= Operand.Kind == Sort::Module || Operand.Kind == Sort::Tensor;
     escapeMembers(Operand.Self);
+    Memory.object(Id).Last.reset();
   }
+  // An empty holder is passed to be filled.
   for (const ObjectId Id : Arguments)
     Memory.object(Id).Escaped |=
-        BringsOwner || Owners.size() > (llvm::is_contained(Owners, Id) ? 1 : 0);
+        BringsOwner || Memory.object(Id).Origin == Birth::Empty ||
+        Owners.size() > (llvm::is_contained(Owners, Id) ? 1 : 0);
 
   const Ids Made = materialize(
       Type, MayAlias || !Owners.empty() ? Birth::Unknown : Birth::Built,

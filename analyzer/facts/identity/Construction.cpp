@@ -1,6 +1,8 @@
 // How objects come to be.
 #include "facts/identity/Interpreter.h"
 
+#include "api/Autograd.h"
+#include "api/Marks.h"
 #include "clang/AST/DeclTemplate.h"
 
 namespace clang::nntidy::facts {
@@ -19,6 +21,7 @@ Ids Interpreter::materialize(QualType Type, Birth Origin, const Expr *Site,
   for (const QualType Leaf : api::leavesOf(Type)) {
     Object New{Sort::Struct, Origin, api::classOf(Leaf), Site};
     New.Source = Source;
+    New.IsElement = api::kindOf(api::pointee(Type)) == TypeKind::Collection;
     switch (api::kindOf(Leaf)) {
     case TypeKind::Tensor:
       New.Kind = Sort::Tensor;
@@ -33,14 +36,16 @@ Ids Interpreter::materialize(QualType Type, Birth Origin, const Expr *Site,
       break;
     case TypeKind::Placement:
       New.Kind = Sort::Options;
-      New.Traits = Trait::Placed;
+      New.Traits = api::isDevice(Leaf) || Leaf->isEnumeralType()
+                       ? Trait::Placed
+                       : Trait::Placed | Trait::Undecided;
       break;
     case TypeKind::Function:
       New.Kind = Sort::Closure;
       New.Class = nullptr;
       break;
     default:
-      if (!isStruct(Code, New.Class))
+      if (!isStruct(Code, New.Class) && !api::isScriptModule(New.Class))
         continue;
     }
     Made.push_back(Memory.add(std::move(New)));
@@ -147,6 +152,8 @@ Value Interpreter::construct(QualType Type,
     return Made;
   }
   default:
+    if (api::isScriptModule(Class) && Given.objects().empty())
+      return {materialize(Type, Birth::Unknown, Site)};
     if (Copies || !isStruct(Code, Class))
       return {Given.objects()};
     return constructStruct(Class, Constructor, Given, Site);
@@ -162,6 +169,9 @@ Value Interpreter::constructModule(const CXXRecordDecl *Class,
       Memory.object(Built).Traits |= Memory.object(Id).Traits;
   if (!Code.isUsers(Class) || api::isModuleContainer(Class))
     addChildren({Built}, Objects);
+  if (api::isModuleContainer(Class) && !Given.Arguments.empty() &&
+      !Given.Arguments.back().Objects.empty())
+    Memory.object(Built).Last = Given.Arguments.back().Objects.back();
   if (!Code.isUsers(Class))
     return {{Built}};
   // The class has runs of its own. What it is given matters to them.
@@ -296,6 +306,7 @@ void Interpreter::runConstructor(ObjectId Self, const CXXRecordDecl *Class,
   if ((Written && !Definition) || !canEnter(Definition)) {
     // The members stay unset, so that reading one finds an existing object.
     escape(Operands{{}, llvm::to_vector<4>(Arguments)}.objects());
+    Result.SelfReachesUnseenCode |= Class == Result.Class;
     return;
   }
   enter(Definition, {Self}, Arguments,
@@ -305,14 +316,20 @@ void Interpreter::runConstructor(ObjectId Self, const CXXRecordDecl *Class,
 void Interpreter::startConstructor(const CXXRecordDecl *Class,
                                    const CXXConstructorDecl *Constructor) {
   Result.Class = Class;
+  Result.Constructor = Constructor;
   Result.Self = Memory.add({Sort::Module, Birth::Built, Class});
   runConstructor(*Result.Self, Class, Constructor,
                  unknownArguments(Constructor));
+  if (api::generatedFunctionOf(Class)) {
+    Result.Generated = Reachable ? hasGenerated(Class) : Answer::Yes;
+    return;
+  }
   // `clone()` or the caller runs `reset()` when the constructor does not.
   for (const CXXMethodDecl *Method : Class->methods()) {
     if (!api::isReset(Method) || !Method->isVirtual() ||
         Result.Entered.contains(keyOf(Method)))
       continue;
+    NameCells.clear();
     if (const FunctionDecl *Reset = Code.definitionOf(Method))
       enter(Reset, {*Result.Self}, {});
     else

@@ -85,7 +85,8 @@ Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
     if (!Id) {
       const Ids Initial =
           materialize(Field->getType(), Birth::Existing, nullptr, Field);
-      if (Initial.empty() && !Field->getType()->isDependentType())
+      if (Initial.empty() && !Field->getType()->isDependentType() &&
+          !api::isOptimizer(Field->getType()))
         continue;
       for (const ObjectId Part : Initial)
         Memory.object(Part).PartOf = {Owner};
@@ -101,12 +102,26 @@ Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
 
 void Interpreter::store(const Value &Target, const Ids &Objects,
                         const Expr *Site, Heap::Update How) {
+  const auto Reset = llvm::find_if(llvm::reverse(Frames), [](const Frame *F) {
+    return api::isReset(F->Function);
+  });
+  const Frame *Builder = Reset == Frames.rend() ? Frames.front() : *Reset;
+  if (How == Heap::Update::Replace)
+    noteGrowth(Target, nullptr);
   for (const CellId Id : Target.Cells) {
     if (const auto Copy = RegistryCopies.find(Id);
         Copy != RegistryCopies.end() && Target.IsElement &&
         How != Heap::Update::Append)
       Result.LostWrites[Id] = {Site, Copy->second};
-    Memory.store(Id, {Site, Objects, {}, false, InForward}, How);
+    Memory.store(Id,
+                 {Site,
+                  Objects,
+                  {},
+                  false,
+                  Memory.InForward,
+                  Builder->Function,
+                  Builder->Current},
+                 How);
   }
 }
 
@@ -218,8 +233,14 @@ Value Interpreter::evaluateNode(const Expr *E) {
   }
   if (const auto *Lambda = dyn_cast<LambdaExpr>(E))
     return evaluateLambda(Lambda);
-  if (const auto *Unary = dyn_cast<UnaryOperator>(E))
-    return evaluate(Unary->getSubExpr());
+  if (const auto *Unary = dyn_cast<UnaryOperator>(E)) {
+    const Value Operand = evaluate(Unary->getSubExpr());
+    // A pointer to an empty holder may fill it from anywhere.
+    if (Unary->getOpcode() == UO_AddrOf)
+      for (const ObjectId Id : Operand.Objects)
+        Memory.object(Id).Escaped |= Memory.object(Id).Origin == Birth::Empty;
+    return Operand;
+  }
   if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(E)) {
     Value Element = evaluate(Subscript->getLHS());
     evaluate(Subscript->getRHS());

@@ -21,6 +21,8 @@ bool intersect(ArrayRef<unsigned> A, ArrayRef<unsigned> B) {
 }
 
 ObjectId Heap::add(Object New) {
+  New.MadeInForward = InForward;
+  New.MadeInReset = InReset;
   Objects.push_back(std::move(New));
   return Objects.size() - 1;
 }

@@ -43,7 +43,11 @@ enum class Trait : unsigned {
   FromParameter = 1 << 5, ///< Computed from a registered parameter.
   Affine = 1 << 6,
   NotAffine = 1 << 7,
-  LLVM_MARK_AS_BITMASK_ENUM(NotAffine)
+  Undecided =
+      1 << 8,      ///< The above rest on a flag or options that are not known.
+  Pinned = 1 << 9, ///< Options that ask for pinned memory.
+  DropsLast = 1 << 10, ///< Options of a loader that drops its last batch.
+  LLVM_MARK_AS_BITMASK_ENUM(DropsLast)
 };
 
 struct Object {
@@ -69,6 +73,12 @@ struct Object {
   bool Escaped = false;
   /// Made with `new`.
   bool Allocated = false;
+  /// It stands for several objects: it was made in a loop, or found in a
+  /// collection.
+  bool IsElement = false;
+  bool MadeInForward = false, MadeInReset = false;
+  /// The layer that a container is certain to end in.
+  std::optional<ObjectId> Last = std::nullopt;
 
   bool has(Trait Wanted) const { return (Traits & Wanted) != Trait::None; }
 };
@@ -82,6 +92,10 @@ struct Write {
   /// Some path overwrites it, so it may be only a placeholder.
   bool Overwritten = false;
   bool InForward = false;
+  /// The constructor or `reset()` that it is a part of, and the statement
+  /// there; null for an initializer.
+  const FunctionDecl *In = nullptr;
+  const Stmt *During = nullptr;
 };
 
 struct Cell {
@@ -94,11 +108,15 @@ struct Cell {
 
 class Heap {
 public:
+  /// What is running, which each new object is marked with.
+  bool InForward = false, InReset = false;
+
   ObjectId add(Object New);
   Object &object(ObjectId Id) { return Objects[Id]; }
   const Object &object(ObjectId Id) const { return Objects[Id]; }
   const Write &write(WriteId Id) const { return Writes[Id]; }
   const Cell &cell(CellId Id) const { return Cells[Id]; }
+  WriteId writeCount() const { return Writes.size(); }
   auto objects() const { return llvm::seq<ObjectId>(0, Objects.size()); }
   auto cells() const { return llvm::seq<CellId>(0, Cells.size()); }
 

@@ -4,6 +4,7 @@
 
 #include "facts/identity/Run.h"
 #include "clang/AST/StmtCXX.h"
+#include <map>
 
 namespace clang::nntidy::facts {
 
@@ -14,6 +15,8 @@ struct Value {
   Ids Cells = {};
   /// It names an element of those cells, and not the whole.
   bool IsElement = false;
+  /// The text of a constant string that a caller passed.
+  std::optional<StringRef> Text = std::nullopt;
 
   void add(const Value &Other);
 };
@@ -23,11 +26,13 @@ public:
   Interpreter(const UserCode &Code, Run &Result)
       : Code(Code), Result(Result), Memory(Result.Memory) {}
 
+  virtual ~Interpreter() = default;
+
   void startConstructor(const CXXRecordDecl *Class,
                         const CXXConstructorDecl *Constructor);
   void startFunction(const FunctionDecl *Function);
 
-private:
+protected:
   /// A place that `return`, `break` or `continue` jumps to.
   struct Exit {
     Heap::Mark Start;
@@ -40,6 +45,20 @@ private:
     Exit Return;
     Value Returned = {};
     std::vector<Exit *> Breaks = {}, Continues = {};
+    /// The statement of its body that is running.
+    const Stmt *Current = nullptr;
+  };
+
+  /// The pass of a loop that is running.
+  struct Repetition {
+    const Stmt *Site;
+    const Exit *NextPass;
+    unsigned Conditions;
+    size_t Frames;
+    ObjectId FirstObject;
+    CellId FirstCell;
+    bool IsFirstPass;
+    bool ReleasesNames = false;
   };
 
   struct Operands {
@@ -51,9 +70,18 @@ private:
 
   // Statements.cpp
   void execute(const Stmt *S);
-  void executeControl(const Stmt *S);
+  virtual void executeControl(const Stmt *S);
   void branch(ArrayRef<llvm::function_ref<void()>> Alternatives);
-  void loop(const Stmt *Body, const Stmt *Increment, bool MaySkip);
+  void loop(const Stmt *Site, const Stmt *Body, const Stmt *Increment,
+            const Value &Elements = {});
+  /// Returns how many passes to run. If several, the loop is never skipped.
+  virtual unsigned beginLoop(const Stmt *Site, const Value &Elements) {
+    return 1;
+  }
+  virtual void endLoop() {}
+  /// Whether nothing since the start of the innermost loop's pass could skip
+  /// this.
+  bool isInEveryPass() const;
   void executeSwitch(const SwitchStmt *Switch);
   void executeRangeFor(const CXXForRangeStmt *For);
   void leaveTo(Exit &Target);
@@ -61,14 +89,14 @@ private:
 
   // Expressions.cpp
   Value evaluate(const Expr *E);
-  Value evaluateNode(const Expr *E);
+  virtual Value evaluateNode(const Expr *E);
   void keepOfType(Ids &Objects, QualType Type) const;
   Value evaluateLambda(const LambdaExpr *Lambda);
   Value variable(const ValueDecl *Variable);
   Value member(const Value &Base, const FieldDecl *Field);
   Value read(Value Place);
   void bind(const ValueDecl *Variable, const Value &To, const Expr *Site);
-  void declare(const VarDecl *Variable);
+  virtual void declare(const VarDecl *Variable);
   Value assign(const Expr *Site, const Expr *Target, const Expr *Source);
   void store(const Value &Target, const Ids &Objects, const Expr *Site,
              Heap::Update How);
@@ -77,8 +105,8 @@ private:
   Ids materialize(QualType Type, Birth Origin, const Expr *Site,
                   const ValueDecl *Source = nullptr);
   Value initialize(QualType Type, const Expr *Initializer);
-  Value construct(QualType Type, const CXXConstructorDecl *Constructor,
-                  ArrayRef<const Expr *> Arguments, const Expr *Site);
+  virtual Value construct(QualType Type, const CXXConstructorDecl *Constructor,
+                          ArrayRef<const Expr *> Arguments, const Expr *Site);
   Value defaultElement(QualType Collection, const Expr *Site);
   Value constructModule(const CXXRecordDecl *Class, const Operands &Given,
                         const Expr *Site);
@@ -97,7 +125,7 @@ private:
   // Calls.cpp
   SmallVector<Value, 4> evaluateAll(ArrayRef<const Expr *> Expressions);
   SmallVector<Value, 4> unknownArguments(const FunctionDecl *Function);
-  Value call(const api::Call &C);
+  virtual Value call(const api::Call &C);
   bool canEnter(const FunctionDecl *Definition) const;
   Value enter(const FunctionDecl *Definition, Ids Self,
               ArrayRef<Value> Arguments,
@@ -106,13 +134,13 @@ private:
                                     const FunctionDecl *Instance,
                                     ArrayRef<Value> Arguments);
   bool offersRegistry(ObjectId Id, bool IsReceiver) const;
-  Value callUnseen(const api::Call &C, const Operands &Given);
+  virtual Value callUnseen(const api::Call &C, const Operands &Given);
   void escape(const Ids &Objects);
   void escapeMembers(const Ids &Owners);
   void giveUp();
 
   // LibraryCalls.cpp
-  Value callLibrary(const api::Call &C, Operands &Given);
+  virtual Value callLibrary(const api::Call &C, Operands &Given);
   Value registerIn(const api::Call &C, api::Operation How,
                    const Operands &Given);
   void addChildren(const Ids &Owners, const Ids &Objects);
@@ -123,6 +151,21 @@ private:
   Value compute(QualType Type, const Ids &Inputs, const Expr *Site);
   Value configure(const api::Call &C, const Operands &Given, Trait IfTrue,
                   Trait IfFalse);
+
+  // Names.cpp
+  CellId registrationsOf(ObjectId Owner, StringRef Key);
+  void claimName(Registration &Call, bool OnElement);
+  void releaseNames(const Ids &Owners);
+  void noteIfEmpty(const Expr *Holder, const Value &Held, const Expr *Site,
+                   bool Registers);
+  void noteGrowth(const Value &Collection, const Expr *Site);
+
+  // Generated.cpp
+  CellId callsOf(const CXXRecordDecl *Class);
+  Answer hasGenerated(const CXXRecordDecl *Class);
+  void registerMarked(const CXXRecordDecl *Class, const Value &Self,
+                      Generation &Call);
+  void registerMembers(const api::Call &C, const Value &Self);
 
   Frame &frame() { return *Frames.back(); }
 
@@ -141,8 +184,13 @@ private:
   /// Cells that stand for copies of a registry's handles, with the cells that
   /// the registry's module was read from.
   llvm::DenseMap<CellId, Ids> RegistryCopies;
+  llvm::DenseMap<SourceKey, CellId> GenerationCells;
+  std::map<std::pair<ObjectId, StringRef>, CellId> NameCells;
+  std::vector<Repetition> Repetitions;
+  /// How many branches lie around what is running.
+  unsigned Conditions = 0;
   bool Reachable = true;
-  bool InForward = false;
+  bool GaveUp = false;
   unsigned Steps = 0;
   unsigned Nesting = 0;
 };

@@ -25,9 +25,11 @@ Value Interpreter::registerIn(const api::Call &C, Operation How,
   if (Owners.empty())
     Owners = {Memory.add({Sort::Module, Birth::Unknown})};
   addChildren(Owners, Registered.Objects);
-  Result.Registrations.push_back({How, C.Site, Owners,
-                                  api::constantString(C.Arguments[0]),
+  Result.Registrations.push_back({How, C.Site, Owners, Given.Arguments[0].Text,
                                   Registered.Objects, Given.Receiver.Cells});
+  Result.Registrations.back().InReset = Memory.InReset;
+  claimName(Result.Registrations.back(), Given.Receiver.IsElement);
+  noteIfEmpty(C.Arguments[1], Registered, C.Site, /*Registers=*/true);
   if (How == Operation::RegisterParameter)
     for (const ObjectId Id : Registered.Objects)
       Memory.object(Id).Traits |= Trait::FromParameter;
@@ -58,6 +60,7 @@ Value Interpreter::registryOf(const Value &Owner, QualType Type,
   Ids Found;
   for (const ObjectId Part : Parts) {
     Memory.object(Part).PartOf = Owner.Objects;
+    Memory.object(Part).IsElement = true;
     for (const ObjectId Id : Owner.Objects)
       if (const Object &Whole = Memory.object(Id);
           api::isModuleContainer(Whole.Class) &&
@@ -136,6 +139,8 @@ Value Interpreter::configure(const api::Call &C, const Operands &Given,
   const bool MayBeOn = api::settingOf(C, Code.context()).value_or(true);
   for (const ObjectId Id : Target.Objects) {
     Object &Changed = Memory.object(Id);
+    if (!api::settingOf(C, Code.context()))
+      Changed.Traits |= Trait::Undecided;
     if (MayBeOn)
       Changed.Traits = (Changed.Traits & ~IfFalse) | IfTrue;
     else if (IfTrue == Trait::Trainable || !Changed.has(IfTrue))
@@ -174,6 +179,8 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
     const Ids Made = construct(Built, nullptr, Arguments, C.Site).Objects;
     const bool IsHandle =
         C.Receiver && api::kindOf(C.Receiver->getType()) == TypeKind::Handle;
+    if (api::appends(C))
+      noteGrowth(Given.Receiver, C.Site);
     store(Given.Receiver, Made, C.Site,
           IsHandle ? Heap::Update::Replace : Heap::Update::Append);
     return {Made, Given.Receiver.Cells, /*IsElement=*/!IsHandle};
@@ -204,10 +211,23 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
   case Operation::RegisterModule:
   case Operation::ReplaceModule:
     return registerIn(C, How, Given);
+  case Operation::UnregisterModule:
+    releaseNames(First.Objects);
+    return {};
+  case Operation::Clear:
+    noteGrowth(First, nullptr);
+    break;
   case Operation::AddChild:
     addChildren(First.Objects, Inputs.Objects);
+    for (const ObjectId Id : First.Objects)
+      Memory.object(Id).Last =
+          Conditions == 0 && Repetitions.empty() && Inputs.Objects.size() == 1
+              ? std::optional(Inputs.Objects.front())
+              : std::nullopt;
     return {};
   case Operation::Extend:
+    for (const ObjectId Id : First.Objects)
+      Memory.object(Id).Last.reset();
     addChildren(First.Objects,
                 api::kindOf(C.Arguments.front()->getType()) == TypeKind::Module
                     ? registryOf(Inputs, C.Arguments.front()->getType(),
@@ -234,6 +254,7 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
       Inputs = defaultElement(api::pointee(C.Receiver->getType()), C.Site);
     [[fallthrough]];
   case Operation::Insert:
+    noteGrowth(First, api::appends(C) ? C.Site : nullptr);
     store(First, Inputs.Objects, C.Site, Heap::Update::Append);
     return {Inputs.Objects, First.Cells, /*IsElement=*/true};
   case Operation::Reset:

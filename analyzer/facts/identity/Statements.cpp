@@ -24,6 +24,7 @@ void Interpreter::arriveAt(Exit &Target) {
 void Interpreter::branch(ArrayRef<llvm::function_ref<void()>> Alternatives) {
   if (!Reachable)
     return;
+  const llvm::SaveAndRestore Inside(Conditions, Conditions + 1);
   Exit End{Memory.mark()};
   for (const llvm::function_ref<void()> Alternative : Alternatives) {
     Memory.rollBack(End.Start);
@@ -34,21 +35,56 @@ void Interpreter::branch(ArrayRef<llvm::function_ref<void()>> Alternatives) {
   arriveAt(End);
 }
 
-void Interpreter::loop(const Stmt *Body, const Stmt *Increment, bool MaySkip) {
+void Interpreter::loop(const Stmt *Site, const Stmt *Body,
+                       const Stmt *Increment, const Value &Elements) {
   if (!Reachable)
     return;
+  // `do { ... } while (false)` only makes a block of a macro.
+  const auto *Do = dyn_cast<DoStmt>(Site);
+  const bool Repeats =
+      !Do || api::constantInteger(Do->getCond(), Code.context()) != 0;
+  const unsigned Passes = Repeats ? beginLoop(Site, Elements) : 1;
+  const ObjectId FirstObject = Memory.objects().size();
   Exit End{Memory.mark()};
-  Exit NextPass{Memory.mark()};
-  if (MaySkip)
+  if (!Do && Passes == 1)
     End.Paths.emplace_back();
-  frame().Breaks.push_back(&End);
-  frame().Continues.push_back(&NextPass);
-  execute(Body);
-  frame().Breaks.pop_back();
-  frame().Continues.pop_back();
-  arriveAt(NextPass);
-  execute(Increment);
+  for (unsigned Pass = 0; Pass < Passes && Reachable; ++Pass) {
+    Exit NextPass{Memory.mark()};
+    const size_t FirstCall = Result.Registrations.size();
+    if (Repeats)
+      Repetitions.push_back({Site, &NextPass, Conditions, Frames.size(),
+                             static_cast<ObjectId>(Memory.objects().size()),
+                             static_cast<CellId>(Memory.cells().size()),
+                             Pass == 0});
+    frame().Breaks.push_back(&End);
+    frame().Continues.push_back(&NextPass);
+    execute(Body);
+    frame().Breaks.pop_back();
+    frame().Continues.pop_back();
+    arriveAt(NextPass);
+    execute(Increment);
+    if (Repeats)
+      Repetitions.pop_back();
+    if (!Reachable)
+      for (Registration &Call :
+           llvm::drop_begin(Result.Registrations, FirstCall))
+        if (Call.RepeatedBy == Site)
+          Call.RepeatedBy = nullptr;
+  }
   arriveAt(End);
+  if (!Repeats)
+    return;
+  for (ObjectId Id = FirstObject; Id < Memory.objects().size(); ++Id)
+    Memory.object(Id).IsElement |= Memory.object(Id).Origin != Birth::Existing;
+  endLoop();
+}
+
+bool Interpreter::isInEveryPass() const {
+  return !Repetitions.empty() && Conditions == Repetitions.back().Conditions &&
+         Repetitions.back().NextPass->Paths.empty() &&
+         llvm::all_of(
+             llvm::drop_begin(Frames, Repetitions.back().Frames),
+             [](const Frame *Callee) { return Callee->Return.Paths.empty(); });
 }
 
 void Interpreter::executeSwitch(const SwitchStmt *Switch) {
@@ -61,6 +97,7 @@ void Interpreter::executeSwitch(const SwitchStmt *Switch) {
     return;
   }
   Exit End{Memory.mark()};
+  const llvm::SaveAndRestore Inside(Conditions, Conditions + 1);
   bool HasDefault = false;
   frame().Breaks.push_back(&End);
   for (const Stmt *S : Body->body()) {
@@ -86,7 +123,7 @@ void Interpreter::executeRangeFor(const CXXForRangeStmt *For) {
     Elements = registryOf(Elements, Variable->getType(), Range);
   Elements.IsElement = true;
   bind(Variable, Elements, Range);
-  loop(For->getBody(), nullptr, /*MaySkip=*/true);
+  loop(For, For->getBody(), nullptr, Elements);
 }
 
 void Interpreter::execute(const Stmt *S) {
@@ -119,19 +156,24 @@ void Interpreter::executeControl(const Stmt *S) {
     execute(If->getCond());
     if (If->isConstexpr() && !If->getCond()->isValueDependent())
       execute(If->getNondiscardedCase(Code.context()).value_or(nullptr));
+    // `TORCH_CHECK(false)` and the like never come back.
+    else if (If->getIfLoc().isMacroID() &&
+             api::constantInteger(If->getCond(), Code.context()).value_or(0) !=
+                 0)
+      execute(If->getThen());
     else
       branch(
           {[&] { execute(If->getThen()); }, [&] { execute(If->getElse()); }});
   } else if (const auto *For = dyn_cast<ForStmt>(S)) {
     execute(For->getInit());
     execute(For->getCond());
-    loop(For->getBody(), For->getInc(), /*MaySkip=*/true);
+    loop(For, For->getBody(), For->getInc());
   } else if (const auto *While = dyn_cast<WhileStmt>(S)) {
     execute(While->getConditionVariableDeclStmt());
     execute(While->getCond());
-    loop(While->getBody(), nullptr, /*MaySkip=*/true);
+    loop(While, While->getBody(), nullptr);
   } else if (const auto *Do = dyn_cast<DoStmt>(S)) {
-    loop(Do->getBody(), Do->getCond(), /*MaySkip=*/false);
+    loop(Do, Do->getBody(), Do->getCond());
   } else if (const auto *RangeFor = dyn_cast<CXXForRangeStmt>(S)) {
     executeRangeFor(RangeFor);
   } else if (const auto *Switch = dyn_cast<SwitchStmt>(S)) {
@@ -152,8 +194,11 @@ void Interpreter::executeControl(const Stmt *S) {
   } else if (isa<ContinueStmt>(S) && !frame().Continues.empty()) {
     leaveTo(*frame().Continues.back());
   } else {
-    for (const Stmt *Child : S->children())
+    for (const Stmt *Child : S->children()) {
+      if (frame().Function && frame().Function->getBody() == S)
+        frame().Current = Child;
       execute(Child);
+    }
   }
 }
 

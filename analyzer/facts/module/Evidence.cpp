@@ -4,31 +4,12 @@
 
 namespace clang::nntidy::facts {
 
-static bool canHoldState(QualType Type, unsigned Depth = 0) {
-  return llvm::any_of(api::leavesOf(Type), [&](QualType Leaf) {
-    const api::TypeKind Kind = api::kindOf(Leaf);
-    if (Kind == api::TypeKind::Tensor || Kind == api::TypeKind::Module ||
-        Kind == api::TypeKind::AnyModule)
-      return true;
-    // Structs may point to each other, so the search needs an end.
-    const CXXRecordDecl *Class = api::classOf(Leaf);
-    return Kind == api::TypeKind::Other && Class && Class->hasDefinition() &&
-           Depth < 3 && !api::inTorchNamespace(Class) &&
-           !api::inStandardNamespace(Class) &&
-           llvm::any_of(
-               Class->fields(),
-               [&](const FieldDecl *Field) {
-                 return canHoldState(Field->getType(), Depth + 1);
-               });
-  });
-}
-
 /// Whether \p Site has a `?:` that picks one of two objects.
 static bool chooses(const Expr *Site) {
   bool Found = false;
   forEachStatement(Site, [&](const Stmt *S) {
     const auto *Choice = dyn_cast<ConditionalOperator>(S);
-    Found |= Choice && canHoldState(Choice->getType());
+    Found |= Choice && api::canHoldState(Choice->getType());
   });
   return Found;
 }
@@ -68,7 +49,7 @@ void Gatherer::declare(const CXXRecordDecl *Module) {
       return false;
     for (const FieldDecl *Field : Class->fields()) {
       if (Field->getType()->isReferenceType() ||
-          !canHoldState(Field->getType()))
+          !api::canHoldState(Field->getType()))
         continue;
       Evidence &About = Found[keyOf(Field)];
       if (!About.Field)

@@ -1,6 +1,8 @@
 // Weighs the evidence about each member.
 #include "facts/module/ModuleFacts.h"
 
+#include "api/Marks.h"
+#include "facts/module/Completions.h"
 #include "facts/module/Rebindings.h"
 #include "facts/module/Uses.h"
 
@@ -151,10 +153,15 @@ static Member describe(const UserCode &Code, const Evidence &About,
     Result.Key = About.Call->Key;
     Result.Registration = About.Call->Site->getExprLoc();
   }
-  if (About.RegisteredLater)
+  Result.MayBeRegistered = About.RegisteredLater || About.HoldsUncertain;
+  if (About.RegisteredLater || api::isIgnored(About.Field))
     return Result;
+  // What construction leaves out of a marked class is the generator's concern.
+  const bool Generated =
+      api::generatedFunctionOf(cast<CXXRecordDecl>(About.Field->getParent()));
 
   bool AllByHand = true;
+  SmallVector<const LooseObject *> Counted;
   for (const LooseObject &Loose : About.Loose) {
     const Object &Held = Loose.object();
     State Lost = Holds.lostWith(*Loose.In, Loose.Id);
@@ -162,7 +169,12 @@ static Member describe(const UserCode &Code, const Evidence &About,
       Lost |= About.AddedLater;
     else if (About.MadeTrainable)
       Lost = State::Parameters;
-    if (Lost == State::None || !counts(Loose, About, Result.Kind))
+    if (Lost == State::None ||
+        (Generated &&
+         (Loose.DuringConstruction ||
+          llvm::any_of(Loose.In->Registrations,
+                       std::mem_fn(&Registration::IsGenerated)))) ||
+        !counts(Loose, About, Result.Kind))
       continue;
     if (Result.Lost == State::None) {
       Result.Filled =
@@ -170,6 +182,7 @@ static Member describe(const UserCode &Code, const Evidence &About,
       if (Held.Kind == Sort::Tensor)
         Result.RegisteredCopy = registeredCopyOf(Loose);
     }
+    Counted.push_back(&Loose);
     Result.Registered = Answer::No;
     Result.Lost |= Lost;
     Result.HoldsModules |= Held.Kind == Sort::Module;
@@ -177,14 +190,19 @@ static Member describe(const UserCode &Code, const Evidence &About,
   }
   if (Result.Registered == Answer::No) {
     Result.HandledByHand = AllByHand;
+    Result.IsReassigned = Reads.MovedInPlace;
+    Result.IsRandom = llvm::any_of(Counted, [](const LooseObject *Loose) {
+      return Loose->object().has(Trait::Random);
+    });
+    Result.Completions = findCompletions(About, Counted);
     Result.IsScratch = Result.Lost == State::Buffers && !Result.HoldsModules &&
                        isScratch(About);
   }
   return Result;
 }
 
-RegistrationFacts analyseRegistration(const UserCode &Code) {
-  const Program All(Code);
+RegistrationFacts analyseRegistration(const Program &All) {
+  const UserCode &Code = All.code();
   States Holds(All);
   const EvidenceMap Members = gatherEvidence(All, Holds);
 
@@ -200,6 +218,9 @@ RegistrationFacts analyseRegistration(const UserCode &Code) {
 
   RegistrationFacts Facts;
   Facts.Rebindings = findRebindings(All, Holds, Members);
+  llvm::erase_if(Facts.Rebindings, [](const Rebinding &Each) {
+    return api::isIgnored(Each.Field);
+  });
   llvm::DenseSet<const FieldDecl *> Stale;
   for (const Rebinding &Each : Facts.Rebindings)
     if (!Each.Part)

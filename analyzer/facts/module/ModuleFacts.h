@@ -7,10 +7,29 @@
 
 namespace clang::nntidy::facts {
 
+class Program;
+
 enum class MemberKind {
   Tensor,
   Submodule,
   Container, ///< A collection or a plain struct of tensors or modules.
+};
+
+/// A place where a member that is left out has its final value.
+struct Completion {
+  /// A constructor or `reset()`; null for the implicit constructor.
+  const FunctionDecl *In;
+  /// A statement of its body; null if the initializers finish the member.
+  const Stmt *After;
+  /// In place of those, the assignment in a method that runs later.
+  const Expr *Assignment = nullptr;
+  bool MayBeEmpty = false;
+  /// It is the result of an operation on a tensor that requires gradients.
+  bool IsComputed = false;
+  /// A call that registers something else under the member's name, or a copy
+  /// of its value; and whether that call could be given the member instead.
+  const CallExpr *Rival = nullptr;
+  bool CanReplaceRival = false;
 };
 
 struct Member {
@@ -18,6 +37,8 @@ struct Member {
   MemberKind Kind = MemberKind::Tensor;
   /// `No` when it holds, on some path, state that is registered on none.
   Answer Registered = Answer::Unknown;
+  /// Code that is not visible could register it.
+  bool MayBeRegistered = false;
   /// The name that it is registered under, if that is a constant.
   std::optional<StringRef> Key;
   /// The call that registers it.
@@ -27,10 +48,15 @@ struct Member {
 
   api::State Lost = api::State::None;
   bool HoldsModules = false;
+  bool IsRandom = false;
+  /// A method moves it and keeps the result.
+  bool IsReassigned = false;
   /// Where it gets the value that is left out.
   SourceLocation Filled;
   /// Where a copy is registered in its place.
   SourceLocation RegisteredCopy;
+  /// Empty if a part of it is registered already.
+  std::vector<Completion> Completions;
   /// Running code overwrites it, so it is a cache and not model state.
   bool IsScratch = false;
   /// The class looks after it without the registry: a constant that it moves
@@ -62,6 +88,8 @@ struct Rebinding {
   const FieldDecl *Part;
   SourceLocation Site;
   SourceLocation Registration;
+  /// The name that the member is registered under, if that is a constant.
+  std::optional<StringRef> Key = std::nullopt;
 };
 
 struct RegistrationFacts {
@@ -72,6 +100,6 @@ struct RegistrationFacts {
   std::vector<Rebinding> Rebindings;
 };
 
-RegistrationFacts analyseRegistration(const UserCode &Code);
+RegistrationFacts analyseRegistration(const Program &All);
 
 } // namespace clang::nntidy::facts

@@ -145,7 +145,7 @@ static bool touchesModule(const Stmt *S) {
                cast<CXXRecordDecl>(Access->getMemberDecl()->getDeclContext()));
   const auto *E = dyn_cast<Expr>(S);
   return isa<CXXDependentScopeMemberExpr>(S) ||
-         (isa<CXXThisExpr, DeclRefExpr, CXXConstructExpr>(S) &&
+         (isa<CXXThisExpr, DeclRefExpr, CXXConstructExpr, CallExpr>(S) &&
           api::kindOf(api::pointee(E->getType())) == api::TypeKind::Module);
 }
 

@@ -50,7 +50,8 @@ void Finder::add(Rebinding::Cause How, const FieldDecl *Field,
   if (const Evidence *About = about(Field); About && About->RegisteredEmpty)
     return;
   Found.push_back({How, Field, Part, Site->getExprLoc(),
-                   Call ? Call->Site->getExprLoc() : SourceLocation()});
+                   Call ? Call->Site->getExprLoc() : SourceLocation(),
+                   Call ? Call->Key : std::nullopt});
 }
 
 bool Finder::wasRegistered(const Trace &In, CellId Id, ObjectId Old) const {

@@ -17,10 +17,12 @@ public:
   /// All the state that the object is certain to have.
   api::State heldBy(const Trace &In, ObjectId Id) { return of(In, Id, false); }
 
+  /// The state that every module of \p Class is certain to have.
+  api::State ofClass(const CXXRecordDecl *Class);
+
 private:
   api::State of(const Trace &In, ObjectId Id, bool OnlyUnregistered);
   api::State ofModule(const Trace &In, ObjectId Id, bool OnlyUnregistered);
-  api::State ofClass(const CXXRecordDecl *Class);
   api::State ofField(const ValueDecl *Field);
   api::State ofConstruction(const Trace &In);
 

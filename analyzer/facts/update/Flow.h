@@ -12,6 +12,7 @@ enum class EventKind {
   ClearModule,
   Step,
   SchedulerStep,
+  Clip, ///< `Related` are the modules that it clips, if those are known.
   MakeOptimizer, ///< `Related` are the modules that it is known to own.
   MakeScheduler, ///< `Related` is its optimizer.
   MakeModule,    ///< `Related` are the modules that it was built from.
@@ -51,6 +52,8 @@ struct Event {
   Route Through = Route::Direct;
   /// For `Step`: it runs in just one pass of its loop.
   bool Once = false;
+  /// For `Clip`: the code reads the norm that it returns.
+  bool IsRead = false;
   int64_t Value = 0;
   bool Equal = false;
 

@@ -1,5 +1,6 @@
 #include "facts/update/Flows.h"
 
+#include "facts/Syntax.h"
 #include "facts/Walk.h"
 #include "facts/update/EventReader.h"
 #include "clang/AST/ParentMap.h"
@@ -41,10 +42,6 @@ private:
 };
 
 } // namespace
-
-static bool isLoop(const Stmt *S) {
-  return isa_and_nonnull<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(S);
-}
 
 /// Whether \p Child runs once, before the first pass of \p Loop.
 static bool isSetUp(const Stmt *Loop, const Stmt *Child) {

@@ -36,6 +36,12 @@ public:
   /// Judges the step at \p Node by the paths that lead to it.
   StepFacts judge(NodeId Node) const;
 
+  /// Whether the optimizer may hold what \p Clip clips.
+  bool mayOwn(const Event &Clip) const;
+
+  /// Nothing unless the clipping has no effect on this optimizer's updates.
+  std::optional<IdleClip> judgeClip(NodeId Clip) const;
+
 private:
   /// What lies on the paths from an earlier step to this one.
   struct Stretch {

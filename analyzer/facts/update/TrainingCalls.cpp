@@ -1,7 +1,9 @@
 // The calls that clear, compute and apply gradients.
 #include "facts/update/EventReader.h"
 
+#include "api/Optimizers.h"
 #include "api/Types.h"
+#include "facts/Syntax.h"
 
 namespace clang::nntidy::facts {
 
@@ -78,6 +80,14 @@ void EventReader::readStep(const api::Call &C) {
 
 bool EventReader::readOperation(const api::Call &C, Operation How) {
   const SourceLocation Site = C.Site->getExprLoc();
+  if (api::clipsGradients(C) && !C.Arguments.empty()) {
+    Event Clip{EventKind::Clip, Site};
+    Clip.Related = Places.ownersOf(C.Arguments.front());
+    const auto *Whole = dyn_cast_or_null<Expr>(Path(Code, Site).statement());
+    Clip.IsRead = !Whole || api::unwrap(Whole) != C.Site;
+    append(std::move(Clip));
+    return true;
+  }
   switch (How) {
   case Operation::Backward:
     append({EventKind::Backward, Site});

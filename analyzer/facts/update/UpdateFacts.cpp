@@ -91,6 +91,9 @@ std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code) {
       for (const NodeId Next : Node.Next)
         Previous[Next].push_back(Id);
 
+    // A clipping is idle only if it is so for every optimizer that it may
+    // serve.
+    llvm::MapVector<NodeId, std::optional<IdleClip>> Clips;
     for (const Place &Optimizer : Optimizers) {
       const Timeline Line(*Events, Previous, Optimizer, Members);
       OptimizerFacts &Each = Facts.emplace_back();
@@ -98,6 +101,11 @@ std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code) {
       for (const NodeId Node : llvm::seq<NodeId>(Events->Nodes.size()))
         if (Line.at(Node).Steps)
           Each.Steps.push_back(Line.judge(Node));
+      for (const auto [Id, Node] : llvm::enumerate(Events->Nodes))
+        if (Node.Kind == EventKind::Clip && Line.mayOwn(Node))
+          if (auto [Known, IsNew] = Clips.try_emplace(Id);
+              IsNew || Known->second)
+            Known->second = Line.judgeClip(Id);
       // A method sees its class's optimizer as any other method left it.
       const bool StartsTraining = Trainers.lookup(Optimizer.name()) <= 1 &&
                                   !All.isSpliced(Function) &&
@@ -105,6 +113,9 @@ std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code) {
       Each.EarlySchedulers = findEarlySchedulers(
           Line, {StartsTraining, Optimizers.size() == 1, Members});
     }
+    for (const auto &[Id, Idle] : Clips)
+      if (Idle)
+        Facts.back().IdleClips.push_back(*Idle);
   }
   dropExplained(Facts);
   return Facts;

@@ -40,6 +40,17 @@ struct EarlyScheduler {
   bool IsStepLR;
 };
 
+/// A clipping that no step sees.
+struct IdleClip {
+  Moment Clip;
+  /// If not, there are no gradients to clip yet.
+  bool AfterStep;
+  /// That step, or the clearing.
+  Moment Cause;
+  /// The step that it is meant for, if only one can be.
+  Moment Step;
+};
+
 /// One optimizer, as seen from one function. A step in a function with several
 /// callers appears once for each.
 struct OptimizerFacts {
@@ -47,6 +58,7 @@ struct OptimizerFacts {
   const ValueDecl *Name = nullptr;
   std::vector<StepFacts> Steps;
   std::vector<EarlyScheduler> EarlySchedulers;
+  std::vector<IdleClip> IdleClips;
 };
 
 std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code);

@@ -1,0 +1,123 @@
+#include "api/Autograd.h"
+
+#include "api/Library.h"
+#include "api/Operations.h"
+#include "api/Types.h"
+
+namespace clang::nntidy::api {
+
+bool isGuard(QualType Type) {
+  return derivesFrom(classOf(Type), "c10", "AutoGradMode") ||
+         derivesFrom(classOf(Type), "c10", "InferenceMode");
+}
+
+bool holdsGuard(QualType Type) {
+  const auto Reaches = [](QualType Whole) {
+    return llvm::any_of(leavesOf(Whole), isGuard);
+  };
+  return Reaches(Type) ||
+         anyInHierarchy(classOf(pointee(Type)), [&](const CXXRecordDecl *Each) {
+           return Each->hasDefinition() && !inStandardNamespace(Each) &&
+                  llvm::any_of(Each->fields(), [&](const FieldDecl *Field) {
+                    return Reaches(Field->getType());
+                  });
+         });
+}
+
+GradMode modeOfGuard(const Expr *Initializer, const ASTContext &Context) {
+  const auto *Made = dyn_cast_or_null<CXXConstructExpr>(
+      Initializer ? unwrap(Initializer) : nullptr);
+  if (!Made || !inTorchNamespace(Made->getConstructor()))
+    return GradMode::Unknown;
+  if (Made->getNumArgs() == 0)
+    return GradMode::Off;
+  const std::optional<int64_t> Flag = constantInteger(Made->getArg(0), Context);
+  if (!Flag)
+    return GradMode::Unknown;
+  const bool Infers =
+      derivesFrom(classOf(Made->getType()), "c10", "InferenceMode");
+  return (*Flag != 0) == Infers ? GradMode::Off : GradMode::On;
+}
+
+bool setsGradMode(const Call &C) {
+  return C.Name == "set_enabled" &&
+         derivesFrom(C.calleeClass(), "c10", "GradMode");
+}
+
+bool takesGradient(const Call &C) {
+  return C.Name == "grad" && !C.Receiver && isLibTorchs(C);
+}
+
+bool compares(const Call &C) {
+  return llvm::is_contained({OO_EqualEqual, OO_ExclaimEqual}, C.Operator) ||
+         llvm::is_contained({"eq", "ne", "equal", "isclose"}, C.Name);
+}
+
+bool endsGraph(const Call &C) {
+  return compares(C) ||
+         llvm::is_contained(
+             {OO_Less, OO_Greater, OO_LessEqual, OO_GreaterEqual},
+             C.Operator) ||
+         llvm::is_contained({"lt", "gt", "le", "ge", "multinomial", "nonzero",
+                             "one_hot", "isnan", "isinf", "isfinite", "any",
+                             "all"},
+                            C.Name) ||
+         C.Name.starts_with("arg") || C.Name.starts_with("new_") ||
+         C.Name.ends_with("_like");
+}
+
+bool isScriptModule(const CXXRecordDecl *Class) {
+  return derivesFrom(Class, "jit", "Module");
+}
+
+static bool hasModuleReceiver(const Call &C) {
+  const CXXRecordDecl *Class = C.calleeClass();
+  return isModule(Class) || isScriptModule(Class);
+}
+
+bool runsModule(const Call &C) {
+  const QualType Type = C.Receiver ? C.Receiver->getType() : QualType();
+  if (C.Operator == OO_Call)
+    return isHolder(Type) || isScriptModule(classOf(Type));
+  return (C.Name == "forward" || C.Name == "any_forward") &&
+         (hasModuleReceiver(C) || kindOf(pointee(Type)) == TypeKind::AnyModule);
+}
+
+std::optional<Mode> modeSetBy(const Call &C, const ASTContext &Context) {
+  if ((C.Name != "train" && C.Name != "eval") ||
+      (C.Callee && !hasModuleReceiver(C)) ||
+      (C.Callee && !inTorchNamespace(C.Callee) &&
+       cast<CXXMethodDecl>(C.Callee)->size_overridden_methods() == 0))
+    return std::nullopt;
+  if (C.Name == "eval")
+    return Mode::Eval;
+  const std::optional<bool> On = settingOf(C, Context);
+  if (!On)
+    return Mode::Unknown;
+  return *On ? Mode::Train : Mode::Eval;
+}
+
+std::optional<Dropout> asDropout(const Call &C) {
+  if (!C.Name.contains("dropout") || C.Receiver || !isLibTorchs(C) ||
+      C.Arguments.empty())
+    return std::nullopt;
+  const auto *Space = dyn_cast<NamespaceDecl>(C.Callee->getDeclContext());
+  if (!Space || Space->getName() != "functional") {
+    if (C.Arguments.size() < 3)
+      return std::nullopt;
+    return Dropout{C.Arguments[2]};
+  }
+  Dropout Found;
+  if (C.Arguments.size() > 1 && !C.Arguments[1]->isDefaultArgument())
+    Found.Options = C.Arguments[1];
+  // The options of the alpha dropouts say "not training" unless told otherwise.
+  if (!C.Name.contains("alpha"))
+    Found.OptionsClass = "torch::nn::functional::DropoutFuncOptions";
+  return Found;
+}
+
+bool isDropoutLayer(const CXXRecordDecl *Class) {
+  return Class && isLayer(Class) && Class->getName().contains("Dropout");
+}
+
+} // namespace clang::nntidy::api

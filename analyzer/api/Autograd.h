@@ -1,0 +1,52 @@
+// Guards, modes and forward passes.
+#pragma once
+
+#include "api/Call.h"
+
+namespace clang::nntidy::api {
+
+/// Whether operations record a graph.
+enum class GradMode { On, Off, Unknown };
+
+/// `NoGradGuard`, `InferenceMode` or `AutoGradMode`.
+bool isGuard(QualType Type);
+
+/// Whether a guard lies in \p Type: in a pointer, an `optional` or a member.
+bool holdsGuard(QualType Type);
+
+/// What the guard that \p Initializer builds turns gradients to.
+GradMode modeOfGuard(const Expr *Initializer, const ASTContext &Context);
+
+/// `GradMode::set_enabled`, which outlasts any scope.
+bool setsGradMode(const Call &C);
+
+/// `autograd::grad`, which differentiates and leaves no gradient behind.
+bool takesGradient(const Call &C);
+
+/// Whether the result of a tensor operation never has a graph.
+bool endsGraph(const Call &C);
+
+/// Whether it compares values, as an accuracy does.
+bool compares(const Call &C);
+
+bool isScriptModule(const CXXRecordDecl *Class);
+
+/// Whether \p C runs a module, in any of the ways to spell that.
+bool runsModule(const Call &C);
+
+enum class Mode { Train, Eval, Unknown };
+
+/// The mode that `train()`, `train(flag)` or `eval()` gives a module.
+std::optional<Mode> modeSetBy(const Call &C, const ASTContext &Context);
+
+/// A call of one of the functional dropouts that drop while training.
+struct Dropout {
+  /// The flag, or else the options.
+  const Expr *Training = nullptr, *Options = nullptr;
+  /// The options class, for a call that has none.
+  StringRef OptionsClass = {};
+};
+std::optional<Dropout> asDropout(const Call &C);
+bool isDropoutLayer(const CXXRecordDecl *Class);
+
+} // namespace clang::nntidy::api

@@ -1,0 +1,95 @@
+#include "api/Marks.h"
+
+#include "clang/AST/Attr.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace clang::nntidy::api {
+
+static constexpr std::pair<Role, StringRef> RoleNames[] = {
+    {Role::Module, "module"},  {Role::Parameter, "parameter"},
+    {Role::Buffer, "buffer"},  {Role::Transient, "transient"},
+    {Role::Deduced, "deduce"}, {Role::Ignored, "ignore"}};
+
+static SmallVector<StringRef, 2> annotationsOf(const Decl *D) {
+  SmallVector<StringRef, 2> Found;
+  for (const AnnotateAttr *Attribute : D->specific_attrs<AnnotateAttr>())
+    if (StringRef Text = Attribute->getAnnotation();
+        Text.consume_front("nntidy::"))
+      Found.push_back(Text);
+  return Found;
+}
+
+Marks marksOf(const Decl *Member) {
+  Marks Found;
+  for (StringRef Text : annotationsOf(Member)) {
+    Found.Optional |= Text == "optional";
+    Found.Frozen |= Text == "frozen";
+    for (const auto &[How, Name] : RoleNames)
+      if (Text == Name && !llvm::is_contained(Found.Roles, How))
+        Found.Roles.push_back(How);
+    if (Text.consume_front("name="))
+      Found.Name = Text;
+  }
+  return Found;
+}
+
+bool isIgnored(const Decl *Member) {
+  return Member && llvm::is_contained(annotationsOf(Member), "ignore");
+}
+
+bool isGeneratedFunction(const Decl *D) {
+  return llvm::is_contained(annotationsOf(D->getCanonicalDecl()), "generated");
+}
+
+bool isRegisterMembers(const Decl *D) {
+  return llvm::is_contained(annotationsOf(D), "register");
+}
+
+const CXXMethodDecl *generatedFunctionOf(const CXXRecordDecl *Class) {
+  if (Class && Class->hasDefinition())
+    for (const CXXMethodDecl *Method : Class->methods())
+      if (Method->hasAttrs() && isGeneratedFunction(Method))
+        return Method;
+  return nullptr;
+}
+
+bool isKeyPattern(StringRef Key) {
+  return Key.contains("{}") || Key.contains("{+1}");
+}
+
+bool isInvalidKey(StringRef Key) {
+  return Key.empty() || Key.contains('.') || Key == "class";
+}
+
+std::string stringLiteral(StringRef Text) {
+  std::string Result;
+  llvm::raw_string_ostream Out(Result);
+  Out << '"';
+  Out.write_escaped(Text) << '"';
+  return Result;
+}
+
+std::string registryCall(Role How, StringRef Key, StringRef Member,
+                         bool Optional, bool Frozen) {
+  SmallVector<std::string, 3> Options;
+  if (Key != Member)
+    Options.push_back(".member = " + stringLiteral(Member));
+  if (Optional)
+    Options.emplace_back(".optional = true");
+  if (Frozen)
+    Options.emplace_back(".frozen = true");
+  const StringRef Method = llvm::find_if(RoleNames, [&](const auto &Entry) {
+                             return Entry.first == How;
+                           })->second;
+  return ("registry." + Method + "(" + stringLiteral(Key) + ", " +
+          (Member == "registry" ? "this->" : "") + Member +
+          (Options.empty() ? "" : ", {" + llvm::join(Options, ", ") + "}") +
+          ");")
+      .str();
+}
+
+std::string registryCallForBase(StringRef Base) {
+  return ("registry.base<" + Base + ">(*this);").str();
+}
+
+} // namespace clang::nntidy::api

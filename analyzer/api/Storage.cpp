@@ -1,0 +1,159 @@
+#include "api/Storage.h"
+
+#include "api/Library.h"
+#include "api/Operations.h"
+#include "api/Types.h"
+#include "clang/AST/ASTContext.h"
+
+namespace clang::nntidy::api {
+
+bool isOutOfPlace(const Call &C) {
+  const auto IsTensor = [](const Expr *E) {
+    return llvm::any_of(leavesOf(E->getType()), [](QualType Leaf) {
+      return kindOf(Leaf) == TypeKind::Tensor;
+    });
+  };
+  const CXXRecordDecl *Class = C.calleeClass();
+  if (!isLibTorchs(C) || !C.Site->isPRValue() ||
+      kindOf(C.Site->getType()) != TypeKind::Tensor || !C.subject() ||
+      !IsTensor(C.subject()) ||
+      (Class && kindOf(pointee(C.subject()->getType())) != TypeKind::Tensor))
+    return false;
+  // These update statistics or weights on the way, or draw random numbers.
+  return !C.Name.ends_with("_") && !C.Name.ends_with("_out") &&
+         !C.Name.starts_with("_") && !C.Name.contains("batch_norm") &&
+         !C.Name.contains("instance_norm") &&
+         !C.Name.starts_with("embedding") && !C.Name.starts_with("rand") &&
+         operationOf(C) != Operation::RequireGradients;
+}
+
+std::optional<Blob> asBlob(const Call &C) {
+  if (C.Name != "from_blob" || !isLibTorchs(C) || C.Arguments.empty() ||
+      C.Site->isTypeDependent())
+    return std::nullopt;
+  Blob Found{C.Arguments.front()};
+  for (const Expr *Argument : llvm::drop_begin(C.Arguments)) {
+    if (Argument->isDefaultArgument())
+      continue;
+    Found.HasDeleter |= kindOf(Argument->getType()) == TypeKind::Function;
+    if (kindOf(Argument->getType()) == TypeKind::Placement && !Found.Options)
+      Found.Options = Argument;
+  }
+  return Found;
+}
+
+bool exposesStorage(const Call &C) {
+  const CXXRecordDecl *Class = C.calleeClass();
+  return Class && inStandardNamespace(Class) &&
+         llvm::is_contained({"vector", "array", "basic_string", "unique_ptr"},
+                            Class->getName()) &&
+         (C.Operator == OO_Subscript ||
+          llvm::is_contained({"data", "c_str", "get", "front", "at"}, C.Name));
+}
+
+StringRef dtypeFor(QualType Element, const ASTContext &Context) {
+  if (Element->isSpecificBuiltinType(BuiltinType::Double))
+    return "torch::kDouble";
+  if (Element->isBooleanType())
+    return "torch::kBool";
+  if (!Element->isBuiltinType() || !Element->isIntegerType())
+    return "";
+  switch (Context.getTypeSize(Element)) {
+  case 16:
+    return Element->isSignedIntegerType() ? "torch::kInt16" : "torch::kUInt16";
+  case 32:
+    return Element->isSignedIntegerType() ? "torch::kInt32" : "torch::kUInt32";
+  case 64:
+    return Element->isSignedIntegerType() ? "torch::kInt64" : "torch::kUInt64";
+  default:
+    return "";
+  }
+}
+
+bool isDtype(QualType Type) {
+  const TagDecl *Tag = Type.getNonReferenceType()->getAsTagDecl();
+  return Tag && Tag->getIdentifier() && inTorchNamespace(Tag) &&
+         (Tag->getName() == "ScalarType" || Tag->getName() == "TypeMeta");
+}
+
+bool setsDefaultDtype(const Call &C) {
+  return C.Name == "set_default_dtype" && isLibTorchs(C);
+}
+
+bool mayCopyView(const Call &C) {
+  return llvm::is_contained({"reshape", "flatten", "contiguous"}, C.Name);
+}
+
+bool reordersView(const Call &C) {
+  return !llvm::is_contained(
+             {"view", "view_as", "squeeze", "unsqueeze", "detach", "data"},
+             C.Name) &&
+         !mayCopyView(C);
+}
+
+bool pins(const Call &C, const ASTContext &Context) {
+  return isLibTorchs(C) &&
+         (C.Name == "pin_memory" ||
+          (C.Name == "pinned_memory" && !C.Arguments.empty() &&
+           settingOf(C, Context) == true));
+}
+
+bool isNonBlocking(const Call &C, const ASTContext &Context) {
+  if ((C.Name != "to" && C.Name != "copy_") || !isLibTorchs(C) || !C.Receiver ||
+      kindOf(pointee(C.Receiver->getType())) != TypeKind::Tensor)
+    return false;
+  const auto *Flag = llvm::find_if(C.Arguments, [](const Expr *Argument) {
+    return Argument->getType()->isBooleanType();
+  });
+  return Flag != C.Arguments.end() && constantInteger(*Flag, Context) == 1 &&
+         movesToDevice(C);
+}
+
+static bool namesHost(const Stmt *S) {
+  if (const auto *Name = dyn_cast<DeclRefExpr>(S))
+    return Name->getDecl()->getIdentifier() &&
+           inTorchNamespace(Name->getDecl()) &&
+           llvm::is_contained({"kCPU", "CPU"}, Name->getDecl()->getName());
+  if (const auto *Text = dyn_cast<StringLiteral>(S))
+    return Text->getBytes() == "cpu";
+  return !isa<ConditionalOperator>(S) &&
+         llvm::any_of(S->children(), [](const Stmt *Child) {
+           return Child && namesHost(Child);
+         });
+}
+
+bool movesToHost(const Call &C) {
+  return C.Name == "cpu" ||
+         (!C.Arguments.empty() && namesHost(C.Arguments.front()));
+}
+
+bool synchronizes(const Call &C) {
+  return C.Name.contains_insensitive("synchronize") ||
+         llvm::is_contained({"query", "wait", "cudaMemcpy", "cudaEventQuery",
+                             "cudaStreamQuery"},
+                            C.Name);
+}
+
+bool writesToFirstArgument(const Call &C) {
+  return llvm::is_contained({"memcpy", "memmove", "memset"}, C.Name) &&
+         !C.Arguments.empty() && C.Callee && C.Callee->isExternC();
+}
+
+bool detachesInPlace(const Call &C) {
+  return C.Name == "detach_" && isLibTorchs(C);
+}
+
+bool readsOneScalar(const Call &C) {
+  return C.Name == "item" && operationOf(C) == Operation::ReadScalars;
+}
+
+bool dropsLastBatch(const Call &C, const ASTContext &Context) {
+  return C.Name == "drop_last" && isLibTorchs(C) && !C.Arguments.empty() &&
+         settingOf(C, Context) == true;
+}
+
+bool makesLoader(const Call &C) {
+  return C.Name == "make_data_loader" && isLibTorchs(C);
+}
+
+} // namespace clang::nntidy::api

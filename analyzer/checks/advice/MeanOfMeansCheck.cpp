@@ -1,0 +1,26 @@
+#include "checks/TorchCheck.h"
+
+namespace clang::nntidy::checks {
+namespace {
+
+class MeanOfMeansCheck : public TorchCheck {
+  using TorchCheck::TorchCheck;
+
+  void checkUnit(facts::Unit &Facts) override {
+    for (const facts::Slip &S : Facts.training().MeansOfMeans) {
+      if (!isFirstAt(S.Site->getExprLoc()))
+        continue;
+      diag(S.Site->getExprLoc(),
+           "%0 is a sum of batch means divided by the number of batches; a "
+           "short last batch will count as much as a full one")
+          << quoted(S.Name, "this");
+      note(S.Cause, "the means are added here");
+    }
+  }
+};
+
+} // namespace
+
+NNTIDY_DEFINE_CHECK(MeanOfMeansCheck)
+
+} // namespace clang::nntidy::checks

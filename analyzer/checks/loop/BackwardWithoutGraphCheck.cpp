@@ -1,0 +1,24 @@
+#include "checks/TorchCheck.h"
+
+namespace clang::nntidy::checks {
+namespace {
+
+class BackwardWithoutGraphCheck : public TorchCheck {
+  using TorchCheck::TorchCheck;
+
+  void checkUnit(facts::Unit &Facts) override {
+    for (const facts::Slip &S : Facts.training().BackwardWithoutGraph) {
+      if (!isFirstAt(S.Site->getExprLoc()))
+        continue;
+      diag(S.Site->getExprLoc(),
+           "backward() is called on a value that has no graph; it will throw");
+      note(S.Cause, "the value is detached, or computed under a guard, here");
+    }
+  }
+};
+
+} // namespace
+
+NNTIDY_DEFINE_CHECK(BackwardWithoutGraphCheck)
+
+} // namespace clang::nntidy::checks

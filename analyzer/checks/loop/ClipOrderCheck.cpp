@@ -1,0 +1,32 @@
+#include "checks/TorchCheck.h"
+#include "checks/loop/Reordering.h"
+
+namespace clang::nntidy::checks {
+namespace {
+
+class ClipOrderCheck : public TorchCheck {
+  using TorchCheck::TorchCheck;
+
+  void checkUnit(facts::Unit &Facts) override {
+    for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
+      for (const facts::IdleClip &C : Optimizer.IdleClips) {
+        if (!isFirstAt(C.Clip.Site))
+          continue;
+        diag(C.Clip.Site,
+             "gradients are clipped %select{before backward()|after step()}0; "
+             "the update will use them unclipped")
+            << C.AfterStep;
+        noteCall(C.Clip);
+        note(C.Cause, C.AfterStep ? "this step has already used them"
+                                  : "there are none since this clearing");
+        offer(moveBeside(fix("clip just before the step"), code(), C.Clip,
+                         C.Step, Side::Before));
+      }
+  }
+};
+
+} // namespace
+
+NNTIDY_DEFINE_CHECK(ClipOrderCheck)
+
+} // namespace clang::nntidy::checks

@@ -1,0 +1,26 @@
+#include "checks/TorchCheck.h"
+
+namespace clang::nntidy::checks {
+namespace {
+
+class MissingStepCheck : public TorchCheck {
+  using TorchCheck::TorchCheck;
+
+  void checkUnit(facts::Unit &Facts) override {
+    for (const facts::Slip &S : Facts.training().UnsteppedOptimizers) {
+      if (!isFirstAt(S.Site->getExprLoc()))
+        continue;
+      diag(
+          S.Site->getExprLoc(),
+          "%0 is cleared in a loop and never stepped; the model will not learn")
+          << quoted(S.Name, "this optimizer");
+      note(S.Cause, "nothing applies these gradients");
+    }
+  }
+};
+
+} // namespace
+
+NNTIDY_DEFINE_CHECK(MissingStepCheck)
+
+} // namespace clang::nntidy::checks

@@ -1,0 +1,36 @@
+#include "checks/TorchCheck.h"
+#include "checks/mode/Passes.h"
+#include "facts/syntax/Guards.h"
+
+namespace clang::nntidy::checks {
+namespace {
+
+class MissingNoGradCheck : public TorchCheck {
+  using TorchCheck::TorchCheck;
+
+  void checkUnit(facts::Unit &Facts) override {
+    const std::vector<facts::DeadGuard> Dead = facts::findDeadGuards(code());
+    for (const facts::WrongPass &P : Facts.training().WithoutGuard) {
+      const SourceLocation At = P.Site->getExprLoc();
+      const auto Explains = [&](const facts::DeadGuard &Guard) {
+        return llvm::any_of(std::array{At, P.Via, P.ModeSet},
+                            [&](SourceLocation Site) {
+                              return pathTo(Site).function() == Guard.In;
+                            });
+      };
+      if (!isFirstAt(At) || llvm::any_of(Dead, Explains))
+        continue;
+      diag(At, "the model is evaluated with gradients on; each pass will "
+               "record a graph that nothing uses, which costs time and memory");
+      noteCall({{}, P.Via});
+      note(P.ModeSet, "it is put in evaluation mode here");
+      offer(addGuard(code(), P.Site));
+    }
+  }
+};
+
+} // namespace
+
+NNTIDY_DEFINE_CHECK(MissingNoGradCheck)
+
+} // namespace clang::nntidy::checks

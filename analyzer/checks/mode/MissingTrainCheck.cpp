@@ -1,0 +1,32 @@
+#include "checks/TorchCheck.h"
+#include "checks/mode/Passes.h"
+
+namespace clang::nntidy::checks {
+namespace {
+
+class MissingTrainCheck : public TorchCheck {
+  using TorchCheck::TorchCheck;
+
+  void checkUnit(facts::Unit &Facts) override {
+    for (const facts::WrongPass &P : Facts.training().WithoutTrain) {
+      if (!isFirstAt(P.ModeSet))
+        continue;
+      diag(P.Site->getExprLoc(),
+           "the model is trained in evaluation mode; dropout will be off, and "
+           "batch norm will not update its statistics");
+      noteCall({{}, P.Via});
+      note(P.ModeSet, "it is put in evaluation mode here");
+      note(P.Loop, "the next pass of this loop starts with no train() since");
+      Fix Edit = fix("call train() first");
+      const std::string Model = modelOf(Edit, P.Site);
+      offer(Edit.addBefore(evaluationAround(code(), P.Site),
+                           {Model + "train();"}));
+    }
+  }
+};
+
+} // namespace
+
+NNTIDY_DEFINE_CHECK(MissingTrainCheck)
+
+} // namespace clang::nntidy::checks

@@ -1,0 +1,12 @@
+// The fix that registers a member.
+#pragma once
+
+#include "checks/Fix.h"
+#include "facts/module/ModuleFacts.h"
+
+namespace clang::nntidy::checks {
+
+/// Registers \p Member under Python's keys, wherever it gets its final value.
+Fix registerMember(const facts::UserCode &Code, const facts::Member &Member);
+
+} // namespace clang::nntidy::checks

@@ -1,0 +1,151 @@
+#include "facts/marks/MarkedClass.h"
+
+#include "api/Types.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/Lex/Lexer.h"
+
+namespace clang::nntidy::facts {
+
+using api::Role;
+using Fault = MarkedMember::Fault;
+using Leaf = api::Shape::Leaf;
+
+std::string MarkedMember::statement() const {
+  return api::registryCall(Role, Key, Field->getName(), Optional, Frozen);
+}
+
+std::vector<std::string> MarkedClass::statements() const {
+  std::vector<std::string> Lines;
+  for (const CXXBaseSpecifier *Base : Bases) {
+    // Without `typename`, a dependent base such as `Outer<T>::Inner` is no type
+    // outside the list of bases.
+    const QualType Type = Base->getType();
+    const std::string Name =
+        Type.getAsString(Class->getASTContext().getPrintingPolicy());
+    Lines.push_back(api::registryCallForBase(
+        Type->isDependentType() && StringRef(Name).contains(">::")
+            ? "typename " + Name
+            : Name));
+  }
+  for (const MarkedMember &Member : Members)
+    if (Member.Problem == Fault::None)
+      Lines.push_back(Member.statement());
+  return Lines;
+}
+
+static Fault faultOf(const MarkedMember &Member, const api::Marks &Marks) {
+  const Leaf Holds = Member.Form.Holds;
+  if (Marks.Roles.size() > 1)
+    return Fault::SeveralRoles;
+  if (!isa<FieldDecl>(Member.Field))
+    return Fault::Static;
+  if (!Member.Form.isSupported())
+    return Fault::Unsupported;
+  if (Holds == Leaf::Nothing)
+    return Fault::HoldsNothing;
+  if (Holds == Leaf::Tensor && Member.Role == Role::Module)
+    return Fault::UnmarkedTensor;
+  if (Holds == Leaf::Module && Member.Role != Role::Module)
+    return Fault::NotATensor;
+  if (Marks.Frozen &&
+      (Member.Role == Role::Buffer || Member.Role == Role::Transient))
+    return Fault::FrozenBuffer;
+  if (api::isInvalidKey(Member.Key))
+    return Fault::InvalidKey;
+  if (api::isKeyPattern(Member.Key) &&
+      (Member.Form.Depth == 0 ||
+       (Member.Form.KeyedByText && !StringRef(Member.Key).contains("{}"))))
+    return Fault::BadPattern;
+  return Fault::None;
+}
+
+static std::optional<MarkedMember> readMember(const ValueDecl *Field) {
+  const api::Marks Marks = api::marksOf(Field);
+  MarkedMember Member{Field, api::shapeOf(Field->getType())};
+  const Leaf Holds = Member.Form.Holds;
+  if (!Marks.any() && (Holds == Leaf::Nothing || !isa<FieldDecl>(Field)))
+    return std::nullopt;
+  StringRef Name = Field->getName();
+  if (Marks.Roles.size() == 1 && Marks.Roles.front() == Role::Ignored) {
+    if (!isa<FieldDecl>(Field) || Holds == Leaf::Nothing ||
+        !Member.Form.isSupported())
+      return std::nullopt;
+    Member.Role = Role::Ignored;
+    Member.Key = Name;
+    return Member;
+  }
+  Name.consume_back("_");
+  Member.Key = Marks.Name.value_or(Name);
+  Member.Optional = Marks.Optional;
+  Member.Frozen = Marks.Frozen;
+  if (!Marks.Roles.empty())
+    Member.Role = Marks.Roles.front();
+  else if (Holds == Leaf::Dependent)
+    Member.Role = Role::Deduced;
+  else if (Holds == Leaf::Tensor && Marks.Frozen)
+    Member.Role = Role::Parameter;
+  // These are modules, though what they hold is parameters.
+  if (Member.Role == Role::Parameter &&
+      api::isParameterContainer(api::classOf(api::pointee(Member.Form.Type))))
+    Member.Role = Role::Module;
+  Member.Problem = faultOf(Member, Marks);
+  return Member;
+}
+
+static std::vector<MarkedMember> readMembers(const CXXRecordDecl *Class) {
+  std::vector<MarkedMember> Members;
+  for (const Decl *D : Class->decls())
+    if (isa<FieldDecl, VarDecl>(D))
+      if (std::optional<MarkedMember> Member = readMember(cast<ValueDecl>(D)))
+        Members.push_back(std::move(*Member));
+  return Members;
+}
+
+std::optional<MarkedClass> readMarks(const CXXRecordDecl *Class) {
+  const CXXMethodDecl *Function = api::generatedFunctionOf(Class);
+  if (!Function)
+    return std::nullopt;
+  MarkedClass Result{Class, Function};
+  llvm::StringMap<const ValueDecl *> Keys;
+  for (const CXXBaseSpecifier &Base : Class->bases()) {
+    bool Marked = false;
+    api::anyInHierarchy(api::classOf(Base.getType()),
+                        [&](const CXXRecordDecl *Each) {
+                          if (Each == Class || !api::generatedFunctionOf(Each))
+                            return false;
+                          Marked = true;
+                          for (const MarkedMember &Member : readMembers(Each))
+                            if (Member.isRegistered())
+                              Keys.try_emplace(Member.Key, Member.Field);
+                          return false;
+                        });
+    if (Marked)
+      Result.Bases.push_back(&Base);
+  }
+  Result.Members = readMembers(Class);
+  for (MarkedMember &Member : Result.Members) {
+    if (!Member.isRegistered())
+      continue;
+    if (const auto [Owner, IsNew] = Keys.try_emplace(Member.Key, Member.Field);
+        !IsNew) {
+      Member.Problem = Fault::Clash;
+      Member.Rival = Owner->second;
+    }
+  }
+  return Result;
+}
+
+std::string tokensOf(StringRef Code) {
+  const std::string Text = Code.str();
+  LangOptions Language;
+  Language.LineComment = true;
+  Lexer Words({}, Language, Text.data(), Text.data(),
+              Text.data() + Text.size());
+  std::string Result;
+  for (Token Word; Words.LexFromRawLexer(Word), Word.isNot(tok::eof);)
+    Result.append(Words.getBufferLocation() - Word.getLength(),
+                  Word.getLength());
+  return Result;
+}
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,81 @@
+#include "facts/module/Completions.h"
+
+#include "facts/Syntax.h"
+
+namespace clang::nntidy::facts {
+
+static void findRival(const LooseObject &Loose, const FieldDecl *Field,
+                      Completion &Into) {
+  const Trace &In = *Loose.In;
+  StringRef Key = Field->getName();
+  Key.consume_back("_");
+  for (const Registration &Call : In.Registrations) {
+    const bool Copies = llvm::any_of(Call.Objects, [&](ObjectId Id) {
+      return In[Id].Kind == Sort::Tensor && !In[Id].Home &&
+             (llvm::binary_search(In[Id].Inputs, Loose.Id) ||
+              llvm::binary_search(Loose.object().Inputs, Id));
+    });
+    if (Call.Key != Key && !Copies)
+      continue;
+    Into.Rival = Call.Site;
+    // It must come after the value, and register what no member holds.
+    Into.CanReplaceRival = llvm::all_of(Call.Objects, [&](ObjectId Id) {
+      return Id > Loose.Id && !In[Id].Home &&
+             In[Id].Kind == Loose.object().Kind;
+    });
+  }
+}
+
+std::vector<Completion> findCompletions(const Evidence &About,
+                                        ArrayRef<const LooseObject *> Loose) {
+  std::vector<Completion> Found;
+  if (About.HoldsRegistered || About.HoldsUncertain)
+    return Found;
+  // A subclass's construction repeats that of the class itself.
+  const auto IsOwn = [&](const LooseObject *Each) {
+    return Each->DuringConstruction &&
+           keyOf(Each->In->Class) == keyOf(About.Field->getParent());
+  };
+  const bool HasOwn = llvm::any_of(Loose, IsOwn);
+  for (const LooseObject *Each : Loose) {
+    const Write &By = *Each->By;
+    const auto *Constructor = dyn_cast_or_null<CXXConstructorDecl>(By.In);
+    if ((HasOwn && !IsOwn(Each)) ||
+        (Constructor && Constructor->isDelegatingConstructor() && !By.During))
+      continue;
+    Completion New{By.In, By.During};
+    if (!Each->DuringConstruction)
+      New = {nullptr, nullptr, By.Site};
+    else if (!By.In && Each->In->Constructor)
+      New.In = Each->In->Constructor;
+    New.IsComputed = !Each->object().Inputs.empty();
+    if (Each->DuringConstruction)
+      if (const auto Id =
+              Each->In->Memory.findMember(*Each->In->Self, About.Field))
+        New.MayBeEmpty =
+            llvm::any_of(Each->In->Memory.load(*Id), [&](ObjectId Held) {
+              return (*Each->In)[Held].Origin == Birth::Empty;
+            });
+    findRival(*Each, About.Field, New);
+
+    const auto Same = llvm::find_if(Found, [&](const Completion &Other) {
+      return Other.Assignment || New.Assignment
+                 ? Other.Assignment && New.Assignment &&
+                       Other.Assignment->getExprLoc() ==
+                           New.Assignment->getExprLoc()
+                 : (Other.In ? keyOf(Other.In) : 0) ==
+                       (New.In ? keyOf(New.In) : 0);
+    });
+    if (Same == Found.end()) {
+      Found.push_back(New);
+      continue;
+    }
+    Same->IsComputed |= New.IsComputed;
+    if (New.After &&
+        (!Same->After || Same->After->getBeginLoc() < New.After->getBeginLoc()))
+      Same->After = New.After;
+  }
+  return Found;
+}
+
+} // namespace clang::nntidy::facts

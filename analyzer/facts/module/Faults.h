@@ -1,0 +1,52 @@
+// Faults in how a module is built, other than a member that is left out.
+#pragma once
+
+#include "facts/module/ModuleFacts.h"
+
+namespace clang::nntidy::facts {
+
+struct BadName {
+  enum class Cause { Empty, Dotted, Keyword, Repeated, InLoop };
+  Cause How;
+  const Expr *Name;
+  std::string Key;
+  /// The earlier registration, or the loop.
+  SourceLocation Other = {};
+};
+std::vector<BadName> findBadNames(const Program &All);
+
+struct EmptyHolder {
+  /// A member, or a local variable.
+  const ValueDecl *Holder;
+  SourceLocation Use;
+  bool IsRegistered;
+};
+std::vector<EmptyHolder> findEmptyHolders(const Program &All);
+
+struct BadReset {
+  enum class Cause { RegistersOutside, NeverCalled, NotRebuilt, NotCleared };
+  Cause How;
+  const CXXRecordDecl *Class;
+  const FieldDecl *Field;
+  SourceLocation Site;
+};
+std::vector<BadReset> findBadResets(const Program &All);
+
+/// The constructions of layers that live for one forward pass.
+std::vector<const Expr *> findLayersInForward(const Program &All);
+
+struct WrongRole {
+  /// The `register_buffer`, or the call that adds to a list of parameters.
+  const Expr *Site;
+  /// Where the tensor is made.
+  const Expr *Tensor;
+  const FieldDecl *Field;
+  bool IsBuffer;
+};
+std::vector<WrongRole> findWrongRoles(const Program &All);
+
+/// Registered members with parameters that nothing reads after construction.
+std::vector<const Member *>
+findUnusedMembers(const Program &All, const RegistrationFacts &Registration);
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,20 @@
+// Gradient guards that cover nothing.
+#pragma once
+
+#include "facts/UserCode.h"
+
+namespace clang::nntidy::facts {
+
+struct DeadGuard {
+  enum class Cause { Unnamed, Function, NothingFollows };
+  Cause How;
+  const FunctionDecl *In;
+  SourceLocation Site;
+  /// For `Unnamed`: the temporary. For `Function`: its parentheses.
+  const Expr *Temporary = nullptr;
+  SourceRange Parentheses = {};
+};
+
+std::vector<DeadGuard> findDeadGuards(const UserCode &Code);
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,27 @@
+// Tensor calls that are wrong whatever comes before or after them.
+#pragma once
+
+#include "api/Storage.h"
+#include "facts/UserCode.h"
+
+namespace clang::nntidy::facts {
+
+struct DiscardedResult {
+  api::Call Operation;
+  /// The variable that the chain of calls starts from, if it can be assigned.
+  const Expr *Target = nullptr;
+};
+
+std::vector<DiscardedResult> findDiscardedResults(const UserCode &Code);
+
+/// A `from_blob` that reads other numbers as `float`.
+struct UntypedBlob {
+  const CallExpr *Site;
+  api::Blob Arguments;
+  QualType Element;
+  StringRef Dtype;
+};
+
+std::vector<UntypedBlob> findUntypedBlobs(const UserCode &Code);
+
+} // namespace clang::nntidy::facts

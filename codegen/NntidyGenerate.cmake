@@ -1,0 +1,112 @@
+# nntidy_generate(TARGET HEADERS FILE...)
+#
+# Keeps the generated header of each FILE, a header or a source, up to date for
+# TARGET and for whatever links it. Call it in the folder that defines TARGET.
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.25)
+
+# Sets OUT to a compile_flags.txt with the flags that TARGET compiles C++ with.
+# CMake rewrites the file only when they change.
+function(_nntidy_flags target out)
+  set(path "${CMAKE_CURRENT_BINARY_DIR}/nntidy/${target}/flags$<CONFIG>/compile_flags.txt")
+  set(${out} "${path}" PARENT_SCOPE)
+  get_target_property(written ${target} NNTIDY_FLAGS_WRITTEN)
+  if(written)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES NNTIDY_FLAGS_WRITTEN ON)
+
+  separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
+  list(JOIN flags "\n" text)
+  foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
+    string(TOUPPER "${config}" upper)
+    separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS_${upper}}")
+    foreach(flag IN LISTS flags)
+      string(APPEND text "\n$<$<CONFIG:${config}>:${flag}>")
+    endforeach()
+  endforeach()
+  # A standard older than 20 is raised by whichever dependency needs that.
+  set(standard "$<TARGET_PROPERTY:${target},CXX_STANDARD>")
+  string(APPEND text "\n$<$<IN_LIST:${standard},20$<SEMICOLON>23$<SEMICOLON>26>:-std=c++${standard}>")
+  set(properties COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_OPTIONS)
+  set(prefixes -D -I "")
+  foreach(property prefix IN ZIP_LISTS properties prefixes)
+    set(values "$<FILTER:$<TARGET_PROPERTY:${target},${property}>,INCLUDE,.>")
+    string(APPEND text "\n$<$<NOT:$<STREQUAL:${values},>>:${prefix}$<JOIN:${values},\n${prefix}>>")
+  endforeach()
+  file(GENERATE OUTPUT "${path}" CONTENT "${text}\n" TARGET ${target}
+       CONDITION "$<COMPILE_LANGUAGE:CXX>")
+endfunction()
+
+# Sets OUT to where the header for SOURCE goes: into the build tree, under the
+# name that SOURCE includes it by. If another file has taken that name, only the
+# folder of SOURCE itself tells the two apart. A header that already lies there
+# would hide any other, so that one is kept up to date.
+function(_nntidy_output source folder out)
+  cmake_path(GET source STEM LAST_ONLY stem)
+  cmake_path(REPLACE_FILENAME source "${stem}.gen.h" OUTPUT_VARIABLE beside)
+  set(name "${stem}.gen.h")
+  if(EXISTS "${source}")
+    file(STRINGS "${source}" lines REGEX "#[ \t]*include.*\\.gen\\.h" ENCODING UTF-8)
+    foreach(line IN LISTS lines)
+      if(line MATCHES "[\"<]([^.\">][^\">]*/)([^/\">]*)[\">]" AND CMAKE_MATCH_2 STREQUAL "${stem}.gen.h")
+        set(name "${CMAKE_MATCH_1}${CMAKE_MATCH_2}")
+      endif()
+    endforeach()
+  endif()
+  get_property(owner GLOBAL PROPERTY "NNTIDY_OWNER_${name}")
+  if(EXISTS "${beside}" OR (owner AND NOT owner STREQUAL source))
+    set(${out} "${beside}" PARENT_SCOPE)
+  else()
+    set_property(GLOBAL PROPERTY "NNTIDY_OWNER_${name}" "${source}")
+    set(${out} "${folder}/${name}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(nntidy_generate target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" HEADERS)
+  if(NOT TARGET "${target}" OR NOT arg_HEADERS OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "usage: nntidy_generate(TARGET HEADERS FILE...), after TARGET is defined")
+  endif()
+  if(NOT TARGET nntidy::nntidy)
+    message(FATAL_ERROR "nntidy_generate: this nntidy was built without LLVM, so it has no generator")
+  endif()
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/nntidy/${target}")
+  _nntidy_flags(${target} flags)
+  get_target_property(type ${target} TYPE)
+  set(scope PUBLIC)
+  if(type STREQUAL "INTERFACE_LIBRARY")
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(${target} ${scope} "$<BUILD_INTERFACE:${folder}/include>")
+
+  foreach(source IN LISTS arg_HEADERS)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    _nntidy_output("${source}" "${folder}/include" output)
+    string(SHA1 id "${output}")
+    string(SUBSTRING "${id}" 0 12 id)
+    set(step nntidy-gen-${id})
+    if(NOT TARGET ${step})
+      set(gen nntidy::nntidy gen "${source}" -o "${output}" -p "${flags}")
+      set(result "${output}")
+      set(inputs "${source}" "${flags}" nntidy::nntidy)
+      set(touch "")
+      # Make would run a rule whose output stays unchanged in every build, so
+      # there a stamp stands for the output, which has a rule for when it is gone.
+      if(CMAKE_GENERATOR MATCHES "Make")
+        add_custom_command(OUTPUT "${output}" COMMAND ${gen} VERBATIM)
+        set(result "${folder}/${id}.stamp")
+        list(APPEND inputs "${output}")
+        set(touch COMMAND "${CMAKE_COMMAND}" -E touch "${result}")
+      endif()
+      add_custom_command(
+        OUTPUT "${result}"
+        COMMAND ${gen} --depfile "${folder}/${id}.d" --depfile-target "${result}" ${touch}
+        DEPENDS ${inputs}
+        DEPFILE "${folder}/${id}.d"
+        VERBATIM)
+      add_custom_target(${step} DEPENDS "${result}")
+    endif()
+    add_dependencies(${target} ${step})
+  endforeach()
+endfunction()

@@ -1,0 +1,34 @@
+// The marks that tell `nntidy gen` and `nntidy check` what a member is for.
+// They change nothing in the program, and this header needs no other.
+#pragma once
+
+#ifdef __clang__
+// The `[[ ]]` form is not allowed after `mutable`.
+#define NNTIDY_MARK(text) __attribute__((annotate("nntidy::" text)))
+#else
+#define NNTIDY_MARK(text)
+#endif
+
+/// A tensor that is trained, moved by `to()` and saved.
+#define NNTIDY_PARAMETER NNTIDY_MARK("parameter")
+
+/// A tensor that is moved by `to()` and saved.
+#define NNTIDY_BUFFER NNTIDY_MARK("buffer")
+
+/// A tensor that is moved by `to()` and left out of checkpoints.
+#define NNTIDY_TRANSIENT NNTIDY_MARK("transient")
+
+/// A member that is left unregistered on purpose. In any module, generated or
+/// not, the `torch-module-` checks say nothing about it.
+#define NNTIDY_IGNORE NNTIDY_MARK("ignore")
+
+/// A member that may be an empty holder or an undefined tensor.
+#define NNTIDY_OPTIONAL NNTIDY_MARK("optional")
+
+/// A parameter, or a module, that starts out requiring no gradients.
+#define NNTIDY_FROZEN NNTIDY_MARK("frozen")
+
+/// The member's key, a string literal, in place of its name. For a container,
+/// `"conv{}"` gives its elements the keys `conv0`, `conv1`, ... in the owner
+/// itself, and `"conv{+1}"` counts from one.
+#define NNTIDY_NAME(key) NNTIDY_MARK("name=" key)

@@ -1,0 +1,39 @@
+// RUN: exits 1 nntidy check --checks=torch-advice-item-in-loop %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace item_in_loop {
+using namespace torch;
+namespace F = nn::functional;
+
+inline void update(optim::Optimizer &optimizer, Tensor loss) {
+  optimizer.zero_grad();
+  loss.backward();
+  optimizer.step();
+}
+inline void report(Tensor loss) {
+  std::cout << loss.item<float>();
+} // CHECK: :[[@LINE]]:{{.*}} [torch-advice-item-in-loop]
+inline void train(nn::Linear model, optim::SGD &optimizer, Tensor x) {
+  for (int i = 0; i < 9; ++i) {
+    auto loss = model(x).sum();
+    update(optimizer, loss);
+    report(loss);
+  }
+}
+
+// The rest must stay silent.
+
+inline void seldom(nn::Linear model, optim::SGD &optimizer, Tensor x) {
+  for (int epoch = 0; epoch < 9; ++epoch) {
+    for (int i = 0; i < 9; ++i) {
+      update(optimizer, model(x).sum());
+      if (i % 3)
+        continue;
+      std::cout << x.sum().item<float>();
+    }
+    std::cout << x.sum().item<float>();
+  }
+}
+
+} // namespace item_in_loop

@@ -1,0 +1,32 @@
+// RUN: exits 1 nntidy check --checks=torch-advice-mean-of-means %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace mean_of_means {
+using namespace torch;
+namespace F = nn::functional;
+
+using Batches = std::vector<data::Example<>>;
+inline double by_size(nn::Linear model, const Batches &batches) {
+  nn::CrossEntropyLoss criterion;
+  double sum = 0;
+  for (const auto &batch : batches)
+    sum += criterion(model(batch.data), batch.target).item().toDouble();
+  return sum /
+         static_cast<double>(
+             batches
+                 .size()); // CHECK: :[[@LINE]]:{{.*}} [torch-advice-mean-of-means]
+}
+
+// The rest must stay silent.
+
+inline double by_examples(nn::Linear model, const Batches &batches,
+                          int64_t examples) {
+  double sum = 0;
+  for (const auto &batch : batches)
+    sum += mse_loss(model(batch.data), batch.target, Reduction::Sum)
+               .item<double>();
+  return sum / examples + sum / batches.size();
+}
+
+} // namespace mean_of_means

@@ -1,0 +1,53 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace clip_order {
+using namespace torch;
+namespace F = nn::functional;
+
+inline void clip(nn::Linear model) {
+  nn::utils::clip_grad_norm_(model->parameters(), 1);
+} // CHECK: :[[@LINE]]:{{.*}} [torch-loop-clip-order]
+inline void in_helper(nn::Linear model, optim::SGD &optimizer, Tensor x) {
+  for (int i = 0; i < 9; ++i) {
+    clip(model);
+    model(x).sum().backward();
+    optimizer.step();
+    optimizer.zero_grad();
+  }
+}
+inline void after(nn::Linear model, optim::SGD &optimizer, Tensor loss) {
+  loss.backward();
+  optimizer.step();
+  nn::utils::clip_grad_value_(
+      model->parameters(),
+      1); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-clip-order]
+}
+
+// The rest must stay silent.
+
+inline void two_models(nn::Linear a, nn::Linear b, Tensor x) {
+  optim::SGD first(a->parameters(), 0.1), second(b->parameters(), 0.1);
+  for (int i = 0; i < 9; ++i) {
+    first.zero_grad();
+    second.zero_grad();
+    b(a(x)).sum().backward();
+    first.step();
+    nn::utils::clip_grad_norm_(b->parameters(), 1);
+    second.step();
+    std::cout << nn::utils::clip_grad_norm_(a->parameters(), INFINITY);
+  }
+}
+inline void accumulates(nn::Linear model, optim::SGD &optimizer, Tensor x) {
+  for (int i = 0; i < 9; ++i) {
+    model(x).sum().backward();
+    nn::utils::clip_grad_norm_(model->parameters(), 1);
+    if (i % 3 == 0) {
+      optimizer.step();
+      optimizer.zero_grad();
+    }
+  }
+}
+
+} // namespace clip_order

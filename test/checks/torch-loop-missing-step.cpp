@@ -1,0 +1,56 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace missing_step {
+using namespace torch;
+namespace F = nn::functional;
+
+inline void one_of_two(nn::Linear a, nn::Linear b, Tensor x) {
+  optim::Adam first(a->parameters());
+  auto second = std::make_unique<optim::Adam>(
+      b->parameters()); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-missing-step]
+  for (int i = 0; i < 9; ++i) {
+    first.zero_grad();
+    second->zero_grad();
+    b(a(x)).sum().backward();
+    first.step();
+  }
+}
+inline void cleared_by_module(nn::Linear model, Tensor x) {
+  optim::SGD optimizer(
+      model->parameters(),
+      0.1); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-missing-step]
+  for (int i = 0; i < 9; ++i) {
+    model->zero_grad();
+    model(x).sum().backward();
+  }
+}
+
+// The rest must stay silent.
+
+void finish(optim::Optimizer &);
+void later(std::function<void()>);
+inline void elsewhere(nn::Linear model, Tensor x, optim::SGD &given) {
+  optim::SGD unseen(model->parameters(), 0.1),
+      captured(model->parameters(), 0.1);
+  for (int i = 0; i < 9; ++i) {
+    unseen.zero_grad();
+    captured.zero_grad();
+    given.zero_grad();
+    model(x).sum().backward();
+    finish(unseen);
+    later([&] { captured.step(); });
+  }
+}
+inline void by_hand(nn::Linear model, Tensor x) {
+  optim::SGD optimizer(model->parameters(), 0.1);
+  for (int i = 0; i < 9; ++i) {
+    optimizer.zero_grad();
+    model(x).sum().backward();
+    for (auto &parameter : model->parameters())
+      parameter.data() -= parameter.grad();
+  }
+}
+
+} // namespace missing_step

@@ -1,0 +1,59 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace retained_graph {
+using namespace torch;
+namespace F = nn::functional;
+
+inline void update(optim::Optimizer &optimizer, Tensor loss) {
+  optimizer.zero_grad();
+  loss.backward();
+  optimizer.step();
+}
+inline Tensor kept(nn::Linear model, optim::SGD &optimizer, Tensor x) {
+  std::vector<Tensor> history;
+  auto average = torch::zeros({});
+  for (int i = 0; i < 9; ++i) {
+    auto loss = model(x).square().mean();
+    history.push_back(
+        loss); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-retained-graph]
+    update(optimizer, loss);
+    average =
+        0.9 * average +
+        0.1 * loss; // CHECK: :[[@LINE]]:{{.*}} [torch-loop-retained-graph]
+  }
+  return average;
+}
+
+// The rest must stay silent.
+
+inline void released(nn::Linear model, optim::SGD &optimizer, Tensor x,
+                     Tensor y) {
+  auto total = torch::zeros({});
+  double sum = 0;
+  Tensor loss;
+  for (int i = 0; i < 9; ++i) {
+    std::vector<Tensor> terms;
+    auto penalty = torch::zeros({});
+    for (int t = 0; t < 3; ++t) {
+      terms.push_back(mse_loss(model(x[t]), y));
+      penalty += l1_loss(model(x[t]), y);
+    }
+    loss = stack(terms).sum() + penalty;
+    loss = loss / 3;
+    update(optimizer, loss);
+    total += loss.detach();
+    sum += loss.item<double>();
+    NoGradGuard no_grad;
+    total += mse_loss(model(x), y);
+  }
+}
+inline Tensor returned(nn::Linear model, Tensor x, Tensor y) {
+  auto total = torch::zeros({});
+  for (int t = 0; t < 3; ++t)
+    total = total + mse_loss(model(x[t]), y);
+  return total;
+}
+
+} // namespace retained_graph

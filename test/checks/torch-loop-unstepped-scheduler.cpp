@@ -1,0 +1,51 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace unstepped_scheduler {
+using namespace torch;
+namespace F = nn::functional;
+
+inline void update(optim::Optimizer &optimizer, Tensor loss) {
+  optimizer.zero_grad();
+  loss.backward();
+  optimizer.step();
+}
+inline void forgotten(nn::Linear model, Tensor x) {
+  optim::SGD optimizer(model->parameters(), 0.1);
+  optim::ReduceLROnPlateauScheduler plateau(
+      optimizer); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-unstepped-scheduler]
+  auto decay = std::make_unique<optim::StepLR>(
+      optimizer,
+      3); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-unstepped-scheduler]
+  for (int i = 0; i < 9; ++i)
+    update(optimizer, model(x).sum());
+}
+inline void of_a_parameter(nn::Linear model, optim::SGD &optimizer, Tensor x) {
+  optim::StepLR decay(
+      optimizer,
+      3); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-unstepped-scheduler]
+  for (int i = 0; i < 9; ++i)
+    update(optimizer, model(x).sum());
+}
+
+// The rest must stay silent.
+
+void end_epoch(optim::LRScheduler *);
+inline void stepped(nn::Linear model, Tensor x, bool wanted) {
+  optim::SGD optimizer(model->parameters(), 0.1);
+  std::unique_ptr<optim::LRScheduler> optional;
+  if (wanted)
+    optional = std::make_unique<optim::StepLR>(optimizer, 3);
+  optim::StepLR unseen(optimizer, 3), in_lambda(optimizer, 3);
+  const auto advance = [&] { in_lambda.step(); };
+  for (int i = 0; i < 9; ++i) {
+    update(optimizer, model(x).sum());
+    if (optional)
+      optional->step();
+    end_epoch(&unseen);
+    advance();
+  }
+}
+
+} // namespace unstepped_scheduler

@@ -1,0 +1,43 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace double_activation {
+using namespace torch;
+namespace F = nn::functional;
+
+struct NetImpl : nn::Module {
+  nn::Sequential head =
+      register_module("head", nn::Sequential(nn::Linear(2, 2)));
+  NetImpl() { head->push_back(nn::Softmax(1)); }
+  Tensor forward(Tensor x) { return head->forward(x).view({-1, 2}); }
+};
+TORCH_MODULE(Net);
+inline Tensor twice(Net model, Tensor x, Tensor y,
+                    nn::CrossEntropyLoss criterion) {
+  auto loss = criterion(
+      model(x), y); // CHECK: :[[@LINE]]:{{.*}} [torch-loss-double-activation]
+  loss +=
+      nll_loss(F::softmax(x, 1),
+               y); // CHECK: :[[@LINE]]:{{.*}} [torch-loss-double-activation]
+  return loss +
+         F::binary_cross_entropy_with_logits(
+             x.sigmoid().squeeze(),
+             y); // CHECK: :[[@LINE]]:{{.*}} [torch-loss-double-activation]
+}
+
+// The rest must stay silent.
+
+Tensor cross_entropy(Tensor probabilities, Tensor y);
+inline Tensor once(Net model, Tensor x, Tensor y, bool soft) {
+  auto loss = nll_loss(model(x).log(), y) + cross_entropy(model(x), y);
+  loss +=
+      F::cross_entropy(x, x.softmax(1)) + F::cross_entropy(x.log_softmax(1), y);
+  nn::Sequential maybe(nn::Linear(2, 2));
+  if (soft)
+    maybe->push_back(nn::Softmax(1));
+  return loss + F::cross_entropy(maybe->forward(x), y) +
+         F::cross_entropy(soft ? x.softmax(1) : x, y);
+}
+
+} // namespace double_activation

@@ -1,0 +1,44 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace functional_dropout {
+using namespace torch;
+namespace F = nn::functional;
+
+struct Net : nn::Module {
+  bool use_dropout = true;
+  Tensor forward(Tensor x) {
+    x = F::dropout2d(
+        x); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-functional-dropout]
+    x = nn::Dropout(0.1)(
+        x); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-functional-dropout]
+    const auto options = F::DropoutFuncOptions().training(true);
+    x = F::dropout(
+        x, options); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-functional-dropout]
+    return use_dropout
+               ? feature_dropout(x, 0.1, true)
+               : x; // CHECK: :[[@LINE]]:{{.*}} [torch-mode-functional-dropout]
+  }
+};
+
+// The rest must stay silent.
+
+struct Fine : nn::Module {
+  F::DropoutFuncOptions options;
+  Tensor noisy(Tensor x) { return F::dropout(x); }
+  Tensor forward(Tensor x, bool sample) {
+    if (is_training())
+      x = noisy(x);
+    if (sample)
+      x = F::dropout(x);
+    x = F::alpha_dropout(F::dropout(x, options));
+    x = dropout(x, is_training() ? 0.5 : 0.0, true);
+    if (!is_training())
+      return dropout(x, 0.5, false);
+    return F::dropout(x);
+  }
+};
+inline Tensor outside_a_module(Tensor x) { return F::dropout(x); }
+
+} // namespace functional_dropout

@@ -1,0 +1,77 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace missing_eval {
+using namespace torch;
+namespace F = nn::functional;
+
+inline void update(optim::Optimizer &optimizer, Tensor loss) {
+  optimizer.zero_grad();
+  loss.backward();
+  optimizer.step();
+}
+struct NetImpl : nn::Module {
+  nn::Sequential body =
+      register_module("body", nn::Sequential(nn::Linear(2, 2), nn::Dropout()));
+  Tensor forward(Tensor x) { return body->forward(x); }
+};
+TORCH_MODULE(Net);
+using Batches = std::vector<data::Example<>>;
+inline void validate(Net model, const Batches &batches,
+                     std::vector<float> &history) {
+  NoGradGuard no_grad;
+  for (const auto &batch : batches)
+    history.push_back(
+        mse_loss(model(batch.data), batch.target)
+            .item<
+                float>()); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-missing-eval]
+}
+inline void fit(Net model, optim::SGD &optimizer, const Batches &batches) {
+  std::vector<float> history;
+  for (int epoch = 0; epoch < 9; ++epoch) {
+    model->train();
+    for (const auto &batch : batches)
+      update(optimizer, model(batch.data).sum());
+    validate(model, batches, history);
+  }
+}
+
+// The rest must stay silent.
+
+struct World {
+  Tensor state;
+  void act(int64_t action);
+};
+inline void rollout(World world, Tensor x) {
+  Net policy;
+  optim::SGD optimizer(policy->parameters(), 0.1);
+  for (int round = 0; round < 9; ++round) {
+    std::vector<Tensor> values;
+    for (int t = 0; t < 9; ++t) {
+      NoGradGuard no_grad;
+      world.act(policy(world.state).argmax().item<int64_t>());
+      values.push_back(policy(world.state));
+    }
+    update(optimizer, mse_loss(policy(x), stack(values)));
+  }
+}
+inline void on_purpose(Tensor x) {
+  Net model;
+  NoGradGuard no_grad;
+  std::cout << model(torch::zeros({1, 2})).sizes();
+  load(model, "model.pt");
+  model(x);
+  model->train();
+  std::cout << model(x);
+}
+void prepare(Net model);
+inline void mode_unknown(Net given, Tensor x, bool flag) {
+  Net prepared, flagged;
+  prepare(prepared);
+  flagged->train(flag);
+  NoGradGuard no_grad;
+  std::cout << given(x) << prepared(x) << flagged(x);
+}
+
+} // namespace missing_eval

@@ -1,0 +1,73 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace missing_train {
+using namespace torch;
+namespace F = nn::functional;
+
+inline void update(optim::Optimizer &optimizer, Tensor loss) {
+  optimizer.zero_grad();
+  loss.backward();
+  optimizer.step();
+}
+struct NetImpl : nn::Module {
+  nn::Sequential body =
+      register_module("body", nn::Sequential(nn::Linear(2, 2), nn::Dropout()));
+  Tensor forward(Tensor x) { return body->forward(x); }
+};
+TORCH_MODULE(Net);
+using Batches = std::vector<data::Example<>>;
+inline void validate(Net model, Tensor x) {
+  model->train(false);
+  NoGradGuard no_grad;
+  std::cout << model(x);
+}
+inline void now_and_then(Net model, optim::SGD &optimizer, Tensor x) {
+  model->train();
+  for (int epoch = 0; epoch < 9; ++epoch) {
+    update(
+        optimizer,
+        model(x).sum()); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-missing-train]
+    if (epoch % 3 == 0)
+      validate(model, x);
+  }
+}
+
+// The rest must stay silent.
+
+inline void one_loop_for_both(Net model, optim::SGD &optimizer, Tensor x) {
+  for (const bool training : {true, false}) {
+    if (training)
+      model->train();
+    else
+      model->eval();
+    auto loss = model(x).sum();
+    if (training)
+      update(optimizer, loss);
+  }
+}
+inline void restored(Net model, optim::SGD &optimizer, Tensor x) {
+  for (int epoch = 0; epoch < 9; ++epoch) {
+    update(optimizer, model(x).sum());
+    const bool was_training = model->is_training();
+    model->eval();
+    if (was_training)
+      model->train();
+  }
+}
+inline void teacher_and_part(Net student, Net teacher, Tensor x) {
+  optim::SGD optimizer(student->parameters(), 0.1);
+  teacher->eval();
+  student->body->eval();
+  update(optimizer, mse_loss(student(x), teacher(x)));
+}
+inline void latent_search(Net generator) {
+  generator->eval();
+  auto latent = torch::randn(2, requires_grad());
+  optim::Adam optimizer({latent});
+  for (int i = 0; i < 9; ++i)
+    update(optimizer, generator(latent).sum());
+}
+
+} // namespace missing_train

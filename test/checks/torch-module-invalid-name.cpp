@@ -1,0 +1,91 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace invalid_name {
+using namespace torch;
+namespace F = nn::functional;
+
+struct Names : nn::Module {
+  Names() {
+    register_module(
+        "a.b",
+        nn::ReLU()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+    register_buffer(
+        "",
+        torch::ones(1)); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+    register_parameter(
+        "class",
+        torch::ones(1)); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+    register_parameter("twice", torch::ones(1));
+    register_buffer(
+        "twice",
+        torch::ones(1)); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+    for (int i = 0; i < 2; ++i)
+      register_module(
+          "layer",
+          nn::ReLU()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+  }
+};
+struct Base : nn::Module {
+  Base() { register_module("body", nn::ReLU()); }
+};
+struct Derived : Base {
+  explicit Derived(bool wide) {
+    register_module(
+        "body",
+        nn::Tanh()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+    if (wide)
+      register_module("head", nn::ReLU());
+    register_module(
+        "head",
+        nn::Tanh()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+  }
+};
+
+// The rest must stay silent.
+
+struct Exclusive : nn::Module {
+  explicit Exclusive(int kind) {
+    if (kind == 0)
+      register_module("a", nn::ReLU());
+    if (kind != 0)
+      register_module("a", nn::Tanh());
+    switch (kind) {
+    case 0:
+      register_module("b", nn::ReLU());
+      break;
+    default:
+      register_module("b", nn::Tanh());
+    }
+    if (kind > 4) {
+      register_module("c", nn::ReLU());
+      return;
+    }
+    register_module("c", nn::Tanh());
+  }
+};
+struct Loops : nn::Module {
+  Loops() {
+    for (int i = 0; i < 3; ++i) {
+      auto group =
+          register_module(std::to_string(i), std::make_shared<nn::Module>());
+      group->register_module("inner", nn::ReLU());
+      if (i == 0)
+        register_module("first", nn::ReLU());
+    }
+    for (auto &child : children())
+      child->register_buffer("count", torch::zeros(1));
+    for (;;) {
+      register_module("once", nn::ReLU());
+      break;
+    }
+    do {
+      register_module("macro", nn::ReLU());
+    } while (false);
+    unregister_module("once");
+    register_module("once", nn::Tanh());
+  }
+};
+
+} // namespace invalid_name

@@ -1,0 +1,40 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace layer_in_forward {
+using namespace torch;
+namespace F = nn::functional;
+
+struct Block : nn::Module {
+  nn::Linear fc = register_module("fc", nn::Linear(2, 2));
+  Tensor forward(Tensor x) { return fc(x); }
+};
+struct Net : nn::Module {
+  Tensor project(Tensor x) {
+    return nn::Linear(2, 2)(x);
+  } // CHECK: :[[@LINE]]:{{.*}} [torch-module-layer-in-forward]
+  Tensor forward(Tensor x) {
+    auto block = std::make_shared<
+        Block>(); // CHECK: :[[@LINE]]:{{.*}} [torch-module-layer-in-forward]
+    return nn::LayerNorm(nn::LayerNormOptions({2}))(block->forward(project(
+        x))); // CHECK: :[[@LINE]]:{{.*}} [torch-module-layer-in-forward]
+  }
+};
+
+// The rest must stay silent.
+
+struct Fine : nn::Module {
+  nn::Linear head = register_module("head", nn::Linear(2, 2)), lazy{nullptr};
+  Tensor forward(Tensor x, Tensor kernel) {
+    static nn::Linear probe(2, 2);
+    if (!lazy)
+      lazy = register_module("lazy", nn::Linear(2, 2));
+    nn::Conv2d blur(1, 1, 3);
+    blur->weight.set_data(kernel);
+    x = nn::LayerNorm(nn::LayerNormOptions({2}).elementwise_affine(false))(x);
+    return nn::Sequential(head, nn::ReLU())->forward(blur(probe(lazy(x))));
+  }
+};
+
+} // namespace layer_in_forward

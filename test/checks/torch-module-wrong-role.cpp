@@ -1,0 +1,47 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace wrong_role {
+using namespace torch;
+namespace F = nn::functional;
+
+struct Net : nn::Module {
+  nn::ParameterDict gates = register_module(
+      "gates",
+      nn::ParameterDict()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-wrong-role]
+  Tensor shift = register_buffer(
+      "shift",
+      torch::zeros(2)
+          .requires_grad_()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-wrong-role]
+  Net() {
+    gates->insert("in", 0.1 * torch::randn(2));
+    gates->insert("out", torch::randn(2));
+  }
+};
+
+// The rest must stay silent.
+
+struct Fine : nn::Module {
+  nn::ParameterList list = register_module("list", nn::ParameterList());
+  Tensor copy, maybe;
+  Fine(Tensor given, bool learn) {
+    list->append(given);
+    list->append(torch::randn(2, requires_grad(false)));
+    auto later = torch::randn(2);
+    list->append(later);
+    later.requires_grad_();
+    copy = register_buffer("copy", later.detach().clone());
+    maybe = register_buffer("maybe", torch::ones(2, requires_grad(learn)));
+  }
+};
+struct TurnedOn : nn::Module {
+  nn::ParameterList list = register_module("list", nn::ParameterList());
+  TurnedOn() {
+    list->append(torch::randn(2));
+    for (auto &parameter : parameters())
+      parameter.requires_grad_();
+  }
+};
+
+} // namespace wrong_role

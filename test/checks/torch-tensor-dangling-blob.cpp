@@ -1,0 +1,56 @@
+// RUN: exits 1 nntidy check %s -- | %warnings
+
+#include <torch/torch.h>
+
+namespace dangling_blob {
+using namespace torch;
+namespace F = nn::functional;
+
+struct Reader {
+  Tensor last;
+  void read() {
+    float values[2] = {1, 2};
+    last = torch::from_blob(values, {2})
+               .unsqueeze(
+                   0); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-dangling-blob]
+  }
+};
+inline Tensor rows(int count) {
+  std::vector<Tensor> all;
+  for (int i = 0; i < count; ++i) {
+    std::vector<float> row(2, i);
+    const auto *start = row.data();
+    all.push_back(torch::from_blob(
+        const_cast<float *>(start),
+        {2})); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-dangling-blob]
+  }
+  return stack(all);
+}
+inline Tensor labels(std::vector<int64_t> &given) {
+  return torch::from_blob(
+      given.data(), {2},
+      kCPU); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-dangling-blob]
+}
+
+// The rest must stay silent.
+
+inline Tensor alive(std::vector<float> &given, char *bytes,
+                    std::vector<std::vector<float>> &owner) {
+  static float table[2];
+  std::vector<float> local(2), moved(2);
+  Tensor outer;
+  {
+    std::array<float, 2> inner{};
+    outer = torch::from_blob(inner.data(), {2});
+    std::cout << outer;
+  }
+  auto kept = torch::from_blob(moved.data(), {2});
+  owner.push_back(std::move(moved));
+  if (given.empty())
+    return torch::from_blob(local.data(), {2, 1}).t().contiguous();
+  return given.size() > 2   ? torch::from_blob(table, {2})
+         : given.size() > 1 ? kept
+                            : torch::from_blob(bytes, {2});
+}
+
+} // namespace dangling_blob

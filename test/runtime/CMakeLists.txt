@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(nntidy-runtime-tests ${sources})
+nntidy_generate(nntidy-runtime-tests HEADERS models.h module_test.cpp)
+target_link_libraries(nntidy-runtime-tests PRIVATE nntidy::runtime GTest::gmock_main)
+target_compile_options(nntidy-runtime-tests PRIVATE -O0)
+nntidy_share_header(nntidy-runtime-tests nntidy-torch-header)
+set_target_properties(nntidy-runtime-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+add_test(NAME runtime COMMAND nntidy-runtime-tests)

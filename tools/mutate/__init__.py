@@ -1,0 +1,1 @@
+"""Plants one fault at a time in correct LibTorch code, and counts what nntidy catches."""

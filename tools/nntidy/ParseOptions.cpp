@@ -1,0 +1,75 @@
+#include "ParseOptions.h"
+
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Threading.h"
+
+namespace clang::nntidy {
+
+namespace cl = llvm::cl;
+
+static cl::SubCommandGroup Parsers{&checkCommand(), &genCommand(),
+                                   &treeCommand()};
+static const cl::sub Commands(Parsers);
+static const cl::cat Own(ownOptions());
+
+static cl::opt<std::string>
+    Database("p", cl::value_desc("BUILD"),
+             cl::desc("The folder of compile_commands.json"), Commands, Own);
+static cl::opt<unsigned>
+    Parallel("j", cl::Prefix, cl::value_desc("N"),
+             cl::desc("Files at a time (default: all cores)"), Commands, Own);
+static cl::opt<bool> NoCache("no-cache",
+                             cl::desc("Neither read nor write the cache"),
+                             Commands, Own);
+static cl::opt<std::string> CacheFolder(
+    "cache-dir", cl::value_desc("DIR"),
+    cl::desc("The cache (default: $NNTIDY_CACHE_DIR or ~/.cache/nntidy)"),
+    Commands, Own);
+static cl::opt<unsigned>
+    CacheLimit("cache-limit", cl::value_desc("MB"), cl::init(2048),
+               cl::desc("The most that the cache keeps (default: 2048)"),
+               Commands, Own);
+static cl::opt<unsigned>
+    Timeout("timeout", cl::value_desc("SECONDS"), cl::init(120),
+            cl::desc("The time allowed for one file (default: 120)"), Commands,
+            Own);
+static cl::opt<bool>
+    Verbose("verbose", cl::desc("Say how each file was parsed"), Commands, Own);
+
+static void showProgress(StringRef Line) {
+  if (!llvm::errs().is_displayed() || Verbose)
+    return;
+  const unsigned Columns = llvm::sys::Process::StandardErrColumns();
+  llvm::errs() << "\r\033[K" << Line.take_front((Columns ? Columns : 80) - 1);
+}
+
+llvm::Expected<driver::CheckOptions> parseOptions(CompilerFlags Flags) {
+  if (Timeout == 0 || CacheLimit == 0)
+    return llvm::createStringError(
+        "--timeout and --cache-limit must be at least 1");
+  if (Flags && !Database.empty())
+    return llvm::createStringError(
+        "give either -p or flags after --, not both");
+  driver::CheckOptions Options;
+  Options.Database = Database;
+  Options.Flags = std::move(Flags);
+  Options.CacheFolder = CacheFolder;
+  Options.UseCache = !NoCache;
+  Options.CacheLimit = uint64_t{CacheLimit} << 20;
+  Options.Verbose = Verbose;
+  Options.Parallel =
+      llvm::hardware_concurrency(Parallel).compute_thread_count();
+  Options.Timeout = std::chrono::seconds(Timeout);
+  Options.Progress = showProgress;
+  Options.Remark = remark;
+  return Options;
+}
+
+void prepareOutput() {
+  showProgress("");
+  const char *NoColour = std::getenv("NO_COLOR");
+  for (llvm::raw_fd_ostream *Stream : {&llvm::outs(), &llvm::errs()})
+    Stream->enable_colors(Stream->has_colors() && !(NoColour && *NoColour));
+}
+
+} // namespace clang::nntidy

@@ -1,0 +1,15 @@
+// The options of every subcommand that parses code.
+#pragma once
+
+#include "Commands.h"
+#include "driver/Check.h"
+
+namespace clang::nntidy {
+
+/// What the command line says about flags, the cache and workers.
+llvm::Expected<driver::CheckOptions> parseOptions(CompilerFlags Flags);
+
+/// Clears the progress line, and turns colours on where they are wanted.
+void prepareOutput();
+
+} // namespace clang::nntidy
