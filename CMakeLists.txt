@@ -31,22 +31,26 @@ function(nntidy_share_header program library)
 endfunction()
 
 include(analyzer/FindDependencies.cmake)
-include(codegen/NntidyGenerate.cmake)
+set(cmake_functions tools/cmake/NntidyFlags.cmake tools/cmake/NntidyCheck.cmake
+                    codegen/NntidyGenerate.cmake)
+foreach(file IN LISTS cmake_functions)
+  include(${file})
+endforeach()
 
 if(NNTIDY_HAS_LLVM)
   add_subdirectory(analyzer)
   add_subdirectory(codegen)
   add_subdirectory(tools)
+elseif(NOT PROJECT_IS_TOP_LEVEL)
+  find_program(NNTIDY_PROGRAM nntidy)
+  if(NNTIDY_PROGRAM)
+    add_executable(nntidy::nntidy IMPORTED GLOBAL)
+    set_target_properties(nntidy::nntidy PROPERTIES IMPORTED_LOCATION "${NNTIDY_PROGRAM}")
+  endif()
 endif()
 if(Torch_FOUND)
   add_subdirectory(runtime)
 endif()
-install(DIRECTORY runtime/include/ TYPE INCLUDE)
-include(CMakePackageConfigHelpers)
-write_basic_package_version_file(nntidyConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES tools/nntidyConfig.cmake codegen/NntidyGenerate.cmake
-              "${PROJECT_BINARY_DIR}/nntidyConfigVersion.cmake"
-        DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")
 if(NNTIDY_BUILD_TESTS)
   enable_testing()
   if(Torch_FOUND)
@@ -56,3 +60,13 @@ if(NNTIDY_BUILD_TESTS)
     add_subdirectory(test)
   endif()
 endif()
+
+install(DIRECTORY runtime/include/ TYPE INCLUDE)
+install(DIRECTORY runtime/src/ DESTINATION "${CMAKE_INSTALL_DATADIR}/nntidy/runtime")
+include(CMakePackageConfigHelpers)
+configure_package_config_file(tools/cmake/nntidyConfig.cmake.in nntidyConfig.cmake
+                              INSTALL_DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")
+write_basic_package_version_file(nntidyConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${cmake_functions} "${PROJECT_BINARY_DIR}/nntidyConfig.cmake"
+              "${PROJECT_BINARY_DIR}/nntidyConfigVersion.cmake"
+        DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")

@@ -1,19 +1,34 @@
 # Finds LLVM and LibTorch. Either may be absent; what needs it is left out.
 
-set(NNTIDY_LLVM_MAJOR 22)
+set(NNTIDY_LLVM_VERSIONS "22;21;20;19" CACHE STRING "The major versions of LLVM to look for, in order")
 set(NNTIDY_HAS_LLVM OFF)
 # Several LLVMs are often installed side by side, and Clang's package loads the
-# one of its own version, so the version is settled first.
-file(GLOB debian_llvm "/usr/lib/llvm-${NNTIDY_LLVM_MAJOR}")
-find_package(LLVM ${NNTIDY_LLVM_MAJOR}.1 CONFIG QUIET HINTS ${debian_llvm})
+# one of its own version, so the version is settled first. A prefix that the user
+# names comes before the system's, whatever its version.
+foreach(search "NO_CMAKE_SYSTEM_PATH;NO_SYSTEM_ENVIRONMENT_PATH" "")
+  foreach(major IN LISTS NNTIDY_LLVM_VERSIONS)
+    if(NOT LLVM_FOUND)
+      set(named "${LLVM_DIR}")
+      set(debian "")
+      if(NOT search)
+        set(debian "/usr/lib/llvm-${major}")
+      endif()
+      find_package(LLVM ${major}.1 CONFIG QUIET HINTS "${named}" ${debian} ${search})
+      if(NOT LLVM_FOUND AND named)
+        set(LLVM_DIR "${named}" CACHE PATH "" FORCE)
+      endif()
+    endif()
+  endforeach()
+endforeach()
 if(LLVM_FOUND)
   find_package(Clang CONFIG QUIET HINTS "${LLVM_DIR}/../clang")
 endif()
 if(Clang_FOUND AND TARGET clangTidy AND TARGET clang-cpp)
   set(NNTIDY_HAS_LLVM ON)
+  set_property(GLOBAL PROPERTY NNTIDY_LLVM_MAJOR ${LLVM_VERSION_MAJOR})
   message(STATUS "nntidy: LLVM ${LLVM_PACKAGE_VERSION} in ${LLVM_INSTALL_PREFIX}")
 else()
-  message(STATUS "nntidy: no LLVM ${NNTIDY_LLVM_MAJOR} with clang-tidy's libraries, "
+  message(STATUS "nntidy: no LLVM 19 to 22 with clang-tidy's libraries, "
                  "so the checker is left out; add its prefix to CMAKE_PREFIX_PATH")
 endif()
 
@@ -22,11 +37,11 @@ if(Torch_FOUND)
   find_path(NNTIDY_TORCH_INCLUDE ATen/ATen.h HINTS "${TORCH_INSTALL_PREFIX}/include" REQUIRED)
   message(STATUS "nntidy: LibTorch ${Torch_VERSION} in ${TORCH_INSTALL_PREFIX}")
 else()
-  message(STATUS "nntidy: no LibTorch, so the examples and tests are left out; "
+  message(STATUS "nntidy: no LibTorch, so the runtime and the tests are left out; "
                  "add its prefix to CMAKE_PREFIX_PATH")
 endif()
 
 if(NOT NNTIDY_HAS_LLVM AND NOT Torch_FOUND)
-  message(FATAL_ERROR "nntidy needs LLVM ${NNTIDY_LLVM_MAJOR} or LibTorch. "
+  message(FATAL_ERROR "nntidy needs LLVM 19 to 22 or LibTorch. "
                       "tools/dev build installs both.")
 endif()

@@ -5,39 +5,6 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 
-# Sets OUT to a compile_flags.txt with the flags that TARGET compiles C++ with.
-# CMake rewrites the file only when they change.
-function(_nntidy_flags target out)
-  set(path "${CMAKE_CURRENT_BINARY_DIR}/nntidy/${target}/flags$<CONFIG>/compile_flags.txt")
-  set(${out} "${path}" PARENT_SCOPE)
-  get_target_property(written ${target} NNTIDY_FLAGS_WRITTEN)
-  if(written)
-    return()
-  endif()
-  set_target_properties(${target} PROPERTIES NNTIDY_FLAGS_WRITTEN ON)
-
-  separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
-  list(JOIN flags "\n" text)
-  foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
-    string(TOUPPER "${config}" upper)
-    separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS_${upper}}")
-    foreach(flag IN LISTS flags)
-      string(APPEND text "\n$<$<CONFIG:${config}>:${flag}>")
-    endforeach()
-  endforeach()
-  # A standard older than 20 is raised by whichever dependency needs that.
-  set(standard "$<TARGET_PROPERTY:${target},CXX_STANDARD>")
-  string(APPEND text "\n$<$<IN_LIST:${standard},20$<SEMICOLON>23$<SEMICOLON>26>:-std=c++${standard}>")
-  set(properties COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_OPTIONS)
-  set(prefixes -D -I "")
-  foreach(property prefix IN ZIP_LISTS properties prefixes)
-    set(values "$<FILTER:$<TARGET_PROPERTY:${target},${property}>,INCLUDE,.>")
-    string(APPEND text "\n$<$<NOT:$<STREQUAL:${values},>>:${prefix}$<JOIN:${values},\n${prefix}>>")
-  endforeach()
-  file(GENERATE OUTPUT "${path}" CONTENT "${text}\n" TARGET ${target}
-       CONDITION "$<COMPILE_LANGUAGE:CXX>")
-endfunction()
-
 # Sets OUT to where the header for SOURCE goes: into the build tree, under the
 # name that SOURCE includes it by. If another file has taken that name, only the
 # folder of SOURCE itself tells the two apart. A header that already lies there
@@ -68,9 +35,7 @@ function(nntidy_generate target)
   if(NOT TARGET "${target}" OR NOT arg_HEADERS OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "usage: nntidy_generate(TARGET HEADERS FILE...), after TARGET is defined")
   endif()
-  if(NOT TARGET nntidy::nntidy)
-    message(FATAL_ERROR "nntidy_generate: this nntidy was built without LLVM, so it has no generator")
-  endif()
+  _nntidy_require_program(nntidy_generate)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/nntidy/${target}")
   _nntidy_flags(${target} flags)
   get_target_property(type ${target} TYPE)

@@ -15,7 +15,9 @@ gtest_discover_tests(nntidy-unit-tests DISCOVERY_MODE PRE_TEST)
 add_subdirectory(runtime)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-foreach(suite checks facts driver fixes codegen hosts docs tools)
+foreach(suite checks facts driver report fixes codegen hosts install docs tools)
   add_test(NAME lit.${suite}
            COMMAND "${NNTIDY_LIT}" --verbose --show-unsupported "${CMAKE_CURRENT_BINARY_DIR}/${suite}")
 endforeach()
+# With `tools/dev test --all` it builds nntidy several times over.
+set_tests_properties(lit.install PROPERTIES TIMEOUT 7200)

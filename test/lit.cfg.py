@@ -1,6 +1,8 @@
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
 import os
+import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -21,6 +23,12 @@ folders += [Path(config.filecheck).parent, Path(sys.executable).parent]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 config.environment["Torch_DIR"] = str(torch.parent)
 config.environment["NNTIDY_CACHE_DIR"] = str(build / "test/cache")
+# Installing a toolchain needs the user's home and the way to the network.
+for name, value in os.environ.items():
+    if re.match(
+        r"(?i)HOME$|NNTIDY_DEV|XDG_|CONDA_?RC|MAMBA|RATTLER|SSL_|.*_(proxy|CA_BUNDLE)$", name
+    ):
+        config.environment[name] = value
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 # A project in a folder of its own, cut off from this checkout's configuration
@@ -32,6 +40,7 @@ enter = (
 libraries = f"-L {torch.parent}/lib -Wl,-rpath,{torch.parent}/lib -ltorch -ltorch_cpu -lc10"
 config.substitutions += [
     ("%enter", enter),
+    ("%install", "cmake --install %build --prefix prefix >/dev/null"),
     ("%cxx", config.compiler),
     ("%cmake_options", f"-DCMAKE_CXX_COMPILER={config.compiler} -DTorch_ROOT={torch.parent}"),
     ("%runtime", "%torch_flags -I %build/include %build/lib/libnntidy-runtime.a %torch_libraries"),
@@ -47,9 +56,22 @@ config.substitutions += [
 for program in ("g++", "script", "nvcc"):
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program.replace("+", "x"))
-if older := os.environ.get("NNTIDY_OLDER_LIBTORCH"):
-    config.available_features.add("older-libtorch")
-    config.substitutions.append(("%older_libtorch", older))
-if debian := os.environ.get("NNTIDY_DEBIAN_LIBTORCH"):
-    config.available_features.add("debian-libtorch")
-    config.substitutions.append(("%debian_libtorch", debian))
+if Path("/usr/lib/llvm-22/lib/libclangTidy.a").exists():
+    config.available_features.add("debian-llvm")
+
+
+def major(program):
+    said = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    return re.search(r"version (\d+)", said)[1]
+
+
+other = shutil.which("clang-tidy", path="/usr/bin")
+if other and major(other) != major(Path(config.llvm_tools, "clang-tidy")):
+    config.available_features.add("other-clang-tidy")
+    config.substitutions.append(("%other_clang_tidy", other))
+
+# `tools/dev test --all` sets these.
+for name in ("slow", "older_libtorch", "debian_libtorch", "llvm_19", "rattler_build"):
+    if value := os.environ.get(f"NNTIDY_{name.upper()}"):
+        config.available_features.add(name.replace("_", "-"))
+        config.substitutions.append((f"%{name}", value))

@@ -9,22 +9,57 @@ foreach(page IN LISTS pages)
 endforeach()
 file(CONFIGURE OUTPUT Pages.inc CONTENT "@rows@" @ONLY)
 
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 file(GLOB commands CONFIGURE_DEPENDS nntidy/*.cpp)
 add_executable(nntidy ${commands})
 add_executable(nntidy::nntidy ALIAS nntidy)
 nntidy_share_header(nntidy nntidy-checks)
 target_include_directories(nntidy PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-nntidy_define(nntidy/Main.cpp "NNTIDY_VERSION=\"${PROJECT_VERSION}\"")
+nntidy_define("nntidy/Main.cpp;nntidy/CheckCommand.cpp;nntidy/DoctorCommand.cpp"
+              "NNTIDY_VERSION=\"${PROJECT_VERSION}\"" "NNTIDY_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
 target_link_libraries(nntidy PRIVATE nntidy-codegen nntidy-driver nntidy-checks)
-set_target_properties(nntidy PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 # The program looks for the runtime's headers beside its own folder.
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
-
-# The catalogue registers itself on loading, so the plugin has no code of its own.
-add_library(nntidy-clang-tidy MODULE)
-target_link_libraries(nntidy-clang-tidy PRIVATE nntidy-checks)
-set_target_properties(nntidy-clang-tidy PROPERTIES PREFIX "")
-
 install(TARGETS nntidy EXPORT nntidy-program)
+
+# A plugin is a loader, which checks its host's version, and the real one in a folder beside it.
+function(nntidy_plugin host)
+  add_library(nntidy-${host}-checks MODULE ${ARGN})
+  target_link_libraries(nntidy-${host}-checks PRIVATE nntidy-checks)
+  set_target_properties(nntidy-${host}-checks PROPERTIES PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/nntidy")
+  install(TARGETS nntidy-${host}-checks LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/nntidy")
+
+  add_library(nntidy-${host} MODULE plugins/Loader.cpp)
+  add_library(nntidy::${host} ALIAS nntidy-${host})
+  add_dependencies(nntidy-${host} nntidy-${host}-checks)
+  target_link_libraries(nntidy-${host} PRIVATE ${CMAKE_DL_LIBS})
+  target_compile_definitions(nntidy-${host} PRIVATE "NNTIDY_LLVM_MAJOR=${LLVM_VERSION_MAJOR}"
+                             "NNTIDY_PLUGIN=\"$ORIGIN/nntidy/nntidy-${host}-checks.so\"")
+  set_target_properties(nntidy-${host} PROPERTIES PREFIX "" EXPORT_NAME ${host}
+                        LOCATION_IN_TREE "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/nntidy-${host}.so")
+  install(TARGETS nntidy-${host} EXPORT nntidy-program LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+endfunction()
+
+# The catalogue registers itself on loading, so this plugin has no code of its own.
+nntidy_plugin(clang-tidy)
+nntidy_plugin(clang plugins/CompilerPlugin.cpp)
+target_link_libraries(nntidy-clang-checks PRIVATE nntidy-driver)
+
+if(TARGET clangdMain)
+  set(is_fast _ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE)
+  set(options_for _ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_)
+  add_executable(nntidy-clangd clangd/Main.cpp)
+  target_compile_definitions(nntidy-clangd PRIVATE "NNTIDY_IS_FAST=\"${is_fast}\""
+                                                   "NNTIDY_OPTIONS_FOR=\"${options_for}\"")
+  target_link_options(nntidy-clangd PRIVATE "LINKER:--wrap=${is_fast},--wrap=${options_for}")
+  # The refactorings register themselves, so nothing names them.
+  target_link_libraries(nntidy-clangd PRIVATE nntidy-checks nntidy-driver clangdMain
+                        "$<LINK_LIBRARY:WHOLE_ARCHIVE,clangDaemonTweaks>" clangDaemon)
+  install(TARGETS nntidy-clangd)
+else()
+  message(STATUS "nntidy: this LLVM has no clangd libraries, so nntidy-clangd is left out")
+endif()
+
 install(EXPORT nntidy-program NAMESPACE nntidy:: DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")
-install(TARGETS nntidy-clang-tidy LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")

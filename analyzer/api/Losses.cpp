@@ -1,13 +1,13 @@
 #include "api/Losses.h"
 
 #include "api/Library.h"
+#include "api/NameSwitch.h"
 #include "api/Types.h"
-#include "llvm/ADT/StringSwitch.h"
 
 namespace clang::nntidy::api {
 
 Activation activationOf(const Call &C) {
-  return llvm::StringSwitch<Activation>(isLibTorchs(C) ? C.Name : "")
+  return NameSwitch<Activation>(isLibTorchs(C) ? C.Name : "")
       .Case("softmax", Activation::Softmax)
       .Cases({"sigmoid", "sigmoid_"}, Activation::Sigmoid)
       .Default(Activation::None);
@@ -18,7 +18,7 @@ static StringRef layerName(const CXXRecordDecl *Class) {
 }
 
 Activation activationOf(const CXXRecordDecl *Layer) {
-  return llvm::StringSwitch<Activation>(layerName(Layer))
+  return NameSwitch<Activation>(layerName(Layer))
       .StartsWith("Softmax", Activation::Softmax)
       .Case("SigmoidImpl", Activation::Sigmoid)
       .Default(Activation::None);
@@ -40,7 +40,7 @@ Activation activationOfFunctional(const Expr *Construction) {
 std::optional<Loss> asLoss(const Call &C) {
   if (!isLibTorchs(C) || C.calleeClass())
     return std::nullopt;
-  return llvm::StringSwitch<std::optional<Loss>>(C.Name)
+  return NameSwitch<std::optional<Loss>>(C.Name)
       .StartsWith("cross_entropy", Loss{Activation::Softmax})
       .StartsWith("nll_loss", Loss{Activation::Softmax})
       .Case("binary_cross_entropy_with_logits", Loss{Activation::Sigmoid})
@@ -51,7 +51,7 @@ std::optional<Loss> asLoss(const Call &C) {
 }
 
 std::optional<Loss> asLoss(const CXXRecordDecl *Layer) {
-  return llvm::StringSwitch<std::optional<Loss>>(layerName(Layer))
+  return NameSwitch<std::optional<Loss>>(layerName(Layer))
       .Case("CrossEntropyLossImpl", Loss{Activation::Softmax})
       .Case("NLLLossImpl", Loss{Activation::Softmax})
       .Case("BCEWithLogitsLossImpl", Loss{Activation::Sigmoid})

@@ -1,12 +1,12 @@
 #include "api/Operations.h"
 
 #include "api/Library.h"
+#include "api/NameSwitch.h"
 #include "api/Types.h"
-#include "llvm/ADT/StringSwitch.h"
 
 namespace clang::nntidy::api {
 
-using Switch = llvm::StringSwitch<Operation>;
+using Switch = NameSwitch<Operation>;
 
 static TypeKind kindOfClass(const CXXRecordDecl *Class) {
   return Class ? kindOf(Class->getASTContext().getTypeDeclType(
@@ -246,7 +246,7 @@ Overwrite overwriteOf(const Call &C) {
     return Overwrite::Replaces;
   if (C.Operator == OO_PlusEqual || C.Operator == OO_MinusEqual)
     return Overwrite::Adds;
-  return llvm::StringSwitch<Overwrite>(C.Name)
+  return NameSwitch<Overwrite>(C.Name)
       .Cases({"zero_", "zeros_", "fill_", "reset"}, Overwrite::Zeroes)
       .Cases({"copy_", "set_", "set_data", "index_put_"}, Overwrite::Replaces)
       .StartsWith("add", Overwrite::Adds)

@@ -1,8 +1,8 @@
 #include "api/Types.h"
 
 #include "api/Library.h"
+#include "api/NameSwitch.h"
 #include "clang/AST/DeclTemplate.h"
-#include "llvm/ADT/StringSwitch.h"
 
 namespace clang::nntidy::api {
 
@@ -122,7 +122,7 @@ bool isLayer(const CXXRecordDecl *Class) {
 static TypeKind kindOfStandardClass(StringRef Name) {
   if (Name.contains("iterator"))
     return TypeKind::Iterator;
-  return llvm::StringSwitch<TypeKind>(Name)
+  return NameSwitch<TypeKind>(Name)
       .Case("function", TypeKind::Function)
       .Cases({"shared_ptr", "__shared_ptr", "__shared_ptr_access", "unique_ptr",
               "optional"},
@@ -136,7 +136,7 @@ static TypeKind kindOfStandardClass(StringRef Name) {
 }
 
 static TypeKind kindOfTorchClass(StringRef Name) {
-  return llvm::StringSwitch<TypeKind>(Name)
+  return NameSwitch<TypeKind>(Name)
       .Cases({"Tensor", "TensorBase"}, TypeKind::Tensor)
       .Cases({"AnyModule", "NamedAnyModule"}, TypeKind::AnyModule)
       .Cases({"Device", "TensorOptions"}, TypeKind::Placement)

@@ -1,6 +1,9 @@
 #include "checks/Catalogue.h"
 
 #include "clang-tidy/ClangTidyModule.h"
+#if LLVM_VERSION_MAJOR < 22
+#include "clang-tidy/ClangTidyModuleRegistry.h"
+#endif
 
 namespace clang::nntidy::checks {
 

@@ -181,6 +181,18 @@ Fix &Fix::chain(const Expr *E, StringRef Method) {
   return append(E, (Binds ? "." : ").") + Method);
 }
 
+/// Lexes forward from \p From, since only newer LLVMs can look back.
+SourceLocation Fix::endOfTokenBefore(SourceLocation Location,
+                                     SourceLocation From) const {
+  SourceLocation End = endOf(From);
+  const LangOptions &Language = Code->context().getLangOpts();
+  for (auto Next = Lexer::findNextToken(From, *Sources, Language);
+       Next && Next->isNot(tok::eof) && Next->getLocation() < Location;
+       Next = Lexer::findNextToken(Next->getLocation(), *Sources, Language))
+    End = Next->getEndLoc();
+  return End;
+}
+
 void Fix::surround(const facts::Path &At, const Lines &Before,
                    const Lines &After, bool OwnBlock) {
   if (!canEdit(At))
@@ -198,11 +210,8 @@ void Fix::surround(const facts::Path &At, const Lines &Before,
 
   Lines Opening = Before, Closing = After;
   std::string Tail;
-  const std::optional<Token> Head =
-      Lexer::findPreviousToken(Begin, *Sources, Code->context().getLangOpts(),
-                               /*IncludeComments=*/false);
-  if (Braces && !OwnBlock && OwnLines && Head) {
-    insert(Head->getEndLoc(), " {");
+  if (Braces && !OwnBlock && OwnLines) {
+    insert(endOfTokenBefore(Begin, Sources->getExpansionLoc(Holder)), " {");
     Tail = layOut({"}"}, Like, indentAt(Holder), Step);
   } else if (Braces) {
     Opening.insert(Opening.begin(), "{");

@@ -72,6 +72,8 @@ private:
   std::string step(SourceLocation Inner, SourceLocation Outer) const;
   SourceLocation endOf(SourceLocation Token) const;
   SourceLocation endOf(const Stmt *S) const;
+  SourceLocation endOfTokenBefore(SourceLocation Location,
+                                  SourceLocation From) const;
   /// The end of the line, unless code follows \p Location on it.
   SourceLocation endOfLine(SourceLocation Location) const;
   std::string layOut(const Lines &New, SourceLocation Like, StringRef Indent,

@@ -4,7 +4,6 @@
 #include "driver/Paths.h"
 #include "driver/Planner.h"
 #include "driver/Runner.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace clang::nntidy::driver {
@@ -84,7 +83,7 @@ run(const CheckOptions &Options, const Reader *Reads,
     return Config.takeError();
   report::Report Run;
   Project Files({Options.Database, Options.Flags}, *Config);
-  Planner Plan(Files, Run);
+  Planner Plan(Files, Run, Options);
   llvm::Expected<std::vector<Job>> Jobs =
       Alone ? planAlone(Files, Options.Paths.front())
             : Plan.start(Options.Paths);
@@ -93,10 +92,12 @@ run(const CheckOptions &Options, const Reader *Reads,
 
   SmallString<128> Scratch;
   const std::optional<Store> Cache = openCache(Options, Jobs->size(), Scratch);
-  const llvm::scope_exit CleanUp([&] {
-    if (!Scratch.empty())
-      std::ignore = llvm::sys::fs::remove_directories(Scratch);
-  });
+  const auto Remove = [](const SmallString<128> *Folder) {
+    if (!Folder->empty())
+      std::ignore = llvm::sys::fs::remove_directories(*Folder);
+  };
+  const std::unique_ptr<const SmallString<128>, decltype(Remove)> CleanUp(
+      &Scratch);
   Runner Work(Options, Cache ? &*Cache : nullptr);
   const auto Receive = [&](const Job &Done, const Outcome *Result,
                            StringRef Failure) {
@@ -111,6 +112,10 @@ run(const CheckOptions &Options, const Reader *Reads,
           {Done.File, describeErrors(*Result, Alone), Result->Errors});
     if (Pass)
       Pass(Done, *Result);
+    Run.Inputs.insert(Result->Headers.begin(), Result->Headers.end());
+    for (const std::string &File :
+         Done.OnBehalfOf.empty() ? Result->Headers : Done.OnBehalfOf)
+      Run.Files.insert(File);
     llvm::copy_if(Result->Findings, std::back_inserter(Run.Findings),
                   [&](const report::Finding &Found) {
                     return concerns(Found, Done.OnBehalfOf);
@@ -126,6 +131,7 @@ run(const CheckOptions &Options, const Reader *Reads,
   }
   if (Cache && Work.hasParsed())
     Cache->trim(Options.CacheLimit);
+  Run.Inputs.insert(Config->files().begin(), Config->files().end());
   Run.normalize();
   return Run;
 }

@@ -22,6 +22,11 @@ struct CheckOptions {
   bool UseCache = true;
   uint64_t CacheLimit = 0;
   bool FullParse = false;
+  /// A named file is skipped, as one in a folder is, if it does not use
+  /// LibTorch.
+  bool SkipsUnrelated = false;
+  /// Which part of the work to do, counting from 0, and how many there are.
+  unsigned Shard = 0, Shards = 1;
   bool Verbose = false;
   unsigned Parallel = 1;
   /// For each file.

@@ -2,7 +2,10 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 
 namespace clang::nntidy::driver {
 
@@ -62,6 +65,20 @@ std::string ownPrefix() {
   return path::parent_path(
              path::parent_path(fs::getMainExecutable("", nullptr)))
       .str();
+}
+
+std::string outputOf(StringRef Program, std::vector<StringRef> Arguments) {
+  SmallString<128> Output;
+  if (fs::createTemporaryFile("nntidy", "txt", Output))
+    return "";
+  const llvm::FileRemover Remove(Output);
+  const std::optional<StringRef> Streams[] = {"", Output.str(), ""};
+  Arguments.insert(Arguments.begin(), Program);
+  if (llvm::sys::ExecuteAndWait(Program, Arguments, std::nullopt, Streams,
+                                /*SecondsToWait=*/20) != 0)
+    return "";
+  const auto Printed = llvm::MemoryBuffer::getFile(Output);
+  return Printed ? (*Printed)->getBuffer().rtrim().str() : "";
 }
 
 } // namespace clang::nntidy::driver

@@ -1,4 +1,4 @@
-// File names.
+// File names, and what lies around the program.
 #pragma once
 
 #include "clang/Basic/LLVM.h"
@@ -28,5 +28,8 @@ std::vector<std::string> pathsInVariable(const char *Name);
 
 /// The folder that holds nntidy's `bin`, `lib` and `include`.
 std::string ownPrefix();
+
+/// What \p Program prints; empty if it fails.
+std::string outputOf(StringRef Program, std::vector<StringRef> Arguments);
 
 } // namespace clang::nntidy::driver

@@ -46,7 +46,8 @@ llvm::Expected<std::vector<Job>> Planner::jobsFor(Target &Wanted) {
     return Jobs;
   const bool SwitchedOff = Jobs->empty();
   llvm::erase_if(*Jobs, [&](const Job &Each) {
-    return !Wanted.Named && !Each.Reaches.MayUseLibTorch;
+    return (!Wanted.Named || Options.SkipsUnrelated) &&
+           !Each.Reaches.MayUseLibTorch;
   });
   if (Jobs->empty()) {
     ++(SwitchedOff ? Run.SwitchedOff : Run.WithoutLibTorch);
@@ -128,7 +129,8 @@ llvm::Error Planner::addSourcesFor(const Target &Header,
       return llvm::is_contained(Each.Reaches.Headers, Path) &&
              (Each.File == Definer ||
               llvm::is_contained(Each.Reaches.Headers, Definer)) &&
-             (Header.Named || Each.Reaches.MayUseLibTorch) &&
+             ((Header.Named && !Options.SkipsUnrelated) ||
+              Each.Reaches.MayUseLibTorch) &&
              Each.runsAll(Header.Checks);
     };
     if (llvm::any_of(Jobs, Serves))
@@ -153,6 +155,29 @@ llvm::Error Planner::addSourcesFor(const Target &Header,
   return llvm::Error::success();
 }
 
+/// Jobs are dealt out in turn. A header belongs to the shard of the first job
+/// that reaches it, and one that none reaches is dealt out too.
+void Planner::keepShard(std::vector<Job> &Jobs) {
+  llvm::StringMap<size_t> Owners;
+  size_t Turn = 0;
+  for (const Job &Each : Jobs) {
+    const size_t Owner =
+        Owners.try_emplace(canonical(Each.File), Turn).first->second;
+    Turn += Owner == Turn;
+    for (const std::string &Header : Each.Reaches.Headers)
+      if (isHeaderFile(Header))
+        Owners.try_emplace(Header, Owner);
+  }
+  for (auto &[Path, Wanted] : Targets)
+    if (!Wanted.Settled)
+      Wanted.Settled =
+          Owners.try_emplace(Path, Turn++).first->second % Options.Shards !=
+          Options.Shard;
+  llvm::erase_if(Jobs, [&](const Job &Each) {
+    return Owners[canonical(Each.File)] % Options.Shards != Options.Shard;
+  });
+}
+
 llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
   for (const std::string &Path : Paths)
     if (llvm::Error Failure = collect(Path))
@@ -169,7 +194,8 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
       if (!Own)
         return Own.takeError();
       Wanted.Checks = (*Own)->Enabled;
-      Wanted.Settled = !Wanted.Named && (*Own)->excludes(Path);
+      Wanted.Settled =
+          (!Wanted.Named || Options.SkipsUnrelated) && (*Own)->excludes(Path);
       if (Wanted.Settled)
         ++Run.SwitchedOff;
       else
@@ -190,11 +216,13 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
   // A filter for headers does not apply to one that is asked for by name.
   for (Job &Each : Jobs)
     for (const std::string &Header : Each.Reaches.Headers)
-      if (const auto Wanted = Targets.find(Header);
-          Wanted != Targets.end() && Wanted->second.Named) {
+      if (const auto Wanted = Targets.find(Header); Wanted != Targets.end() &&
+                                                    Wanted->second.Named &&
+                                                    !Wanted->second.Settled) {
         Each.Options.HeaderFilterRegex = ".*";
         Each.Options.ExcludeHeaderFilterRegex.reset();
       }
+  keepShard(Jobs);
   return Jobs.empty() ? next() : std::move(Jobs);
 }
 
@@ -222,7 +250,7 @@ llvm::Expected<std::vector<Job>> Planner::next() {
   llvm::StringSet<> Included;
   for (const Job &Each : Jobs)
     if (!Included.contains(canonical(Each.File)))
-      Included.insert_range(Each.Reaches.Headers);
+      Included.insert(Each.Reaches.Headers.begin(), Each.Reaches.Headers.end());
   llvm::erase_if(Jobs, [&](const Job &Each) {
     return Included.contains(canonical(Each.File));
   });

@@ -1,6 +1,7 @@
 // Turns the paths on the command line into jobs.
 #pragma once
 
+#include "driver/Check.h"
 #include "driver/project/Project.h"
 
 namespace clang::nntidy::driver {
@@ -11,7 +12,8 @@ namespace clang::nntidy::driver {
 class Planner {
 public:
   /// What cannot be planned, and what is skipped, is recorded in \p Run.
-  Planner(Project &Files, report::Report &Run) : Files(Files), Run(Run) {}
+  Planner(Project &Files, report::Report &Run, const CheckOptions &Options)
+      : Files(Files), Run(Run), Options(Options) {}
 
   llvm::Expected<std::vector<Job>> start(ArrayRef<std::string> Paths);
 
@@ -37,9 +39,11 @@ private:
   llvm::Expected<ArrayRef<Job>> jobsOfBystander(const std::string &Source);
   std::vector<std::string> definersOf(const std::string &Header, Tree &Whole);
   llvm::Error addSourcesFor(const Target &Header, std::vector<Job> &Jobs);
+  void keepShard(std::vector<Job> &Jobs);
 
   Project &Files;
   report::Report &Run;
+  const CheckOptions &Options;
   /// By canonical path.
   std::map<std::string, Target> Targets;
   /// The sources in each project that are not targets themselves.

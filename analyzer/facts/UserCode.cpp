@@ -48,6 +48,16 @@ UserCode::UserCode(ASTContext &Context, ArrayRef<SourceLocation> Errors)
     else
       Collect(Top);
   }
+  // A host may leave the headers out of the scope, and with them the classes
+  // whose methods are defined here.
+  for (const FunctionDecl *Function : llvm::to_vector(AllFunctions)) {
+    if (const auto *Method = dyn_cast<CXXMethodDecl>(Function))
+      api::anyInHierarchy(Method->getParent(), [&](const CXXRecordDecl *Class) {
+        if (!AllClasses.contains(Class))
+          Collect(const_cast<CXXRecordDecl *>(Class));
+        return false;
+      });
+  }
   if (!Errors.empty())
     findBroken(Errors);
   Functions = preferInstances<FunctionDecl>(

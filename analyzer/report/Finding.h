@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -81,6 +82,10 @@ struct Report {
   unsigned SwitchedOff = 0;
 
   unsigned Fixed = 0;
+  /// Findings that the baseline holds.
+  unsigned Accepted = 0;
+  /// The project's files that were checked, and all that decided the result.
+  std::set<std::string> Files, Inputs;
 
   /// Orders everything by place, and keeps one of each fault.
   void normalize();

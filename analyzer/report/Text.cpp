@@ -80,6 +80,8 @@ void printSummary(const Report &Run, raw_ostream &Out) {
       << (Run.Findings.empty() ? "no findings"
                                : count(Run.Findings.size(), "finding"))
       << " in " << count(Run.Checked, "file");
+  if (Run.Accepted)
+    Out << "; " << Run.Accepted << " in the baseline";
   if (Run.Fixed)
     Out << "; " << Run.Fixed << " fixed";
   for (const bool Safe : {true, false})

@@ -12,21 +12,18 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
   optimizer.step();
 }
 inline void score(nn::Linear model, data::datasets::MNIST digits) {
-  const auto options = data::DataLoaderOptions().drop_last(true).batch_size(
-      8); // CHECK: :[[@LINE]]:{{.*}} [torch-advice-eval-drop-last]
-  auto loader =
-      data::make_data_loader(digits.map(data::transforms::Stack<>()), options);
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-eval-drop-last]
+  const auto options = data::DataLoaderOptions().drop_last(true).batch_size(8);
+  auto loader = data::make_data_loader(digits.map(data::transforms::Stack<>()), options);
   for (auto &batch : *loader)
     std::cout << model(batch.data);
 }
 
 // The rest must stay silent.
 
-inline void train(nn::Linear model, optim::SGD &optimizer,
-                  data::datasets::MNIST digits) {
-  auto loader =
-      data::make_data_loader(digits.map(data::transforms::Stack<>()),
-                             data::DataLoaderOptions(8).drop_last(true));
+inline void train(nn::Linear model, optim::SGD &optimizer, data::datasets::MNIST digits) {
+  auto loader = data::make_data_loader(digits.map(data::transforms::Stack<>()),
+                                       data::DataLoaderOptions(8).drop_last(true));
   for (auto &batch : *loader)
     update(optimizer, model(batch.data).sum());
   for (auto &batch : *loader)

@@ -11,9 +11,8 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
   loss.backward();
   optimizer.step();
 }
-inline void report(Tensor loss) {
-  std::cout << loss.item<float>();
-} // CHECK: :[[@LINE]]:{{.*}} [torch-advice-item-in-loop]
+// CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-item-in-loop]
+inline void report(Tensor loss) { std::cout << loss.item<float>(); }
 inline void train(nn::Linear model, optim::SGD &optimizer, Tensor x) {
   for (int i = 0; i < 9; ++i) {
     auto loss = model(x).sum();

@@ -7,9 +7,10 @@ using namespace torch;
 namespace F = nn::functional;
 
 struct Net : nn::Module {
-  Tensor placed; // CHECK: :[[@LINE]]:{{.*}} [torch-advice-manual-tensor]
-  Tensor table =
-      torch::arange(4); // CHECK: :[[@LINE]]:{{.*}} [torch-advice-manual-tensor]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-manual-tensor]
+  Tensor placed;
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-manual-tensor]
+  Tensor table = torch::arange(4);
   explicit Net(Device device) : placed(torch::ones(2, device)) {}
   Tensor forward(Tensor x) { return x * placed * table[0].item<float>(); }
 };

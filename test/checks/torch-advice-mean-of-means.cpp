@@ -12,20 +12,22 @@ inline double by_size(nn::Linear model, const Batches &batches) {
   double sum = 0;
   for (const auto &batch : batches)
     sum += criterion(model(batch.data), batch.target).item().toDouble();
-  return sum /
-         static_cast<double>(
-             batches
-                 .size()); // CHECK: :[[@LINE]]:{{.*}} [torch-advice-mean-of-means]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-mean-of-means]
+  return sum / static_cast<double>(batches.size());
 }
 
 // The rest must stay silent.
 
-inline double by_examples(nn::Linear model, const Batches &batches,
-                          int64_t examples) {
+inline double ensemble(std::vector<nn::Linear> &models, Tensor x, Tensor y) {
+  double sum = 0;
+  for (auto &model : models)
+    sum += mse_loss(model(x), y).item<double>();
+  return sum / models.size();
+}
+inline double by_examples(nn::Linear model, const Batches &batches, int64_t examples) {
   double sum = 0;
   for (const auto &batch : batches)
-    sum += mse_loss(model(batch.data), batch.target, Reduction::Sum)
-               .item<double>();
+    sum += mse_loss(model(batch.data), batch.target, Reduction::Sum).item<double>();
   return sum / examples + sum / batches.size();
 }
 

@@ -8,10 +8,8 @@ namespace F = nn::functional;
 
 struct Net : nn::Module {
   nn::Linear used = register_module("used", nn::Linear(2, 2));
-  nn::Linear spare = register_module(
-      "spare",
-      nn::Linear(
-          2, 2)); // CHECK: :[[@LINE]]:{{.*}} [torch-advice-unused-submodule]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-unused-submodule]
+  nn::Linear spare = register_module("spare", nn::Linear(2, 2));
   nn::Dropout stateless = register_module("stateless", nn::Dropout());
   Net() { nn::init::zeros_(spare->bias); }
   Tensor forward(Tensor x) { return used(x); }

@@ -12,7 +12,8 @@ struct Missing : nntidy::Module {
   Missing() { register_members(); }
 };
 
-template <typename T> struct Omits : nntidy::Module {
+template <typename T>
+struct Omits : nntidy::Module {
   // CHECK: :[[@LINE+2]]:3: warning: the generated code of 'Omits' omits 'added', which will not be registered; run 'nntidy gen' [torch-gen-stale]
   // CHECK: :[[@LINE+2]]:23: note: 'added' is declared here
   NNTIDY_MODULE(Omits) { registry.module("layer", layer); }

@@ -7,22 +7,21 @@ using namespace torch;
 namespace F = nn::functional;
 
 inline void detached(nn::Linear model, Tensor x, Tensor y) {
-  (2 * mse_loss(model(x).detach(), y))
-      .backward(); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-backward-without-graph]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-backward-without-graph]
+  (2 * mse_loss(model(x).detach(), y)).backward();
 }
 inline Tensor score(nn::Linear model, Tensor x) {
   InferenceMode inference;
   return model(x).sum();
 }
 inline void from_helper(nn::Linear model, Tensor x) {
-  score(model, x)
-      .backward(); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-backward-without-graph]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-backward-without-graph]
+  score(model, x).backward();
 }
 
 // The rest must stay silent.
 
-inline void has_a_graph(nn::Linear a, nn::Linear b, Tensor x, Tensor w,
-                        bool learn) {
+inline void has_a_graph(nn::Linear a, nn::Linear b, Tensor x, Tensor w, bool learn) {
   b(a(x).detach()).sum().backward();
   (a(x).detach() * w).sum().backward();
   auto leaf = a(x).detach().requires_grad_();

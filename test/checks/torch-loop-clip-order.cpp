@@ -6,9 +6,8 @@ namespace clip_order {
 using namespace torch;
 namespace F = nn::functional;
 
-inline void clip(nn::Linear model) {
-  nn::utils::clip_grad_norm_(model->parameters(), 1);
-} // CHECK: :[[@LINE]]:{{.*}} [torch-loop-clip-order]
+// CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-clip-order]
+inline void clip(nn::Linear model) { nn::utils::clip_grad_norm_(model->parameters(), 1); }
 inline void in_helper(nn::Linear model, optim::SGD &optimizer, Tensor x) {
   for (int i = 0; i < 9; ++i) {
     clip(model);
@@ -20,9 +19,8 @@ inline void in_helper(nn::Linear model, optim::SGD &optimizer, Tensor x) {
 inline void after(nn::Linear model, optim::SGD &optimizer, Tensor loss) {
   loss.backward();
   optimizer.step();
-  nn::utils::clip_grad_value_(
-      model->parameters(),
-      1); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-clip-order]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-clip-order]
+  nn::utils::clip_grad_value_(model->parameters(), 1);
 }
 
 // The rest must stay silent.

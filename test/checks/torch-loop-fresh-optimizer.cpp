@@ -12,12 +12,21 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
   optimizer.step();
 }
 inline void one_step(nn::Linear model, Tensor x) {
-  optim::SGD optimizer(
-      model->parameters(),
-      optim::SGDOptions(0.1).momentum(
-          0.9)); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-fresh-optimizer]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-fresh-optimizer]
+  optim::SGD optimizer(model->parameters(), optim::SGDOptions(0.1).momentum(0.9));
   update(optimizer, model(x).sum());
 }
+struct Trainer {
+  nn::Linear model{2, 2};
+  std::unique_ptr<optim::Optimizer> optimizer;
+  void fit(Tensor x) {
+    for (int i = 0; i < 9; ++i) {
+      // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-fresh-optimizer]
+      optimizer = std::make_unique<optim::Adam>(model->parameters());
+      update(*optimizer, model(x).sum());
+    }
+  }
+};
 inline void calls_it(nn::Linear model, Tensor x) {
   for (int i = 0; i < 9; ++i)
     one_step(model, x);

@@ -8,8 +8,8 @@ namespace F = nn::functional;
 
 inline void one_of_two(nn::Linear a, nn::Linear b, Tensor x) {
   optim::Adam first(a->parameters());
-  auto second = std::make_unique<optim::Adam>(
-      b->parameters()); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-missing-step]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-missing-step]
+  auto second = std::make_unique<optim::Adam>(b->parameters());
   for (int i = 0; i < 9; ++i) {
     first.zero_grad();
     second->zero_grad();
@@ -17,10 +17,19 @@ inline void one_of_two(nn::Linear a, nn::Linear b, Tensor x) {
     first.step();
   }
 }
+inline void resumed(nn::Linear model, Tensor x) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-missing-step]
+  optim::Adam optimizer(model->parameters());
+  load(optimizer, "optimizer.pt");
+  for (int i = 0; i < 9; ++i) {
+    optimizer.zero_grad();
+    model(x).sum().backward();
+  }
+  save(optimizer, "optimizer.pt");
+}
 inline void cleared_by_module(nn::Linear model, Tensor x) {
-  optim::SGD optimizer(
-      model->parameters(),
-      0.1); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-missing-step]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-missing-step]
+  optim::SGD optimizer(model->parameters(), 0.1);
   for (int i = 0; i < 9; ++i) {
     model->zero_grad();
     model(x).sum().backward();
@@ -32,8 +41,7 @@ inline void cleared_by_module(nn::Linear model, Tensor x) {
 void finish(optim::Optimizer &);
 void later(std::function<void()>);
 inline void elsewhere(nn::Linear model, Tensor x, optim::SGD &given) {
-  optim::SGD unseen(model->parameters(), 0.1),
-      captured(model->parameters(), 0.1);
+  optim::SGD unseen(model->parameters(), 0.1), captured(model->parameters(), 0.1);
   for (int i = 0; i < 9; ++i) {
     unseen.zero_grad();
     captured.zero_grad();

@@ -16,20 +16,18 @@ inline Tensor kept(nn::Linear model, optim::SGD &optimizer, Tensor x) {
   auto average = torch::zeros({});
   for (int i = 0; i < 9; ++i) {
     auto loss = model(x).square().mean();
-    history.push_back(
-        loss); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-retained-graph]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-retained-graph]
+    history.push_back(loss);
     update(optimizer, loss);
-    average =
-        0.9 * average +
-        0.1 * loss; // CHECK: :[[@LINE]]:{{.*}} [torch-loop-retained-graph]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-retained-graph]
+    average = 0.9 * average + 0.1 * loss;
   }
   return average;
 }
 
 // The rest must stay silent.
 
-inline void released(nn::Linear model, optim::SGD &optimizer, Tensor x,
-                     Tensor y) {
+inline void released(nn::Linear model, optim::SGD &optimizer, Tensor x, Tensor y) {
   auto total = torch::zeros({});
   double sum = 0;
   Tensor loss;
@@ -44,6 +42,9 @@ inline void released(nn::Linear model, optim::SGD &optimizer, Tensor x,
     loss = loss / 3;
     update(optimizer, loss);
     total += loss.detach();
+    auto copy = loss.clone();
+    copy.detach_();
+    total += copy;
     sum += loss.item<double>();
     NoGradGuard no_grad;
     total += mse_loss(model(x), y);

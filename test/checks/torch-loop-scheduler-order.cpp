@@ -23,8 +23,9 @@ struct Constant : LRScheduler {
 inline void own(torch::Tensor w) {
   SGD optimizer({w}, 0.1);
   Constant scheduler(optimizer);
-  // CHECK: :[[@LINE+2]]:13: warning: {{.*}} [torch-loop-scheduler-order]
-  // CHECK: :[[@LINE+3]]:13: note: the optimizer first steps here
+  // CHECK: :[[@LINE+3]]:13: warning: {{.*}} [torch-loop-scheduler-order]
+  // CHECK: :[[@LINE+4]]:13: note: the optimizer first steps here
+  // CHECK: note: unsafe fix: step the scheduler after the optimizer
   scheduler.step();
   w.sum().backward();
   optimizer.step();

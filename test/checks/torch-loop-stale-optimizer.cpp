@@ -13,9 +13,8 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
 }
 struct Net : nn::Module {
   nn::Linear head = register_module("head", nn::Linear(2, 2)), lazy{nullptr};
-  void widen() {
-    head = replace_module("head", nn::Linear(2, 4));
-  } // CHECK: :[[@LINE]]:{{.*}} [torch-loop-stale-optimizer]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-stale-optimizer]
+  void widen() { head = replace_module("head", nn::Linear(2, 4)); }
   Tensor forward(Tensor x) { return head(x); }
 };
 inline void replaced(Tensor x) {
@@ -28,11 +27,8 @@ struct Lazy : nn::Module {
   nn::Linear head{nullptr};
   Tensor forward(Tensor x) {
     if (!head)
-      head = register_module(
-          "head",
-          nn::Linear(
-              x.size(1),
-              2)); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-stale-optimizer]
+      // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-stale-optimizer]
+      head = register_module("head", nn::Linear(x.size(1), 2));
     return head(x);
   }
 };

@@ -13,18 +13,16 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
 }
 inline void forgotten(nn::Linear model, Tensor x) {
   optim::SGD optimizer(model->parameters(), 0.1);
-  optim::ReduceLROnPlateauScheduler plateau(
-      optimizer); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-unstepped-scheduler]
-  auto decay = std::make_unique<optim::StepLR>(
-      optimizer,
-      3); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-unstepped-scheduler]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-unstepped-scheduler]
+  optim::ReduceLROnPlateauScheduler plateau(optimizer);
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-unstepped-scheduler]
+  auto decay = std::make_unique<optim::StepLR>(optimizer, 3);
   for (int i = 0; i < 9; ++i)
     update(optimizer, model(x).sum());
 }
 inline void of_a_parameter(nn::Linear model, optim::SGD &optimizer, Tensor x) {
-  optim::StepLR decay(
-      optimizer,
-      3); // CHECK: :[[@LINE]]:{{.*}} [torch-loop-unstepped-scheduler]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-unstepped-scheduler]
+  optim::StepLR decay(optimizer, 3);
   for (int i = 0; i < 9; ++i)
     update(optimizer, model(x).sum());
 }

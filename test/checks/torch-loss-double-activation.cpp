@@ -7,23 +7,21 @@ using namespace torch;
 namespace F = nn::functional;
 
 struct NetImpl : nn::Module {
-  nn::Sequential head =
-      register_module("head", nn::Sequential(nn::Linear(2, 2)));
+  nn::Sequential head = register_module("head", nn::Sequential(nn::Linear(2, 2)));
   NetImpl() { head->push_back(nn::Softmax(1)); }
   Tensor forward(Tensor x) { return head->forward(x).view({-1, 2}); }
 };
 TORCH_MODULE(Net);
-inline Tensor twice(Net model, Tensor x, Tensor y,
-                    nn::CrossEntropyLoss criterion) {
-  auto loss = criterion(
-      model(x), y); // CHECK: :[[@LINE]]:{{.*}} [torch-loss-double-activation]
-  loss +=
-      nll_loss(F::softmax(x, 1),
-               y); // CHECK: :[[@LINE]]:{{.*}} [torch-loss-double-activation]
-  return loss +
-         F::binary_cross_entropy_with_logits(
-             x.sigmoid().squeeze(),
-             y); // CHECK: :[[@LINE]]:{{.*}} [torch-loss-double-activation]
+inline Tensor twice(Net model, Tensor x, Tensor y, nn::CrossEntropyLoss criterion) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loss-double-activation]
+  auto loss = criterion(model(x), y);
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loss-double-activation]
+  loss += nll_loss(F::softmax(x, 1), y);
+  nn::Sequential last(nn::Linear(2, 2), nn::Functional(torch::sigmoid));
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loss-double-activation]
+  loss += nn::BCEWithLogitsLoss()(last->forward(x), y);
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loss-double-activation]
+  return loss + F::binary_cross_entropy_with_logits(x.sigmoid().squeeze(), y);
 }
 
 // The rest must stay silent.
@@ -31,13 +29,11 @@ inline Tensor twice(Net model, Tensor x, Tensor y,
 Tensor cross_entropy(Tensor probabilities, Tensor y);
 inline Tensor once(Net model, Tensor x, Tensor y, bool soft) {
   auto loss = nll_loss(model(x).log(), y) + cross_entropy(model(x), y);
-  loss +=
-      F::cross_entropy(x, x.softmax(1)) + F::cross_entropy(x.log_softmax(1), y);
+  loss += F::cross_entropy(x, x.softmax(1)) + F::cross_entropy(x.log_softmax(1), y);
   nn::Sequential maybe(nn::Linear(2, 2));
   if (soft)
     maybe->push_back(nn::Softmax(1));
-  return loss + F::cross_entropy(maybe->forward(x), y) +
-         F::cross_entropy(soft ? x.softmax(1) : x, y);
+  return loss + F::cross_entropy(maybe->forward(x), y) + F::cross_entropy(soft ? x.softmax(1) : x, y);
 }
 
 } // namespace double_activation

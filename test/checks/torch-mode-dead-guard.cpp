@@ -8,21 +8,27 @@ namespace F = nn::functional;
 
 inline void dead(nn::Linear model, Tensor x, bool testing) {
   model->eval();
-  InferenceMode{};        // CHECK: :[[@LINE]]:{{.*}} [torch-mode-dead-guard]
-  NoGradGuard function(); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-dead-guard]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-dead-guard]
+  InferenceMode{};
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-dead-guard]
+  NoGradGuard function();
   if (testing) {
-    NoGradGuard alone; // CHECK: :[[@LINE]]:{{.*}} [torch-mode-dead-guard]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-dead-guard]
+    NoGradGuard alone;
     std::cout << "testing";
   }
   if (testing)
-    AutoGradMode branch(
-        false); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-dead-guard]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-dead-guard]
+    AutoGradMode branch(false);
   std::cout << model(x);
 }
 
 // The rest must stay silent.
 
 void evaluate();
+struct Loader {
+  Loader();
+};
 inline void alive(nn::Linear model, std::function<void()> work) {
   {
     NoGradGuard no_grad;
@@ -38,6 +44,10 @@ inline void alive(nn::Linear model, std::function<void()> work) {
   }
   {
     AutoGradMode on(true);
+  }
+  {
+    InferenceMode inference;
+    std::make_unique<Loader>();
   }
 }
 

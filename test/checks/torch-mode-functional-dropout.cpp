@@ -9,16 +9,15 @@ namespace F = nn::functional;
 struct Net : nn::Module {
   bool use_dropout = true;
   Tensor forward(Tensor x) {
-    x = F::dropout2d(
-        x); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-functional-dropout]
-    x = nn::Dropout(0.1)(
-        x); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-functional-dropout]
+    x = F::dropout2d(x);
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-functional-dropout]
+    x = nn::Dropout(0.1)(x);
     const auto options = F::DropoutFuncOptions().training(true);
-    x = F::dropout(
-        x, options); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-functional-dropout]
-    return use_dropout
-               ? feature_dropout(x, 0.1, true)
-               : x; // CHECK: :[[@LINE]]:{{.*}} [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-functional-dropout]
+    x = F::dropout(x, options);
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-functional-dropout]
+    return use_dropout ? feature_dropout(x, 0.1, true) : x;
   }
 };
 

@@ -12,20 +12,16 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
   optimizer.step();
 }
 struct NetImpl : nn::Module {
-  nn::Sequential body =
-      register_module("body", nn::Sequential(nn::Linear(2, 2), nn::Dropout()));
+  nn::Sequential body = register_module("body", nn::Sequential(nn::Linear(2, 2), nn::Dropout()));
   Tensor forward(Tensor x) { return body->forward(x); }
 };
 TORCH_MODULE(Net);
 using Batches = std::vector<data::Example<>>;
-inline void validate(Net model, const Batches &batches,
-                     std::vector<float> &history) {
+inline void validate(Net model, const Batches &batches, std::vector<float> &history) {
   NoGradGuard no_grad;
   for (const auto &batch : batches)
-    history.push_back(
-        mse_loss(model(batch.data), batch.target)
-            .item<
-                float>()); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-missing-eval]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-eval]
+    history.push_back(mse_loss(model(batch.data), batch.target).item<float>());
 }
 inline void fit(Net model, optim::SGD &optimizer, const Batches &batches) {
   std::vector<float> history;

@@ -8,8 +8,7 @@ using namespace torch;
 namespace F = nn::functional;
 
 struct NetImpl : nn::Module {
-  nn::Sequential body =
-      register_module("body", nn::Sequential(nn::Linear(2, 2), nn::Dropout()));
+  nn::Sequential body = register_module("body", nn::Sequential(nn::Linear(2, 2), nn::Dropout()));
   Tensor forward(Tensor x) { return body->forward(x); }
 };
 TORCH_MODULE(Net);
@@ -20,18 +19,24 @@ inline float two_models(Net encoder, Net decoder, const Batches &batches) {
   decoder->eval();
   float sum = 0;
   for (const auto &batch : batches) {
-    auto code = encoder(
-        batch.data); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-missing-no-grad]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-no-grad]
+    auto code = encoder(batch.data);
     sum += accuracy(decoder(code), batch.target);
   }
   return sum;
 }
 inline float scripted(jit::Module model, Tensor x) {
   model.eval();
-  return model.forward({x})
-      .toTensor()
-      .sum()
-      .item<float>(); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-missing-no-grad]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-no-grad]
+  return model.forward({x}).toTensor().sum().item<float>();
+}
+inline void partly_frozen(Net model, Tensor x) {
+  for (auto &parameter : model->named_parameters())
+    if (parameter.key().find("body") == 0)
+      parameter.value().requires_grad_(false);
+  model->eval();
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-no-grad]
+  std::cout << model(x);
 }
 inline void guard_ends_early(Net model, Tensor x) {
   model->eval();
@@ -39,8 +44,8 @@ inline void guard_ends_early(Net model, Tensor x) {
     NoGradGuard no_grad;
     std::cout << model(x);
   }
-  std::cout << model(
-      x); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-missing-no-grad]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-no-grad]
+  std::cout << model(x);
 }
 
 // The rest must stay silent.
@@ -70,10 +75,21 @@ inline void frozen(Net model, Tensor x) {
     parameter.requires_grad_(false);
   std::cout << model(x);
 }
-struct Forces : nn::Module {
-  Tensor forward(Tensor x) {
-    return autograd::grad({x.square().sum()}, {x})[0];
+inline Tensor score(Net model, Tensor x) { return model(x).sum(); }
+inline void search(Net model, Tensor x) {
+  model->eval();
+  score(model, x).backward();
+  std::cout << score(model, x);
+}
+inline void switched_off(Net model, Tensor x) {
+  {
+    GradMode::set_enabled(false);
   }
+  model->eval();
+  std::cout << model(x);
+}
+struct Forces : nn::Module {
+  Tensor forward(Tensor x) { return autograd::grad({x.square().sum()}, {x})[0]; }
 };
 inline void differentiates_inside(Forces &model, Tensor x) {
   model.eval();

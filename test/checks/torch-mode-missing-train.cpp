@@ -12,8 +12,7 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
   optimizer.step();
 }
 struct NetImpl : nn::Module {
-  nn::Sequential body =
-      register_module("body", nn::Sequential(nn::Linear(2, 2), nn::Dropout()));
+  nn::Sequential body = register_module("body", nn::Sequential(nn::Linear(2, 2), nn::Dropout()));
   Tensor forward(Tensor x) { return body->forward(x); }
 };
 TORCH_MODULE(Net);
@@ -26,9 +25,8 @@ inline void validate(Net model, Tensor x) {
 inline void now_and_then(Net model, optim::SGD &optimizer, Tensor x) {
   model->train();
   for (int epoch = 0; epoch < 9; ++epoch) {
-    update(
-        optimizer,
-        model(x).sum()); // CHECK: :[[@LINE]]:{{.*}} [torch-mode-missing-train]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-train]
+    update(optimizer, model(x).sum());
     if (epoch % 3 == 0)
       validate(model, x);
   }
@@ -54,6 +52,17 @@ inline void restored(Net model, optim::SGD &optimizer, Tensor x) {
     model->eval();
     if (was_training)
       model->train();
+  }
+}
+struct Evaluating {
+  nn::Module &model;
+  explicit Evaluating(nn::Module &model) : model(model) { model.eval(); }
+  ~Evaluating() { model.train(); }
+};
+inline void restored_by_scope(Net model, optim::SGD &optimizer, Tensor x) {
+  for (int epoch = 0; epoch < 9; ++epoch) {
+    update(optimizer, model(x).sum());
+    const Evaluating scope(*model);
   }
 }
 inline void teacher_and_part(Net student, Net teacher, Tensor x) {

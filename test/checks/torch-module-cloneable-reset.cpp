@@ -7,21 +7,22 @@ using namespace torch;
 namespace F = nn::functional;
 
 struct Outside : nn::Cloneable<Outside> {
-  nn::Linear head{
-      nullptr}; // CHECK: :[[@LINE]]:{{.*}} [torch-module-cloneable-reset]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-cloneable-reset]
+  nn::Linear head{nullptr};
   Outside() { head = register_module("head", nn::Linear(2, 2)); }
   void reset() override {}
 };
 struct NeverCalled : nn::Cloneable<NeverCalled> {
   nn::Linear head{nullptr};
-  NeverCalled() {} // CHECK: :[[@LINE]]:{{.*}} [torch-module-cloneable-reset]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-cloneable-reset]
+  NeverCalled() {}
   void reset() override { head = register_module("head", nn::Linear(2, 2)); }
 };
 struct Shared : nn::Cloneable<Shared> {
-  Tensor gain =
-      torch::ones(2); // CHECK: :[[@LINE]]:{{.*}} [torch-module-cloneable-reset]
-  std::vector<nn::Linear>
-      layers; // CHECK: :[[@LINE]]:{{.*}} [torch-module-cloneable-reset]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-cloneable-reset]
+  Tensor gain = torch::ones(2);
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-cloneable-reset]
+  std::vector<nn::Linear> layers;
   Shared() { reset(); }
   void reset() override {
     register_parameter("gain", gain);
@@ -40,8 +41,7 @@ struct Rebuilt : nn::Cloneable<Rebuilt> {
     layers.clear();
     add();
     register_module("relu", relu);
-    bias = with_bias ? register_parameter("bias", torch::ones(2))
-                     : register_parameter("bias", Tensor(), false);
+    bias = with_bias ? register_parameter("bias", torch::ones(2)) : register_parameter("bias", Tensor(), false);
   }
   void add() { layers.push_back(register_module("layer", nn::Linear(2, 2))); }
   bool with_bias;

@@ -7,22 +7,22 @@ using namespace torch;
 namespace F = nn::functional;
 
 struct Registered : nn::Module {
-  nn::Linear late{
-      nullptr}; // CHECK: :[[@LINE]]:{{.*}} [torch-module-empty-holder]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-empty-holder]
+  nn::Linear late{nullptr};
   Registered() {
     register_module("late", late);
     late = nn::Linear(2, 2);
   }
 };
 struct Called : nn::Module {
-  nn::Linear head{
-      nullptr}; // CHECK: :[[@LINE]]:{{.*}} [torch-module-empty-holder]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-empty-holder]
+  nn::Linear head{nullptr};
   Called() { register_module("head", nn::Linear(2, 2)); }
   Tensor forward(Tensor x) { return head->forward(x); }
 };
 struct Initialized : nn::Module {
-  nn::Linear head{
-      nullptr}; // CHECK: :[[@LINE]]:{{.*}} [torch-module-empty-holder]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-empty-holder]
+  nn::Linear head{nullptr};
   Initialized() {
     nn::init::zeros_(head->bias);
     head = register_module("head", nn::Linear(2, 2));
@@ -32,8 +32,7 @@ struct Initialized : nn::Module {
 // The rest must stay silent.
 
 struct Optional : nn::Module {
-  nn::Linear sometimes{nullptr}, tested{nullptr}, unused{nullptr},
-      lazy{nullptr};
+  nn::Linear sometimes{nullptr}, tested{nullptr}, unused{nullptr}, lazy{nullptr};
   explicit Optional(bool wide) {
     if (wide)
       sometimes = nn::Linear(2, 2);
@@ -44,6 +43,15 @@ struct Optional : nn::Module {
   }
   void build() { lazy = register_module("lazy", nn::Linear(2, 2)); }
   Tensor forward(Tensor x) { return tested ? tested(x) : lazy(sometimes(x)); }
+};
+struct ThroughPointers : nn::Module {
+  nn::Linear query{nullptr}, key{nullptr};
+  ThroughPointers() {
+    for (auto *layer : {&query, &key})
+      *layer = nn::Linear(2, 2);
+    register_module("query", query);
+    register_module("key", key);
+  }
 };
 void fill(nn::Linear &);
 struct FilledElsewhere : nn::Module {

@@ -8,23 +8,28 @@ namespace F = nn::functional;
 
 struct Names : nn::Module {
   Names() {
-    register_module(
-        "a.b",
-        nn::ReLU()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
-    register_buffer(
-        "",
-        torch::ones(1)); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
-    register_parameter(
-        "class",
-        torch::ones(1)); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    register_module("a.b", nn::ReLU());
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    register_buffer("", torch::ones(1));
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    register_parameter("class", torch::ones(1));
     register_parameter("twice", torch::ones(1));
-    register_buffer(
-        "twice",
-        torch::ones(1)); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    register_buffer("twice", torch::ones(1));
     for (int i = 0; i < 2; ++i)
-      register_module(
-          "layer",
-          nn::ReLU()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+      // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+      register_module("layer", nn::ReLU());
+  }
+};
+struct ThroughHelper : nn::Module {
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+  void add(const std::string &name) { register_module(name, nn::ReLU()); }
+  ThroughHelper() {
+    add("same");
+    add("same");
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    register_module("layers." + std::to_string(0), nn::ReLU());
   }
 };
 struct Base : nn::Module {
@@ -32,14 +37,12 @@ struct Base : nn::Module {
 };
 struct Derived : Base {
   explicit Derived(bool wide) {
-    register_module(
-        "body",
-        nn::Tanh()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    register_module("body", nn::Tanh());
     if (wide)
       register_module("head", nn::ReLU());
-    register_module(
-        "head",
-        nn::Tanh()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    register_module("head", nn::Tanh());
   }
 };
 
@@ -68,8 +71,7 @@ struct Exclusive : nn::Module {
 struct Loops : nn::Module {
   Loops() {
     for (int i = 0; i < 3; ++i) {
-      auto group =
-          register_module(std::to_string(i), std::make_shared<nn::Module>());
+      auto group = register_module(std::to_string(i), std::make_shared<nn::Module>());
       group->register_module("inner", nn::ReLU());
       if (i == 0)
         register_module("first", nn::ReLU());

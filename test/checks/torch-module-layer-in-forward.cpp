@@ -11,14 +11,13 @@ struct Block : nn::Module {
   Tensor forward(Tensor x) { return fc(x); }
 };
 struct Net : nn::Module {
-  Tensor project(Tensor x) {
-    return nn::Linear(2, 2)(x);
-  } // CHECK: :[[@LINE]]:{{.*}} [torch-module-layer-in-forward]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-layer-in-forward]
+  Tensor project(Tensor x) { return nn::Linear(2, 2)(x); }
   Tensor forward(Tensor x) {
-    auto block = std::make_shared<
-        Block>(); // CHECK: :[[@LINE]]:{{.*}} [torch-module-layer-in-forward]
-    return nn::LayerNorm(nn::LayerNormOptions({2}))(block->forward(project(
-        x))); // CHECK: :[[@LINE]]:{{.*}} [torch-module-layer-in-forward]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-layer-in-forward]
+    auto block = std::make_shared<Block>();
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-layer-in-forward]
+    return nn::LayerNorm(nn::LayerNormOptions({2}))(block->forward(project(x)));
   }
 };
 

@@ -44,7 +44,8 @@ struct RunElsewhere : nn::Module {
 };
 
 // Only make_shared calls this constructor, and only an instance shows the type.
-template <typename Layer> struct Generic : nn::Module {
+template <typename Layer>
+struct Generic : nn::Module {
   // CHECK: :[[@LINE+1]]:9: warning: module member 'layer' of 'Generic'
   Layer layer{nullptr};
   explicit Generic(int width) { layer = Layer(width, width); }
@@ -86,6 +87,17 @@ struct ChildrenRegistered : nn::Module {
 struct ThroughPointer : nn::Module {
   nn::Linear *fc = new nn::Linear(4, 4);
   ThroughPointer() { register_module("fc", *fc); }
+};
+
+nn::Sequential blockFromElsewhere();
+
+struct FromFactory : nn::Module {
+  nn::Sequential block = register_module("block", blockFromElsewhere());
+};
+
+struct HoldsFromFactory : nn::Module {
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: module member 'part'
+  std::shared_ptr<FromFactory> part = std::make_shared<FromFactory>();
 };
 
 struct Factory : nn::Module {

@@ -7,13 +7,10 @@ using namespace torch;
 namespace F = nn::functional;
 
 struct Net : nn::Module {
-  nn::ParameterDict gates = register_module(
-      "gates",
-      nn::ParameterDict()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-wrong-role]
-  Tensor shift = register_buffer(
-      "shift",
-      torch::zeros(2)
-          .requires_grad_()); // CHECK: :[[@LINE]]:{{.*}} [torch-module-wrong-role]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-wrong-role]
+  nn::ParameterDict gates = register_module("gates", nn::ParameterDict());
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-wrong-role]
+  Tensor shift = register_buffer("shift", torch::zeros(2).requires_grad_());
   Net() {
     gates->insert("in", 0.1 * torch::randn(2));
     gates->insert("out", torch::randn(2));
@@ -25,7 +22,8 @@ struct Net : nn::Module {
 struct Fine : nn::Module {
   nn::ParameterList list = register_module("list", nn::ParameterList());
   Tensor copy, maybe;
-  Fine(Tensor given, bool learn) {
+  Fine(Tensor given, bool learn, TensorOptions options) {
+    list->append(torch::randn(2, options));
     list->append(given);
     list->append(torch::randn(2, requires_grad(false)));
     auto later = torch::randn(2);

@@ -7,19 +7,19 @@ using namespace torch;
 namespace F = nn::functional;
 
 inline void on_copies(optim::Adam &optimizer) {
-  auto options =
-      static_cast<optim::AdamOptions &>(optimizer.param_groups()[0].options());
-  options.lr(0.1).eps(
-      0.1); // CHECK: :[[@LINE]]:{{.*}} [torch-optim-lost-option]
+  auto options = static_cast<optim::AdamOptions &>(optimizer.param_groups()[0].options());
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-optim-lost-option]
+  options.lr(0.1).eps(0.1);
   auto groups = optimizer.param_groups();
-  groups.front().options().set_lr(
-      0.1); // CHECK: :[[@LINE]]:{{.*}} [torch-optim-lost-option]
-  static_cast<optim::AdamOptions &>(optimizer.defaults())
-      .weight_decay(0.1); // CHECK: :[[@LINE]]:{{.*}} [torch-optim-lost-option]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-optim-lost-option]
+  groups.front().options().set_lr(0.1);
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-optim-lost-option]
+  static_cast<optim::AdamOptions &>(optimizer.defaults()).weight_decay(0.1);
 }
 inline optim::SGD replaced(nn::Linear model) {
   auto own = std::make_unique<optim::SGDOptions>(0.5);
-  own->momentum(0); // CHECK: :[[@LINE]]:{{.*}} [torch-optim-lost-option]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-optim-lost-option]
+  own->momentum(0);
   std::vector<optim::OptimizerParamGroup> groups;
   groups.emplace_back(model->parameters(), std::move(own));
   return optim::SGD(groups, optim::SGDOptions(0.1).momentum(0.9));
@@ -39,9 +39,7 @@ inline void in_effect(optim::Adam &optimizer) {
 }
 inline optim::Adam agrees(nn::Linear model) {
   using Options = optim::AdamOptions;
-  return optim::Adam({{model->parameters(), std::make_unique<Options>(
-                                                Options(0.5).weight_decay(0))}},
-                     Options(0.1));
+  return optim::Adam({{model->parameters(), std::make_unique<Options>(Options(0.5).weight_decay(0))}}, Options(0.1));
 }
 
 } // namespace lost_option

@@ -9,20 +9,26 @@ namespace F = nn::functional;
 inline void reused(nn::Linear model, std::vector<Tensor> batches) {
   auto staging = torch::empty(8, TensorOptions().pinned_memory(true));
   for (const auto &batch : batches) {
-    staging.copy_(batch); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-async-copy]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-async-copy]
+    staging.copy_(batch);
     model(staging.to(kCUDA, true));
   }
 }
+inline void raw_write() {
+  auto host = torch::ones(8).pin_memory();
+  auto there = host.to(kCUDA, true);
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-async-copy]
+  host.data_ptr<float>()[0] = 2;
+}
 inline float read_early(Tensor there) {
   auto here = there.to(kCPU, true);
-  return here[0]
-      .item<float>(); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-async-copy]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-async-copy]
+  return here[0].item<float>();
 }
 
 // The rest must stay silent.
 
-inline void waits(nn::Linear model, std::vector<Tensor> batches,
-                  Tensor pageable) {
+inline void waits(nn::Linear model, std::vector<Tensor> batches, Tensor pageable) {
   auto staging = torch::empty(8).pin_memory();
   for (const auto &batch : batches) {
     staging.copy_(batch);

@@ -6,13 +6,18 @@ namespace dangling_blob {
 using namespace torch;
 namespace F = nn::functional;
 
+// CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-dangling-blob]
+inline Tensor wrap(std::vector<float> &values) { return torch::from_blob(values.data(), {2}); }
+inline Tensor through_helper() {
+  std::vector<float> values(2);
+  return wrap(values);
+}
 struct Reader {
   Tensor last;
   void read() {
     float values[2] = {1, 2};
-    last = torch::from_blob(values, {2})
-               .unsqueeze(
-                   0); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-dangling-blob]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-dangling-blob]
+    last = torch::from_blob(values, {2}).unsqueeze(0);
   }
 };
 inline Tensor rows(int count) {
@@ -20,22 +25,19 @@ inline Tensor rows(int count) {
   for (int i = 0; i < count; ++i) {
     std::vector<float> row(2, i);
     const auto *start = row.data();
-    all.push_back(torch::from_blob(
-        const_cast<float *>(start),
-        {2})); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-dangling-blob]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-dangling-blob]
+    all.push_back(torch::from_blob(const_cast<float *>(start), {2}));
   }
   return stack(all);
 }
 inline Tensor labels(std::vector<int64_t> &given) {
-  return torch::from_blob(
-      given.data(), {2},
-      kCPU); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-dangling-blob]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-dangling-blob]
+  return torch::from_blob(given.data(), {2}, kCPU);
 }
 
 // The rest must stay silent.
 
-inline Tensor alive(std::vector<float> &given, char *bytes,
-                    std::vector<std::vector<float>> &owner) {
+inline Tensor alive(std::vector<float> &given, char *bytes, std::vector<std::vector<float>> &owner) {
   static float table[2];
   std::vector<float> local(2), moved(2);
   Tensor outer;
@@ -48,9 +50,8 @@ inline Tensor alive(std::vector<float> &given, char *bytes,
   owner.push_back(std::move(moved));
   if (given.empty())
     return torch::from_blob(local.data(), {2, 1}).t().contiguous();
-  return given.size() > 2   ? torch::from_blob(table, {2})
-         : given.size() > 1 ? kept
-                            : torch::from_blob(bytes, {2});
+  return given.size() > 2 ? torch::from_blob(table, {2}) : given.size() > 1 ? kept
+                                                                            : torch::from_blob(bytes, {2});
 }
 
 } // namespace dangling_blob

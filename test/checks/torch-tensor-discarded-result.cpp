@@ -7,13 +7,15 @@ using namespace torch;
 namespace F = nn::functional;
 
 inline void dropped(Tensor x, std::vector<Tensor> batch, bool half) {
-  x.detach(); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-discarded-result]
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-discarded-result]
+  x.detach();
   if (half)
-    batch[0]
-        .to(kHalf)
-        .contiguous(); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-discarded-result]
-  clamp(x, 0, 1); // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-discarded-result]
-  x * 2;          // CHECK: :[[@LINE]]:{{.*}} [torch-tensor-discarded-result]
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-discarded-result]
+    batch[0].to(kHalf).contiguous();
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-discarded-result]
+  clamp(x, 0, 1);
+  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-discarded-result]
+  x * 2;
 }
 
 // The rest must stay silent.

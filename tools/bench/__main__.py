@@ -2,7 +2,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import generated, real
+from . import generated, overhead, real
 from .hosts import CORES, Hosts
 from .table import HEADER
 
@@ -19,15 +19,19 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=7, help="runs of which the median counts")
     parser.add_argument("--project", type=Path, help="measure this folder instead")
     parser.add_argument("--sample", type=int, default=20, help="its files to parse in full too")
+    parser.add_argument("--overhead", action="store_true", help="measure the compiler and clangd")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory(prefix="nntidy-bench-") as scratch:
         hosts = Hosts(options.build, Path(scratch), lenient=options.project is not None)
-        if options.project:
+        if options.overhead:
+            rows = overhead.measure(hosts, options.repeats)
+        elif options.project:
             rows = real.measure(hosts, options.project.resolve(), options.sample)
         else:
             rows = generated.measure(hosts, options.files, options.size, options.repeats)
-        print(f"On {CORES} cores:\n\n{HEADER}", flush=True)
+        header = overhead.HEADER if options.overhead else HEADER
+        print(f"On {CORES} cores:\n\n{header}", flush=True)
         for row in rows:
             print(row, flush=True)
 

@@ -73,7 +73,12 @@ class Hosts:
     def clang_tidy(self, files: Sequence[Path], *options: str) -> Run:
         """One process a file, on as many cores as nntidy gets."""
         plugin = f"--load={self.build}/lib/nntidy-clang-tidy.so"
-        command = ["clang-tidy", plugin, "--config={Checks: '-*,torch-*'}", *options]
+        command = [
+            "clang-tidy",
+            plugin,
+            "--config={Checks: '-*,torch-*,-torch-advice-*'}",
+            *options,
+        ]
         good = (0, 1) if self.lenient else (0,)
         start = time.perf_counter()
         with ThreadPoolExecutor(CORES) as pool:

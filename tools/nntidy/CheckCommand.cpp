@@ -1,5 +1,8 @@
 #include "ParseOptions.h"
 
+#include "Pages.h"
+#include "driver/Paths.h"
+#include "report/Baseline.h"
 #include "report/Patch.h"
 #include "report/Text.h"
 
@@ -22,11 +25,16 @@ static cl::opt<std::string>
     Checks("checks", cl::value_desc("GLOBS"),
            cl::desc("Turn checks on, or off with '-', after .clang-tidy has"),
            Command, Own);
-enum class Format { Text };
-static cl::opt<Format> Output("format", cl::desc("The form of the findings"),
-                              cl::values(clEnumValN(Format::Text, "text",
-                                                    "Clang's own (default)")),
-                              Command, Own);
+enum class Format { Text, Json, Sarif, GitHub };
+static cl::opt<Format>
+    Output("format", cl::desc("The form of the findings"),
+           cl::values(clEnumValN(Format::Text, "text", "Clang's own (default)"),
+                      clEnumValN(Format::Json, "json", "For scripts"),
+                      clEnumValN(Format::Sarif, "sarif",
+                                 "SARIF 2.1.0, for code scanning"),
+                      clEnumValN(Format::GitHub, "github",
+                                 "Annotations in GitHub Actions")),
+           Command, Own);
 static cl::opt<bool>
     FullParse("full-parse",
               cl::desc("Parse everything, as a compiler does; slow"), Command,
@@ -43,61 +51,125 @@ static cl::opt<bool>
     Diff("diff", cl::desc("Print the fixes as a patch, and change nothing"),
          Command, Own);
 
-/// One fix may overlap another, or bring the next fault to light.
-static llvm::Error fixInRounds(const driver::CheckOptions &Options,
-                               report::Report &Run) {
-  constexpr unsigned MaxRounds = 20;
-  unsigned Fixed = 0;
-  for (unsigned Round = 0; Round < MaxRounds; ++Round) {
-    llvm::Expected<report::Patch> Changes = report::planFixes(Run, UnsafeFixes);
-    if (!Changes)
-      return Changes.takeError();
-    if (Changes->Fixes == 0)
-      break;
-    if (llvm::Error Failure = report::applyPatch(*Changes))
-      return Failure;
-    Fixed += Changes->Fixes;
-    if (llvm::Error Failure = driver::check(Options).moveInto(Run))
-      return Failure;
-  }
-  Run.Fixed = Fixed;
+static cl::opt<std::string> BaselinePath(
+    "baseline", cl::value_desc("FILE"),
+    cl::desc("Report only the findings that this file does not list"), Command,
+    Own);
+static cl::opt<bool>
+    UpdateBaseline("update-baseline",
+                   cl::desc("Write today's findings into that file"), Command,
+                   Own);
+static cl::opt<std::string>
+    Shard("shard", cl::value_desc("I/N"), cl::init("1/1"),
+          cl::desc("Check only part I of N, counting from 1"), Command, Own);
+
+static llvm::Error completeOptions(driver::CheckOptions &Options) {
+  Options.Paths = Paths.empty() ? std::vector<std::string>{"."}
+                                : std::vector<std::string>(Paths);
+  Options.Checks = Checks;
+  Options.FullParse = FullParse;
+  if (UnsafeFixes && !ApplyFixes && !Diff)
+    return llvm::createStringError("--unsafe-fixes needs --fix or --diff");
+  if (Diff && Output != Format::Text)
+    return llvm::createStringError(
+        "--diff prints a patch, and takes no --format");
+  if (UpdateBaseline && BaselinePath.empty())
+    return llvm::createStringError("--update-baseline needs --baseline FILE");
+  const auto [Part, Count] = StringRef(Shard).split('/');
+  if (Part.getAsInteger(10, Options.Shard) ||
+      Count.getAsInteger(10, Options.Shards) || Options.Shard == 0 ||
+      Options.Shard > Options.Shards)
+    return llvm::createStringError("--shard must be I/N, with I from 1 to N");
+  --Options.Shard;
   return llvm::Error::success();
 }
 
-static llvm::Error printDiff(const report::Report &Run) {
-  llvm::Expected<report::Patch> Changes = report::planFixes(Run, UnsafeFixes);
-  if (!Changes)
-    return Changes.takeError();
-  report::printPatch(*Changes, llvm::outs());
+/// One fix may overlap another, or bring the next fault to light, so fixing
+/// goes in rounds.
+static llvm::Expected<report::Report>
+checkAndFix(const driver::CheckOptions &Options,
+            const report::Baseline *Accepted) {
+  constexpr unsigned MaxRounds = 20;
+  for (unsigned Round = 0, Fixed = 0;; ++Round) {
+    llvm::Expected<report::Report> Run = driver::check(Options);
+    if (!Run)
+      return Run;
+    Run->Fixed = Fixed;
+    if (Accepted)
+      Accepted->filter(*Run);
+    if (!ApplyFixes || Diff || Round == MaxRounds)
+      return Run;
+    llvm::Expected<report::Patch> Changes =
+        report::planFixes(*Run, UnsafeFixes);
+    if (!Changes)
+      return Changes.takeError();
+    if (Changes->Fixes == 0)
+      return Run;
+    if (llvm::Error Failure = report::applyPatch(*Changes))
+      return Failure;
+    Fixed += Changes->Fixes;
+  }
+}
+
+static llvm::Error print(const report::Report &Run) {
+  if (Diff) {
+    llvm::Expected<report::Patch> Changes = report::planFixes(Run, UnsafeFixes);
+    if (!Changes)
+      return Changes.takeError();
+    report::printPatch(*Changes, llvm::outs());
+  } else if (Output == Format::Json) {
+    report::printJson(Run, llvm::outs());
+  } else if (Output == Format::Sarif) {
+    report::printSarif(Run, rules(), NNTIDY_VERSION, llvm::outs());
+  } else if (Output == Format::GitHub) {
+    report::printGitHub(Run, llvm::outs());
+  } else {
+    report::printFindings(Run, llvm::outs());
+  }
+  llvm::outs().flush();
+  report::printProblems(Run, llvm::errs());
+  report::printSummary(Run, llvm::errs());
   return llvm::Error::success();
+}
+
+static llvm::Expected<int> checkWith(driver::CheckOptions Options) {
+  if (llvm::Error Wrong = completeOptions(Options))
+    return Wrong;
+  std::optional<report::Baseline> Accepted;
+  if (!BaselinePath.empty())
+    if (llvm::Error Failure =
+            report::Baseline::read(driver::canonical(BaselinePath),
+                                   UpdateBaseline)
+                .moveInto(Accepted))
+      return Failure;
+  llvm::Expected<report::Report> Run =
+      checkAndFix(Options, Accepted && !UpdateBaseline ? &*Accepted : nullptr);
+  prepareOutput();
+  if (!Run)
+    return Run.takeError();
+  if (Accepted && UpdateBaseline) {
+    if (!Run->Problems.empty())
+      remark(
+          "the baseline stays as it was, because some files were not analysed");
+    else if (llvm::Error Failure = Accepted->update(*Run))
+      return Failure;
+    Accepted->filter(*Run);
+  }
+  if (llvm::Error Failure = print(*Run))
+    return Failure;
+  std::vector<std::string> Inputs(Run->Inputs.begin(), Run->Inputs.end());
+  if (Accepted)
+    Inputs.push_back(driver::canonical(BaselinePath));
+  if (llvm::Error Failure = writeDepfile("", Inputs))
+    return Failure;
+  return Run->exitCode();
 }
 
 int runCheck(CompilerFlags Flags) {
   llvm::Expected<driver::CheckOptions> Options = parseOptions(std::move(Flags));
-  if (!Options)
-    return fail(Options.takeError());
-  Options->Paths = Paths.empty() ? std::vector<std::string>{"."}
-                                 : std::vector<std::string>(Paths);
-  Options->Checks = Checks;
-  Options->FullParse = FullParse;
-  if (UnsafeFixes && !ApplyFixes && !Diff)
-    return fail("--unsafe-fixes needs --fix or --diff");
-
-  llvm::Expected<report::Report> Run = driver::check(*Options);
-  if (Run && ApplyFixes && !Diff)
-    if (llvm::Error Failure = fixInRounds(*Options, *Run))
-      Run = std::move(Failure);
-  prepareOutput();
-  if (!Run)
-    return fail(Run.takeError());
-  if (!Diff)
-    report::printFindings(*Run, llvm::outs());
-  else if (llvm::Error Failure = printDiff(*Run))
-    return fail(std::move(Failure));
-  llvm::outs().flush();
-  report::printProblems(*Run, llvm::errs());
-  report::printSummary(*Run, llvm::errs());
-  return Run->exitCode();
+  llvm::Expected<int> ExitCode =
+      Options ? checkWith(std::move(*Options)) : Options.takeError();
+  return ExitCode ? *ExitCode : fail(ExitCode.takeError());
 }
 
 } // namespace clang::nntidy

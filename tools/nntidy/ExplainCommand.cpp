@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "Pages.h"
 
 #include "checks/Catalogue.h"
 #include "llvm/Support/Format.h"
@@ -17,29 +18,16 @@ static cl::opt<std::string> Name(cl::Positional, cl::desc("[CHECK]"),
                                  cl::sub(explainCommand()),
                                  cl::cat(ownOptions()));
 
-static StringRef pageOf(StringRef Check) {
-  static constexpr std::pair<StringRef, StringRef> Pages[] = {
-#include "Pages.inc"
-  };
-  for (const auto &[Title, Text] : Pages)
-    if (Title == Check)
-      return Text;
-  return {};
-}
-
 int runExplain() {
-  if (Name.empty()) {
-    // A page is its title, an empty line, and a summary of one line.
-    for (const StringRef Check : checks::checkNames())
-      llvm::outs() << llvm::left_justify(Check, 37)
-                   << pageOf(Check).split("\n\n").second.split('\n').first
-                   << '\n';
-    return 0;
+  for (const report::Rule &Each : rules()) {
+    if (Name.empty())
+      llvm::outs() << llvm::left_justify(Each.Name, 37) << Each.Summary << '\n';
+    if (Name == Each.Name) {
+      llvm::outs() << Each.Page;
+      return 0;
+    }
   }
-  if (!llvm::is_contained(checks::checkNames(), Name))
-    return fail(checks::unknownCheck(Name));
-  llvm::outs() << pageOf(Name);
-  return 0;
+  return Name.empty() ? 0 : fail(checks::unknownCheck(Name));
 }
 
 } // namespace clang::nntidy

@@ -9,6 +9,7 @@
 #include "report/Files.h"
 #include "report/Text.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 namespace clang::nntidy {
 
@@ -38,15 +39,6 @@ static cl::opt<bool>
     Inline("inline",
            cl::desc("Write the code into the classes, in FILE itself"), Command,
            Own);
-static cl::opt<std::string>
-    Depfile("depfile", cl::value_desc("PATH"),
-            cl::desc("Also write what the header depends on, as a Make rule"),
-            Command, Own);
-static cl::opt<std::string>
-    DepfileTarget("depfile-target", cl::value_desc("NAME"),
-                  cl::desc("The target of that rule (default: the header)"),
-                  Command, Own);
-
 namespace {
 
 /// What the worker sends back.
@@ -65,13 +57,14 @@ struct Generated {
   std::string Path;
   std::string Contents;
   std::vector<std::string> Inputs;
+  bool InClass;
 };
 
 } // namespace
 
-static std::string planFor(facts::Unit &Facts) {
+static std::string planFor(facts::Unit &Facts, bool InClass) {
   const SourceManager &Sources = Facts.code().context().getSourceManager();
-  codegen::Plan Made = codegen::plan(Facts.code(), Inline);
+  codegen::Plan Made = codegen::plan(Facts.code(), InClass);
   Planned Result{std::move(Made.Classes),
                  {},
                  Sources.getBufferData(Sources.getMainFileID()).str()};
@@ -90,12 +83,19 @@ static std::string outputFor(StringRef File) {
 }
 
 /// Nothing if there were errors, which it prints.
-static std::optional<Generated> generate(const std::string &File,
+static std::optional<Generated> generate(const std::string &File, bool InClass,
                                          driver::CheckOptions Options) {
-  Generated Result{Inline ? File : outputFor(File), "", {}};
+  Generated Result{InClass ? File : outputFor(File), "", {}, InClass};
   Options.Paths = {File};
-  const driver::Reader Reads{Inline ? "gen --inline" : "gen", planFor,
-                             path::filename(outputFor(File)).str()};
+  // The parse sees such a file without its device code.
+  if (InClass && driver::isCudaFile(File)) {
+    fail("--inline does not write into CUDA files such as " + File);
+    return std::nullopt;
+  }
+  const driver::Reader Reads{
+      InClass ? "gen --inline" : "gen",
+      [&](facts::Unit &Facts) { return planFor(Facts, InClass); },
+      path::filename(outputFor(File)).str()};
   std::optional<Planned> Plan;
   llvm::Expected<report::Report> Run = driver::read(
       Options, Reads, [&](const driver::Job &, const driver::Outcome &Got) {
@@ -119,10 +119,10 @@ static std::optional<Generated> generate(const std::string &File,
     return Input.ends_with(api::GeneratedSuffix) ||
            Input == driver::canonical(Result.Path);
   });
-  if (!Inline && !StringRef(Plan->Source).contains(Reads.Regenerates))
+  if (!InClass && !StringRef(Plan->Source).contains(Reads.Regenerates))
     remark(File + " does not include its generated code; end it with " +
            "#include \"" + Reads.Regenerates + "\"");
-  Result.Contents = Inline
+  Result.Contents = InClass
                         ? codegen::emitInline(File, Plan->Source, Plan->Classes)
                         : codegen::emitHeader(File, Plan->Classes);
   return Result;
@@ -134,7 +134,7 @@ static bool isCurrent(const Generated &Wanted) {
   if (!Buffer)
     return false;
   StringRef Text = (*Buffer)->getBuffer();
-  if (Inline)
+  if (Wanted.InClass)
     return Text == Wanted.Contents;
   Text.consume_front("\xEF\xBB\xBF");
   std::string Plain = Text.str();
@@ -142,19 +142,18 @@ static bool isCurrent(const Generated &Wanted) {
   return Plain == Wanted.Contents;
 }
 
-static llvm::Error checkCall() {
-  if (Inline && (!Output.empty() || !Depfile.empty()))
+static llvm::Error checkCall(ArrayRef<std::string> Wanted) {
+  if (Inline && (!Output.empty() || wantsDepfile()))
     return llvm::createStringError("--inline takes neither -o nor --depfile");
-  if (Files.size() > 1 && (!Output.empty() || !Depfile.empty()))
+  if (Files.size() > 1 && (!Output.empty() || wantsDepfile()))
     return llvm::createStringError("-o and --depfile need a single FILE");
   llvm::StringMap<std::string> Writers;
-  for (const std::string &File : Files) {
+  for (const std::string &File : Wanted) {
     const std::string Source = driver::canonical(File);
     const std::string Header = driver::canonical(outputFor(File));
     if (Header == Source)
       return llvm::createStringError("-o would overwrite " + File);
-    if (Inline && driver::isCudaFile(File))
-      return llvm::createStringError("--inline does not write into CUDA files");
+
     if (const auto [Other, IsNew] = Writers.try_emplace(Header, Source);
         !Inline && Other->second != Source)
       return llvm::createStringError(File + " and " +
@@ -168,34 +167,53 @@ int runGen(CompilerFlags Flags) {
   llvm::Expected<driver::CheckOptions> Options = parseOptions(std::move(Flags));
   if (!Options)
     return fail(Options.takeError());
-  if (llvm::Error Wrong = checkCall())
+  const bool IsHook = Options->SkipsUnrelated;
+  const auto Has = [](const std::string &File, StringRef Pattern) {
+    const auto Buffer = llvm::MemoryBuffer::getFile(File);
+    return !Buffer || llvm::Regex(Pattern, llvm::Regex::Newline)
+                          .match((*Buffer)->getBuffer());
+  };
+  std::vector<std::string> Wanted;
+  llvm::copy_if(Files, std::back_inserter(Wanted),
+                [&](const std::string &File) {
+                  return !IsHook || Has(File, R"(^[^/#"]*NNTIDY_MODULE *\()");
+                });
+  if (llvm::Error Wrong = checkCall(Wanted))
     return fail(std::move(Wrong));
   std::vector<Generated> Outputs;
-  for (const std::string &File : Files)
-    if (std::optional<Generated> Made = generate(File, *Options))
+  bool Failed = false;
+  for (const std::string &File : Wanted) {
+    const bool InClass =
+        Inline ||
+        (IsHook && Has(File, R"(NNTIDY_MODULE *\([^;)]*\)[[:space:]]*\{)"));
+    if (std::optional<Generated> Made = generate(File, InClass, *Options))
       Outputs.push_back(std::move(*Made));
-  if (Outputs.size() != Files.size())
+    else
+      Failed = true;
+  }
+  if (Failed)
     return 2;
 
   int ExitCode = 0;
   for (const Generated &Each : Outputs) {
     if (isCurrent(Each))
       continue;
-    if (OnlyCheck) {
+    if (!OnlyCheck)
+      if (llvm::Error Failure =
+              report::writeAtomically(Each.Path, Each.Contents))
+        return fail(std::move(Failure));
+    // pre-commit does not notice a new file.
+    if (OnlyCheck || IsHook) {
       llvm::errs() << "nntidy: " << Each.Path
-                   << " is out of date; run nntidy gen without --check\n";
+                   << (OnlyCheck
+                           ? " is out of date; run nntidy gen without --check\n"
+                           : " was written; add it to the commit\n");
       ExitCode = 1;
-    } else if (llvm::Error Failure =
-                   report::writeAtomically(Each.Path, Each.Contents)) {
-      return fail(std::move(Failure));
     }
   }
-  if (!Depfile.empty() && !OnlyCheck)
-    if (llvm::Error Failure = report::writeAtomically(
-            Depfile, codegen::emitDependencies(DepfileTarget.empty()
-                                                   ? Outputs.front().Path
-                                                   : DepfileTarget.getValue(),
-                                               Outputs.front().Inputs)))
+  if (!OnlyCheck && !Outputs.empty())
+    if (llvm::Error Failure =
+            writeDepfile(Outputs.front().Path, Outputs.front().Inputs))
       return fail(std::move(Failure));
   return ExitCode;
 }

@@ -36,7 +36,7 @@ int main(int Count, char **Words) {
   });
   for (cl::SubCommand *Command :
        {&cl::SubCommand::getTopLevel(), &checkCommand(), &genCommand(),
-        &treeCommand(), &explainCommand()})
+        &treeCommand(), &explainCommand(), &initCommand(), &doctorCommand()})
     cl::HideUnrelatedOptions(ownOptions(), *Command);
   if (!cl::ParseCommandLineOptions(
           static_cast<int>(Dashes - Words), Words,
@@ -51,6 +51,10 @@ int main(int Count, char **Words) {
     return runGen(std::move(Flags));
   if (treeCommand())
     return runTree(std::move(Flags));
+  if (initCommand())
+    return runInit();
+  if (doctorCommand())
+    return runDoctor(std::move(Flags));
   if (explainCommand())
     return runExplain();
   return fail("a command is needed, such as 'nntidy check [PATH...]'; 'nntidy "

@@ -1,5 +1,7 @@
 #include "ParseOptions.h"
 
+#include "codegen/Emit.h"
+#include "report/Files.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 
@@ -8,7 +10,7 @@ namespace clang::nntidy {
 namespace cl = llvm::cl;
 
 static cl::SubCommandGroup Parsers{&checkCommand(), &genCommand(),
-                                   &treeCommand()};
+                                   &treeCommand(), &doctorCommand()};
 static const cl::sub Commands(Parsers);
 static const cl::cat Own(ownOptions());
 
@@ -36,6 +38,32 @@ static cl::opt<unsigned>
 static cl::opt<bool>
     Verbose("verbose", cl::desc("Say how each file was parsed"), Commands, Own);
 
+static cl::SubCommandGroup BuildSteps{&checkCommand(), &genCommand()};
+static cl::opt<bool> Hook("hook",
+                          cl::desc("For pre-commit and build systems: skip "
+                                   "files that do not concern nntidy"),
+                          cl::sub(BuildSteps), Own);
+static cl::opt<std::string>
+    Depfile("depfile", cl::value_desc("PATH"),
+            cl::desc("Also write the files that were read, as a Make rule"),
+            cl::sub(BuildSteps), Own);
+static cl::opt<std::string>
+    DepfileTarget("depfile-target", cl::value_desc("NAME"),
+                  cl::desc("The target of that rule (default: the output)"),
+                  cl::sub(BuildSteps), Own);
+
+llvm::Error writeDepfile(StringRef Output, ArrayRef<std::string> Inputs) {
+  if (Depfile.empty())
+    return llvm::Error::success();
+  const StringRef Target = !DepfileTarget.empty() ? StringRef(DepfileTarget)
+                           : Output.empty()       ? StringRef(Depfile)
+                                                  : Output;
+  return report::writeAtomically(Depfile,
+                                 codegen::emitDependencies(Target, Inputs));
+}
+
+bool wantsDepfile() { return !Depfile.empty(); }
+
 static void showProgress(StringRef Line) {
   if (!llvm::errs().is_displayed() || Verbose)
     return;
@@ -57,6 +85,7 @@ llvm::Expected<driver::CheckOptions> parseOptions(CompilerFlags Flags) {
   Options.UseCache = !NoCache;
   Options.CacheLimit = uint64_t{CacheLimit} << 20;
   Options.Verbose = Verbose;
+  Options.SkipsUnrelated = Hook;
   Options.Parallel =
       llvm::hardware_concurrency(Parallel).compute_thread_count();
   Options.Timeout = std::chrono::seconds(Timeout);

@@ -12,4 +12,9 @@ llvm::Expected<driver::CheckOptions> parseOptions(CompilerFlags Flags);
 /// Clears the progress line, and turns colours on where they are wanted.
 void prepareOutput();
 
+bool wantsDepfile();
+
+/// Does nothing unless one is wanted. \p Output may be empty.
+llvm::Error writeDepfile(StringRef Output, ArrayRef<std::string> Inputs);
+
 } // namespace clang::nntidy

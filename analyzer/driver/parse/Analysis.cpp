@@ -2,14 +2,13 @@
 
 #include "api/Library.h"
 #include "api/Marks.h"
-#include "clang-tidy/ClangTidy.h"
-#include "clang-tidy/ClangTidyModule.h"
 #include "driver/parse/Cuda.h"
 #include "driver/parse/Diagnostics.h"
 #include "driver/parse/Frontend.h"
 #include "driver/parse/Generated.h"
 #include "driver/parse/Instantiate.h"
 #include "driver/parse/PreambleGuard.h"
+#include "driver/parse/Tidy.h"
 #include "facts/Unit.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/Preprocessor.h"
@@ -33,10 +32,7 @@ public:
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {
-    std::vector<Decl *> Scope;
-    for (Decl *Top : Context.getTranslationUnitDecl()->noload_decls())
-      if (!Top->isFromASTFile() && !Library.contains(Top->getLocation()))
-        Scope.push_back(Top);
+    const std::vector<Decl *> Scope = userDeclarations(Context);
     instantiateForwardedConstructors(Compiler.getSema(), Scope);
     Context.setTraversalScope(Scope);
     // After a fatal error Clang reports no more, so nothing can be trusted.
@@ -45,28 +41,12 @@ public:
       if (Work.Reads)
         Collected.setPayload(Work.Reads->Read(facts::Unit::of(Context)));
       else
-        runChecks(Context);
+        Collected.addFindings(runChecks(Compiler, Work.File, Work.Options),
+                              Compiler.getSourceManager());
     }
   }
 
 private:
-  void runChecks(ASTContext &Context) {
-    tidy::ClangTidyContext Tidy(std::make_unique<tidy::DefaultOptionsProvider>(
-        tidy::ClangTidyGlobalOptions(), Work.Options));
-    tidy::ClangTidyDiagnosticConsumer Findings(
-        Tidy, nullptr, /*RemoveIncompatibleErrors=*/false);
-    auto Options = std::make_unique<DiagnosticOptions>();
-    DiagnosticsEngine Engine(DiagnosticIDs::create(), *Options, &Findings,
-                             /*ShouldOwnClient=*/false);
-    Tidy.setDiagnosticsEngine(std::move(Options), &Engine);
-    tidy::ClangTidyASTConsumerFactory Factory(Tidy);
-    Findings.BeginSourceFile(Context.getLangOpts());
-    Factory.createASTConsumer(Compiler, Work.File)
-        ->HandleTranslationUnit(Context);
-    Findings.EndSourceFile();
-    Collected.addFindings(Findings.take(), Compiler.getSourceManager());
-  }
-
   CompilerInstance &Compiler;
   const Job &Work;
   Diagnostics &Collected;

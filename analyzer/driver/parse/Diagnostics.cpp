@@ -3,6 +3,7 @@
 #include "api/Library.h"
 #include "api/Marks.h"
 #include "driver/Paths.h"
+#include "driver/parse/Tidy.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
@@ -142,12 +143,7 @@ static std::vector<report::Edit> editsIn(const tooling::DiagnosticMessage &Said,
 void Diagnostics::addFindings(ArrayRef<tidy::ClangTidyError> Findings,
                               SourceManager &Sources) {
   const auto Convert = [&](const tooling::DiagnosticMessage &Said) {
-    SourceLocation Location;
-    if (const auto File =
-            Sources.getFileManager().getOptionalFileRef(Said.FilePath))
-      Location = Sources.getComposedLoc(
-          Sources.getOrCreateFileID(*File, SrcMgr::C_User), Said.FileOffset);
-    return messageAt(Sources, Location, Said.Message);
+    return messageAt(Sources, locationOf(Said, Sources), Said.Message);
   };
   for (const tidy::ClangTidyError &Each : Findings) {
     // A NOLINTBEGIN without its end, or an option that is not valid.

@@ -1,8 +1,7 @@
 #include "driver/parse/Frontend.h"
 
-#include "clang/Driver/CreateInvocationFromArgs.h"
+#include "driver/project/Invocation.h"
 #include "clang/Lex/PreprocessorOptions.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace clang::nntidy::driver {
 
@@ -19,19 +18,11 @@ createCompiler(Flags Command, StringRef File, const Preamble *Loaded,
   Words.push_back(File.str());
 
   // The flags name every folder, so the driver has nothing to look for.
-  const auto Nothing =
-      llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  DiagnosticOptions ForDriver;
-  CreateInvocationOptions Options;
-  Options.VFS = Nothing;
-  Options.Diags =
-      CompilerInstance::createDiagnostics(*Nothing, ForDriver, &Diagnostics,
-                                          /*ShouldOwnClient=*/false);
-  std::shared_ptr<CompilerInvocation> Invocation = createInvocation(
-      llvm::map_to_vector(Words,
-                          [](const std::string &Word) { return Word.c_str(); }),
-      Options);
-  if (!Invocation || Options.Diags->hasErrorOccurred())
+  const unsigned ErrorsBefore = Diagnostics.getNumErrors();
+  std::shared_ptr<CompilerInvocation> Invocation = invocationFor(
+      Words, llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>(),
+      Diagnostics);
+  if (!Invocation || Diagnostics.getNumErrors() > ErrorsBefore)
     return nullptr;
   Invocation->getFrontendOpts().DisableFree = true;
   // Also keeps Clang from printing a count of errors.
@@ -43,9 +34,22 @@ createCompiler(Flags Command, StringRef File, const Preamble *Loaded,
     Preprocessing.DisablePCHOrModuleValidation =
         DisableValidationForModuleKind::PCH;
   }
+#if LLVM_VERSION_MAJOR >= 21
   auto Compiler = std::make_unique<CompilerInstance>(std::move(Invocation));
+#else
+  auto Compiler = std::make_unique<CompilerInstance>();
+  Compiler->setInvocation(std::move(Invocation));
+#endif
+#if LLVM_VERSION_MAJOR >= 22
   Compiler->setVirtualFileSystem(std::move(Files));
+#else
+  Compiler->createFileManager(Files);
+#endif
+#if LLVM_VERSION_MAJOR == 20 || LLVM_VERSION_MAJOR == 21
+  Compiler->createDiagnostics(*Files, &Diagnostics, /*ShouldOwnClient=*/false);
+#else
   Compiler->createDiagnostics(&Diagnostics, /*ShouldOwnClient=*/false);
+#endif
   return Compiler;
 }
 

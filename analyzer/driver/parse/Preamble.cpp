@@ -103,7 +103,10 @@ public:
     return std::make_unique<LeanGenerator>(
         Compiler.getPreprocessor(), Compiler.getModuleCache(),
         /*OutputFile=*/"",
-        /*isysroot=*/"", Seen.Output, Compiler.getCodeGenOpts(),
+        /*isysroot=*/"", Seen.Output,
+#if LLVM_VERSION_MAJOR >= 22
+        Compiler.getCodeGenOpts(),
+#endif
         ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
         /*AllowASTWithErrors=*/false,
         /*IncludeTimestamps=*/false);

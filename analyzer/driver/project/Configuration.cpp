@@ -15,6 +15,14 @@ static SmallVector<StringRef> splitGlobs(StringRef Globs) {
   return Each;
 }
 
+std::string torchGlobsIn(StringRef Globs) {
+  SmallVector<StringRef> Each = splitGlobs(Globs);
+  llvm::erase_if(Each, [](StringRef Glob) {
+    return !Glob.ltrim("-*").starts_with("torch");
+  });
+  return llvm::join(Each, ",");
+}
+
 static bool matchesAny(StringRef Globs, ArrayRef<StringRef> Names) {
   const tidy::GlobList List(Globs);
   return llvm::any_of(Names,
@@ -49,16 +57,12 @@ static llvm::Expected<tidy::ClangTidyOptions> read(const std::string &Path) {
     return llvm::createStringError(Path + " is not valid: " + Reason);
   for (std::optional<std::string> *List :
        {&Options->Checks, &Options->WarningsAsErrors}) {
-    const std::string Written = List->value_or("");
-    SmallVector<StringRef> Globs = splitGlobs(Written);
-    llvm::erase_if(Globs, [](StringRef Glob) {
-      return !Glob.ltrim("-*").starts_with("torch");
-    });
-    for (const StringRef Glob : Globs)
+    const std::string Globs = torchGlobsIn(List->value_or(""));
+    for (const StringRef Glob : splitGlobs(Globs))
       if (llvm::Error Unknown = validate(Glob))
         return llvm::createStringError(Path + ": " +
                                        llvm::toString(std::move(Unknown)));
-    *List = llvm::join(Globs, ",");
+    *List = Globs;
   }
   // clang-tidy writes an empty filter into the files that it dumps.
   if (Options->HeaderFilterRegex == "")
@@ -99,6 +103,7 @@ llvm::Expected<const Settings *> Configuration::settingsFor(StringRef File) {
     llvm::Expected<tidy::ClangTidyOptions> Options = read(Path);
     if (!Options)
       return Options.takeError();
+    Read.insert(Path);
     if (!Layers.emplace_back(std::move(*Options))
              .InheritParentConfig.value_or(false))
       break;

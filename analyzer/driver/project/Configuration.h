@@ -4,6 +4,7 @@
 #include "clang-tidy/ClangTidyOptions.h"
 #include "llvm/Support/Error.h"
 #include <bitset>
+#include <set>
 
 namespace clang::nntidy::driver {
 
@@ -17,6 +18,9 @@ struct Settings {
   /// Whether the header filters leave \p Header out.
   bool excludes(StringRef Header) const;
 };
+
+/// Those of \p Globs that name `torch`.
+std::string torchGlobsIn(StringRef Globs);
 
 /// Starts from the default checks. Of a file's globs only those that name
 /// `torch` count, so a project's `-*` does not switch nntidy off.
@@ -36,8 +40,12 @@ public:
   /// Fails if a file on the way is not valid, or names an unknown check.
   llvm::Expected<const Settings *> settingsFor(StringRef File);
 
+  /// The files that it has read.
+  const std::set<std::string> &files() const { return Read; }
+
 private:
   Configuration() = default;
+  std::set<std::string> Read;
 
   tidy::ClangTidyOptions Overrides;
   bool ReadsFiles = true;

@@ -104,7 +104,6 @@ llvm::Expected<Commands> Databases::commandsFor(StringRef File) {
                                      "compile_flags.txt there");
   }
 
-  bool Guessed = false;
   for (const std::string &Path : Candidates) {
     const Database &Each = load(Path);
     if (!Each.Entries)
@@ -114,9 +113,9 @@ llvm::Expected<Commands> Databases::commandsFor(StringRef File) {
     if (Listed.empty())
       continue;
     if (Each.ListsFiles && Listed.front().Heuristic.empty())
-      return Commands{std::move(Listed), /*Exact=*/true};
-    if (!std::exchange(Guessed, true))
-      Found.Each = std::move(Listed);
+      return Commands{std::move(Listed), /*Exact=*/true, Path};
+    if (Found.Database.empty())
+      Found = {std::move(Listed), /*Exact=*/false, Path};
   }
   return Found;
 }

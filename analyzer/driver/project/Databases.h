@@ -12,6 +12,8 @@ struct Commands {
   std::vector<tooling::CompileCommand> Each;
   /// They were written for this very file, and so have its include folders.
   bool Exact = false;
+  /// Empty if they come from none.
+  std::string Database = {};
 };
 
 class Databases {

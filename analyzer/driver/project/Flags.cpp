@@ -1,8 +1,8 @@
 #include "driver/project/Flags.h"
 
+#include "api/NameSwitch.h"
 #include "driver/Paths.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -104,7 +104,7 @@ static bool changesLanguage(StringRef Option) {
 
 static std::string standardYear(StringRef Name) {
   const StringRef Year = Name.split("++").second;
-  return llvm::StringSwitch<StringRef>(Year)
+  return api::NameSwitch<StringRef>(Year)
       .Case("1y", "14")
       .Case("1z", "17")
       .Case("2a", "20")

@@ -2,7 +2,7 @@
 
 #include "api/Library.h"
 #include "driver/Paths.h"
-#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -45,16 +45,8 @@ static std::string rootFromPython() {
       "print(u.find_spec('torch').submodule_search_locations[0])";
   const llvm::ErrorOr<std::string> Python =
       llvm::sys::findProgramByName("python3");
-  SmallString<128> Output;
-  if (!Python || fs::createTemporaryFile("nntidy", "txt", Output))
-    return "";
-  const llvm::FileRemover Remove(Output);
-  const std::optional<StringRef> Streams[] = {"", Output.str(), ""};
-  if (llvm::sys::ExecuteAndWait(*Python, {*Python, "-c", Script}, std::nullopt,
-                                Streams, /*SecondsToWait=*/20) != 0)
-    return "";
-  const auto Printed = llvm::MemoryBuffer::getFile(Output);
-  return Printed ? rootUnder((*Printed)->getBuffer().rtrim()) : "";
+  const std::string Package = Python ? outputOf(*Python, {"-c", Script}) : "";
+  return Package.empty() ? "" : rootUnder(Package);
 }
 
 static std::string findInstalled(StringRef ProjectRoot) {
@@ -70,8 +62,9 @@ static std::string findInstalled(StringRef ProjectRoot) {
     return Root;
   if (std::string Root = rootFromPython(); !Root.empty())
     return Root;
-  for (const char *Prefix :
-       {"/usr/local", "/usr/local/libtorch", "/opt/libtorch", "/usr"})
+  for (const std::string &Prefix : std::initializer_list<std::string>{
+           ownPrefix(), "/usr/local", "/usr/local/libtorch", "/opt/libtorch",
+           "/usr"})
     if (std::string Root = rootUnder(Prefix); !Root.empty())
       return Root;
   return api::isLibTorchRoot(NNTIDY_OWN_LIBTORCH)

@@ -113,4 +113,13 @@ llvm::Expected<std::vector<Job>> Project::jobsFor(const std::string &File) {
   return Jobs;
 }
 
+llvm::Expected<Flags> flagsFor(const std::string &File, Databases Commands) {
+  Configuration Defaults = llvm::cantFail(Configuration::withoutFiles());
+  llvm::Expected<std::vector<Job>> Jobs =
+      Project(std::move(Commands), Defaults).jobsFor(File);
+  if (!Jobs)
+    return Jobs.takeError();
+  return std::move(Jobs->front().Command);
+}
+
 } // namespace clang::nntidy::driver

@@ -43,4 +43,7 @@ private:
   std::map<std::string, Tree> Trees;
 };
 
+/// The flags that \p File would be parsed with, whatever `.clang-tidy` says.
+llvm::Expected<Flags> flagsFor(const std::string &File, Databases Commands);
+
 } // namespace clang::nntidy::driver

@@ -1,15 +1,14 @@
 #include "driver/project/Toolchain.h"
 
 #include "driver/Paths.h"
-#include "clang/Driver/CreateInvocationFromArgs.h"
-#include "clang/Frontend/CompilerInstance.h"
+#include "driver/project/Invocation.h"
 #include "clang/Lex/HeaderSearchOptions.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/VersionTuple.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 namespace clang::nntidy::driver {
 
@@ -21,6 +20,13 @@ Toolchains::Toolchains()
       FromCxxPath(pathsInVariable("CPLUS_INCLUDE_PATH")) {
   ::unsetenv("CPATH");
   ::unsetenv("CPLUS_INCLUDE_PATH");
+}
+
+/// A package puts Clang in nntidy's own prefix, wherever that is.
+static std::string resourceFolder() {
+  const std::string Beside =
+      ownPrefix() + "/lib/clang/" + std::to_string(LLVM_VERSION_MAJOR);
+  return fs::is_directory(Beside) ? Beside : NNTIDY_RESOURCE_DIR;
 }
 
 /// The options that point Clang at the GCC whose program is \p Compiler.
@@ -59,7 +65,7 @@ static std::vector<std::string> foldersOf(StringRef Compiler,
     return {};
   const std::string Program = canonical(*Found);
   std::vector<std::string> Words{Program,         "--driver-mode=g++",
-                                 "-resource-dir", NNTIDY_RESOURCE_DIR,
+                                 "-resource-dir", resourceFolder(),
                                  "-fsyntax-only", "-x",
                                  "c++",           "/dev/null"};
   const StringRef Name = path::filename(Program);
@@ -72,14 +78,9 @@ static std::vector<std::string> foldersOf(StringRef Compiler,
   }
   llvm::append_range(Words, Given);
 
-  DiagnosticOptions Quiet;
-  CreateInvocationOptions Options;
-  Options.Diags = CompilerInstance::createDiagnostics(
-      *llvm::vfs::getRealFileSystem(), Quiet, new IgnoringDiagConsumer);
-  const std::unique_ptr<CompilerInvocation> Invocation = createInvocation(
-      llvm::map_to_vector(Words,
-                          [](const std::string &Word) { return Word.c_str(); }),
-      Options);
+  IgnoringDiagConsumer Quiet;
+  const std::unique_ptr<CompilerInvocation> Invocation =
+      invocationFor(Words, llvm::vfs::getRealFileSystem(), Quiet);
   std::vector<std::string> Folders;
   if (Invocation)
     for (const auto &Entry : Invocation->getHeaderSearchOpts().UserEntries)
@@ -96,6 +97,7 @@ void Toolchains::complete(Flags &Command) {
 
   const auto [Entry, IsNew] = Known.try_emplace(
       Command.Compiler + "\n" + llvm::join(Command.Toolchain, "\n"));
+  const std::string Beside = IsNew ? ownPrefix() + "/bin/clang++" : "";
   const bool BringsItsOwn =
       llvm::any_of(Command.Toolchain, [](StringRef Option) {
         return Option.starts_with("-nostdinc");
@@ -103,7 +105,7 @@ void Toolchains::complete(Flags &Command) {
   if (IsNew)
     for (const char *Compiler : {Command.Compiler.c_str(),
                                  static_cast<const char *>(std::getenv("CXX")),
-                                 "c++", NNTIDY_OWN_COMPILER}) {
+                                 "c++", Beside.c_str(), NNTIDY_OWN_COMPILER}) {
       if (!Compiler || !*Compiler)
         continue;
       Entry->second = foldersOf(Compiler, Command.Toolchain);

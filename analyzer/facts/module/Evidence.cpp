@@ -1,5 +1,6 @@
 #include "facts/module/Evidence.h"
 
+#include "api/Marks.h"
 #include "facts/Walk.h"
 
 namespace clang::nntidy::facts {
@@ -43,7 +44,27 @@ Evidence *Gatherer::about(const ValueDecl *Field) {
   return Entry == Found.end() ? nullptr : &Entry->second;
 }
 
+/// Whether the host left out the body of a method that could register things.
+static bool hasSkippedSetUp(const UserCode &Code, const CXXRecordDecl *Class) {
+  return Code.isUsers(Class) && Class->hasDefinition() &&
+         llvm::any_of(Class->decls(), [](const Decl *D) {
+           const auto *Method =
+               dyn_cast_or_null<CXXMethodDecl>(D->getAsFunction());
+           const FunctionDecl *Definition =
+               Method ? Method->getDefinition() : nullptr;
+           return Definition && Definition->hasSkippedBody() &&
+                  Method->isInstance() && !Method->isConst() &&
+                  !isa<CXXConstructorDecl, CXXDestructorDecl>(Method) &&
+                  !api::isForward(Method) && !api::isRegisterMembers(Method) &&
+                  !api::isGeneratedFunction(Method);
+         });
+}
+
 void Gatherer::declare(const CXXRecordDecl *Module) {
+  const bool HasSkippedSetUp =
+      api::anyInHierarchy(Module, [&](const CXXRecordDecl *Class) {
+        return hasSkippedSetUp(All.code(), Class);
+      });
   api::anyInHierarchy(Module, [&](const CXXRecordDecl *Class) {
     if (!All.code().isUsers(Class) || !Class->hasDefinition())
       return false;
@@ -54,7 +75,8 @@ void Gatherer::declare(const CXXRecordDecl *Module) {
       Evidence &About = Found[keyOf(Field)];
       if (!About.Field)
         About.Field = Field;
-      About.RegisteredLater |= All.code().mayRegisterInBrokenCode(Field);
+      About.RegisteredLater |=
+          HasSkippedSetUp || All.code().mayRegisterInBrokenCode(Field);
       if (All.hasUnseenConstructor(Module)) {
         About.ConstructionUnseen = true;
         About.SettledBy.push_back(Module);
@@ -86,10 +108,15 @@ void Gatherer::readCell(const Trace &In, CellId Id, Evidence &About) {
     bool Accounted = false;
     const bool Allocated = llvm::any_of(
         By.Objects, [&](ObjectId Held) { return In[Held].Allocated; });
-    for (const ObjectId Held : In.leaves(By.Objects)) {
+    const auto WasThere = [&](ObjectId Held) {
+      return In[Held].Origin == Birth::Existing &&
+             In[Held].Source == Member.Declaration && !DuringConstruction;
+    };
+    Ids Added = By.Objects;
+    llvm::erase_if(Added, WasThere);
+    for (const ObjectId Held : In.leaves(Added)) {
       const Object &Leaf = In[Held];
-      if (Leaf.Origin == Birth::Existing && Leaf.Source == Member.Declaration &&
-          !DuringConstruction)
+      if (WasThere(Held))
         continue;
       const Answer Registered = All.isRegistered(In, Held);
       About.HoldsRegistered |= Registered == Answer::Yes;

@@ -32,8 +32,10 @@ static llvm::DenseMap<SourceKey, Mentions> findMentions(const Program &All) {
       Construction.insert(In.Entered.begin(), In.Entered.end());
   llvm::DenseMap<SourceKey, Mentions> Found;
   for (const FunctionDecl *Function : All.code().functions()) {
+    // A constructor may try out a method that computes, to learn a shape.
     const bool Runs =
-        !Construction.contains(keyOf(Function)) || api::isForward(Function);
+        !Construction.contains(keyOf(Function)) || api::isForward(Function) ||
+        api::kindOf(Function->getReturnType()) == api::TypeKind::Tensor;
     forEachStatement(Function, [&](const Stmt *S) {
       if (isa<MemberExpr, DeclRefExpr, CXXDependentScopeMemberExpr>(S))
         if (const ValueDecl *Name = declarationIn(cast<Expr>(S));

@@ -60,8 +60,12 @@ State States::ofConstruction(const Trace &In) {
   State Found = State::None;
   if (!In.Self)
     return Found;
+  // A part from a factory that is not visible goes by its class.
   for (const ObjectId Child : In[*In.Self].Children)
-    Found |= heldBy(In, Child);
+    Found |= In[Child].Origin != Birth::Unknown ? heldBy(In, Child)
+             : api::isModuleContainer(In[Child].Class)
+                 ? State::Parameters
+                 : ofClass(In[Child].Class);
   for (const CellId Member : In[*In.Self].Members)
     for (const ObjectId Id : In.leaves(In.Memory.load(Member))) {
       if (In[Id].Origin == Birth::Empty)

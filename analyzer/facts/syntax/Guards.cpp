@@ -22,8 +22,11 @@ static bool mayWorkOnTensors(const UserCode &Code, const Stmt *Root) {
       Found |= !api::inStandardNamespace(Made->getConstructor()) &&
                !api::isGuard(Made->getType());
     if (const std::optional<api::Call> C = api::asCall(S))
+      // The standard library runs the constructors and callbacks that it is
+      // given.
       Found |=
           !C->Callee || C->Operator == OO_Call ||
+          (C->Operator == OO_None && C->Callee->isTemplateInstantiation()) ||
           (!api::inStandardNamespace(C->Callee) && !C->Callee->getBuiltinID() &&
            C->Operator != OO_Arrow && !api::modeSetBy(*C, Code.context()));
   });

@@ -56,6 +56,9 @@ void Analysis::traceAll() {
           !Entered.contains(keyOf(Function)) &&
           (!Called || touchesLibTorch(Function)))
         trace(Function);
+  llvm::erase_if(Facts.WithoutGuard, [&](const WrongPass &Each) {
+    return Differentiated.contains(Each.Site->getExprLoc());
+  });
 }
 
 SmallVector<std::pair<const Trace *, ObjectId>, 1>

@@ -33,6 +33,11 @@ public:
   /// Traces \p Definition, once, with nothing known about its arguments.
   ForwardSummary trace(const FunctionDecl *Definition);
 
+  /// A guard at a pass that any caller differentiates would break that caller.
+  void noteDifferentiated(const Expr *Pass) {
+    Differentiated.insert(Pass->getExprLoc());
+  }
+
   /// Traces every function that no other trace has reached.
   void traceAll();
 
@@ -51,6 +56,7 @@ private:
   api::GradMode Initial = api::GradMode::On;
   llvm::DenseMap<const FunctionDecl *, ForwardSummary> Summaries;
   llvm::DenseSet<SourceKey> Entered, Changed;
+  llvm::DenseSet<SourceLocation> Differentiated;
   unsigned Depth = 0;
 };
 

@@ -128,7 +128,9 @@ void Tracer::findStale(const Ids &Optimizer) {
                         const auto *Known = Drivers.find(Id);
                         return Known != Drivers.end() && Known->second.Escaped;
                       }) &&
-        !isFrozen(Module))
+        llvm::none_of(Memory.object(Change).Children, [&](ObjectId Added) {
+          return llvm::is_contained(Frozen, Added);
+        }))
       Facts.StaleOptimizers.push_back(
           {Memory.object(Change).Site, Memory.object(*Old).Site->getExprLoc()});
   }

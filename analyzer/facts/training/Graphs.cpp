@@ -148,10 +148,8 @@ Value Tracer::followTensors(const api::Call &C, const Operands &Given,
   if (How == Operation::RequireGradients) {
     for (const ObjectId Id : Subject)
       node(Id).State = Graph::Unknown;
-    if (api::settingOf(C, Code.context()) != true)
-      for (const ObjectId Id : Subject)
-        if (!Memory.object(Id).PartOf.empty())
-          unite(FrozenTensors, Id);
+    for (const ObjectId Id : Subject)
+      noteFreezing(Id, api::settingOf(C, Code.context()) != true);
     return Made;
   }
   noteLateUse(Inputs, C.Site->getExprLoc());
@@ -286,8 +284,13 @@ Tracer::Fates Tracer::fates(const Ids &Survivors) {
   unite(Kept, Lent);
   Ids Acted = Kept;
   unite(Acted, Acting);
+  Ids Metrics;
+  for (const auto &[Id, Each] : Nodes)
+    if (Each.IsMetric)
+      Metrics.push_back(Id);
   return {Close(BackwardRoots, false, false), Close(BackwardRoots, true, false),
-          Close(Kept, false, false), Close(Acted, true, true)};
+          Close(Kept, false, false), Close(Acted, true, true),
+          Close(Metrics, true, false)};
 }
 
 } // namespace clang::nntidy::facts

@@ -9,14 +9,21 @@ static bool anyIn(const Ids &Objects, const llvm::DenseSet<ObjectId> &Set) {
   return llvm::any_of(Objects, [&](ObjectId Id) { return Set.contains(Id); });
 }
 
-/// Whether some of its parameters were told to require no gradients.
+/// Only a loop over all of `parameters()` freezes a module; any thaws it.
+void Tracer::noteFreezing(ObjectId Tensor, bool Freezes) {
+  const Object &Listed = Memory.object(Tensor);
+  if (Listed.Origin != Birth::Existing || !Listed.Site)
+    return;
+  if (!Freezes)
+    llvm::erase_if(Frozen,
+                   [&](ObjectId Module) { return isWithin(Tensor, Module); });
+  else if (Repetitions.empty() || isInEveryPass())
+    unite(Frozen, Listed.PartOf);
+}
+
 bool Tracer::isFrozen(ObjectId Module) const {
-  return llvm::any_of(FrozenTensors, [&](ObjectId Id) {
-    return isWithin(Id, Module) ||
-           llvm::any_of(Memory.object(Id).PartOf, [&](ObjectId Owner) {
-             return isWithin(Module, Owner);
-           });
-  });
+  return llvm::any_of(Frozen,
+                      [&](ObjectId Id) { return isWithin(Module, Id); });
 }
 
 bool Tracer::lacksEval(const Pass &Visit, const Fates &Fate) {
@@ -28,9 +35,14 @@ bool Tracer::lacksEval(const Pass &Visit, const Fates &Fate) {
                              Change.StepsBefore == Visit.StepsBefore);
                    }) ||
       Visit.PartsDiffer || Visit.Differentiates ||
-      (Visit.In && Loops[*Visit.In].Updates) ||
+
       anyIn(Visit.Results, Fate.FeedUpdate) ||
       !api::has(stateOf(Visit.Module), api::State::Mode))
+    return false;
+  // Among updates, only a score that is taken between epochs is an evaluation.
+  if (Visit.In && Loops[*Visit.In].Updates &&
+      (Loops[*Visit.In].Steps || Visit.Gradients != api::GradMode::Off ||
+       !anyIn(Visit.Results, Fate.Scored)))
     return false;
   // A pass whose result is dropped is there to warm something up.
   if (!anyIn(Visit.Results, Fate.ActedOn) &&
@@ -66,7 +78,7 @@ bool Tracer::lacksGuard(const Pass &Visit, const Fates &Fate) {
                        [&](ObjectId Id) {
                          return node(Id).Detached && !node(Id).Used;
                        }) &&
-         !isFrozen(Visit.Module) && stateOf(Visit.Module) != api::State::Mode;
+         !Visit.IsFrozen && stateOf(Visit.Module) != api::State::Mode;
 }
 
 /// The `eval()` that a pass which trains its model runs under, if there is one.
@@ -77,7 +89,7 @@ const Tracer::ModeChange *Tracer::evalBeforeUpdate(const Pass &Visit,
   });
   if (Eval == Visit.Modes.end() || Visit.PartsDiffer || Visit.OnTrainable ||
       Visit.StepsBefore == Updates.size() ||
-      !anyIn(Visit.Results, Fate.Differentiated) || isFrozen(Visit.Module) ||
+      !anyIn(Visit.Results, Fate.Differentiated) || Visit.IsFrozen ||
       !api::has(stateOf(Visit.Module), api::State::Mode))
     return nullptr;
   // On some paths is enough if it follows an update and nothing in any loop
@@ -143,6 +155,8 @@ bool Tracer::judgePasses(const Fates &Fate) {
     const bool IsDifferentiated = llvm::any_of(All, [&](const Pass *P) {
       return anyIn(P->Results, Fate.Differentiated);
     });
+    if (IsDifferentiated)
+      Whole.noteDifferentiated(First.Where.Site);
     if (!IsDifferentiated && lacksGuard(First, Fate)) {
       AnyLacksGuard = true;
       const bool NewScope =

@@ -236,7 +236,8 @@ Value Tracer::runModule(const api::Call &C) {
                       }),
          Does.Differentiates,
          llvm::any_of(LoadedModules,
-                      [&](ObjectId Id) { return isWithin(Module, Id); })});
+                      [&](ObjectId Id) { return isWithin(Module, Id); }),
+         isFrozen(Module)});
   }
   return {Made};
 }

@@ -167,7 +167,10 @@ Value Tracer::callLibrary(const api::Call &C, Operands &Given) {
     return Made;
   case Operation::Load:
     unite(LoadedModules, Arguments);
-    escapeDrivers(Arguments);
+    // An optimizer that is rebuilt and then loaded has its state back.
+    for (const ObjectId Id : Arguments)
+      if (auto *Known = Drivers.find(Id); Known != Drivers.end())
+        Known->second.RebuiltIn.reset();
     return Made;
   case Operation::Backward:
     backward(C, C.Receiver || Given.Arguments.empty()

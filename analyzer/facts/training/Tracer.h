@@ -47,7 +47,8 @@ private:
 
   /// Sets of objects, each closed over what its members are computed from.
   struct Fates {
-    llvm::DenseSet<ObjectId> Differentiated, FeedUpdate, KeptAttached, ActedOn;
+    llvm::DenseSet<ObjectId> Differentiated, FeedUpdate, KeptAttached, ActedOn,
+        Scored;
   };
 
   struct Loop {
@@ -76,7 +77,8 @@ private:
     api::GradMode Gradients;
     std::optional<size_t> In;
     size_t StepsBefore;
-    bool PartsDiffer, OnConstants, OnTrainable, Differentiates, Loaded;
+    bool PartsDiffer, OnConstants, OnTrainable, Differentiates, Loaded,
+        IsFrozen;
     bool DetachedAtOnce = false;
   };
 
@@ -155,6 +157,7 @@ private:
   Value runModule(const api::Call &C);
 
   // PassVerdicts.cpp
+  void noteFreezing(ObjectId Tensor, bool Freezes);
   bool isFrozen(ObjectId Module) const;
   bool lacksEval(const Pass &Visit, const Fates &Fate);
   bool lacksGuard(const Pass &Visit, const Fates &Fate);
@@ -188,7 +191,7 @@ private:
   bool SetsGradMode = false;
   SourceLocation Via;
   std::map<ObjectId, Node> Nodes;
-  Ids BackwardRoots, Lent, Acting, LoadedModules, FrozenTensors;
+  Ids BackwardRoots, Lent, Acting, LoadedModules, Frozen;
 
   std::vector<Loop> Loops;
   std::optional<size_t> CurrentLoop;

@@ -1,5 +1,7 @@
 #include "facts/update/Flow.h"
 
+#include "llvm/ADT/Sequence.h"
+
 namespace clang::nntidy::facts {
 
 static bool isMarker(const Event &Node) {

@@ -1,6 +1,7 @@
 #include "facts/update/Schedulers.h"
 
 #include "api/Types.h"
+#include "llvm/ADT/Sequence.h"
 #include <deque>
 
 namespace clang::nntidy::facts {

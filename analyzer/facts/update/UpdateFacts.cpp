@@ -4,6 +4,7 @@
 #include "facts/Walk.h"
 #include "facts/update/Flows.h"
 #include "facts/update/Schedulers.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace clang::nntidy::facts {
 

@@ -1,0 +1,68 @@
+#include "report/Formats.h"
+
+#include "report/Text.h"
+
+namespace clang::nntidy::report {
+
+using llvm::json::OStream;
+
+static void writeMessage(const Message &At, OStream &Json) {
+  Json.attribute("file", jsonText(displayPath(At.File)));
+  Json.attribute("line", At.Line);
+  Json.attribute("column", At.Column);
+  Json.attribute("message", jsonText(At.Text));
+}
+
+static void writeMessages(llvm::StringRef Name, llvm::ArrayRef<Message> All,
+                          OStream &Json) {
+  Json.attributeArray(Name, [&] {
+    for (const Message &Each : All)
+      Json.object([&] { writeMessage(Each, Json); });
+  });
+}
+
+static void writeFix(const Fix &Cure, OStream &Json) {
+  Json.attribute("title", jsonText(Cure.Title));
+  Json.attribute("safe", Cure.IsSafe);
+  Json.attributeArray("edits", [&] {
+    for (const Edit &Each : Cure.Edits)
+      Json.object([&] {
+        Json.attribute("file", jsonText(displayPath(Each.File)));
+        Json.attribute("offset", Each.Offset);
+        Json.attribute("length", Each.Length);
+        Json.attribute("text", jsonText(Each.Text));
+      });
+  });
+}
+
+void printJson(const Report &Run, llvm::raw_ostream &Out) {
+  OStream Json(Out, 2);
+  Json.object([&] {
+    Json.attribute("version", 1);
+    Json.attribute("checked", Run.Checked);
+    Json.attributeArray("findings", [&] {
+      for (const Finding &Each : Run.Findings)
+        Json.object([&] {
+          Json.attribute("check", Each.Check);
+          Json.attribute("level", Each.IsError ? "error" : "warning");
+          writeMessage(Each.Warning, Json);
+          writeMessages("notes", Each.Notes, Json);
+          if (Each.Cure.Edits.empty())
+            Json.attribute("fix", nullptr);
+          else
+            Json.attributeObject("fix", [&] { writeFix(Each.Cure, Json); });
+        });
+    });
+    Json.attributeArray("problems", [&] {
+      for (const Problem &Each : Run.Problems)
+        Json.object([&] {
+          Json.attribute("file", jsonText(displayPath(Each.File)));
+          Json.attribute("message", jsonText(Each.Summary));
+          writeMessages("errors", Each.Errors, Json);
+        });
+    });
+  });
+  Out << '\n';
+}
+
+} // namespace clang::nntidy::report

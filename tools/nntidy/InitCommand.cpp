@@ -1,0 +1,134 @@
+#include "Commands.h"
+#include "Yaml.h"
+
+#include "checks/Catalogue.h"
+#include "driver/Paths.h"
+#include "driver/project/Project.h"
+#include "report/Files.h"
+#include "report/Text.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace clang::nntidy {
+
+namespace cl = llvm::cl;
+namespace fs = llvm::sys::fs;
+
+cl::SubCommand &initCommand() {
+  static cl::SubCommand Command(
+      "init", "Add nntidy to .clang-tidy, .clangd and .pre-commit-config.yaml");
+  return Command;
+}
+
+static cl::opt<std::string> Folder(cl::Positional, cl::desc("[FOLDER]"),
+                                   cl::init("."), cl::sub(initCommand()),
+                                   cl::cat(ownOptions()));
+
+constexpr StringRef Hooks = R"(- repo: local
+  hooks:
+    - id: nntidy-gen
+      name: nntidy gen
+      entry: nntidy gen --hook
+      language: system
+      types_or: [c++, cuda]
+      require_serial: true
+    - id: nntidy-check
+      name: nntidy check
+      entry: nntidy check --hook
+      language: system
+      types_or: [c++, cuda]
+      require_serial: true
+)";
+
+static llvm::Expected<std::string> tidyWithChecks(StringRef Text,
+                                                  StringRef Root) {
+  // A new file would otherwise hide the one that applies now.
+  if (Text.empty())
+    for (StringRef Up = llvm::sys::path::parent_path(Root); !Up.empty();
+         Up = llvm::sys::path::parent_path(Up))
+      if (fs::exists(Up + "/.clang-tidy"))
+        return withChecks("InheritParentConfig: true\n", checks::DefaultChecks);
+  return withChecks(Text, checks::DefaultChecks);
+}
+
+/// clangd guesses no flags, so without a database it is given those for
+/// LibTorch.
+static llvm::Expected<std::string> clangdWithChecks(StringRef Text,
+                                                    StringRef Root) {
+  std::string Lines = "# For nntidy-clangd.\nDiagnostics:\n  ClangTidy:\n    "
+                      "FastCheckFilter: Loose\n";
+  const std::string File = (Root + "/main.cpp").str();
+  driver::Databases Commands("", std::nullopt);
+  llvm::Expected<driver::Commands> Found = Commands.commandsFor(File);
+  if (!Found)
+    return Found.takeError();
+  if (Found->Database.empty() && !Text.contains("CompileFlags")) {
+    llvm::Expected<driver::Flags> Guessed =
+        driver::flagsFor(File, std::move(Commands));
+    if (!Guessed)
+      return Guessed.takeError();
+    Guessed->addFolder(driver::IncludeFolder::Group::System,
+                       driver::ownPrefix() + "/include");
+    Lines += "---\n# This machine's LibTorch. Remove it once there is a "
+             "compile_commands.json.\n"
+             "If:\n  PathExclude: .*\\.c\nCompileFlags:\n  Add:\n    - -xc++\n "
+             "   - -std=c++" +
+             Guessed->Standard + "\n";
+    for (const driver::IncludeFolder &Each : Guessed->Folders)
+      if (Each.Kind == driver::IncludeFolder::Group::System)
+        llvm::raw_string_ostream(Lines)
+            << "    - " << report::jsonText("-isystem" + Each.Path) << '\n';
+  }
+  return withLines(Text, (Text.trim().empty() ? "" : "---\n") + Lines);
+}
+
+int runInit() {
+  if (!fs::is_directory(Folder))
+    return fail(Folder + " is not a folder");
+  const std::string Root = driver::canonical(Folder);
+  struct Step {
+    StringRef Name;
+    /// It is set up if it has this outside a comment.
+    StringRef Sign;
+    llvm::Expected<std::string> (*Extend)(StringRef Text, StringRef Root);
+  };
+  const Step Steps[] = {
+      {".clang-tidy", "torch-*", tidyWithChecks},
+      {".clangd", "FastCheckFilter", clangdWithChecks},
+      {".pre-commit-config.yaml", "nntidy-check",
+       [](StringRef Text, StringRef) { return withRepo(Text, Hooks); }}};
+
+  std::vector<std::pair<std::string, std::string>> Writes;
+  for (const Step &Each : Steps) {
+    const std::string Path = (Root + "/" + Each.Name).str();
+    const auto Buffer = llvm::MemoryBuffer::getFile(Path);
+    if (!Buffer && fs::exists(Path))
+      return fail(llvm::createFileError(Path, Buffer.getError()));
+    const StringRef Text = Buffer ? (*Buffer)->getBuffer() : "";
+    const auto Lines = llvm::split(Text, '\n');
+    if (std::any_of(Lines.begin(), Lines.end(), [&](StringRef Line) {
+          return Line.split('#').first.contains(Each.Sign);
+        })) {
+      llvm::outs() << report::displayPath(Path) << " is set up already\n";
+      continue;
+    }
+    llvm::Expected<std::string> Extended = Each.Extend(Text, Root);
+    if (!Extended)
+      return fail(
+          "nothing was written, because " + report::displayPath(Path) +
+          " cannot be extended: " + llvm::toString(Extended.takeError()));
+    Writes.emplace_back(Path, std::move(*Extended));
+  }
+  for (const auto &[Path, Text] : Writes) {
+    const bool Existed = fs::exists(Path);
+    if (llvm::Error Failure = report::writeAtomically(Path, Text))
+      return fail(std::move(Failure));
+    llvm::outs() << report::displayPath(Path)
+                 << (Existed ? " was extended\n" : " was written\n");
+  }
+  llvm::outs() << "Next: run 'nntidy check' and 'pre-commit install', and have "
+                  "your editor start nntidy-clangd.\n";
+  return 0;
+}
+
+} // namespace clang::nntidy
