@@ -260,8 +260,13 @@ Fix &Fix::remove(const facts::Path &At) {
   }
   const StringRef Rest = after(End).take_until(endsLine);
   if (llvm::all_of(before(Begin), isBlank) && llvm::all_of(Rest, isBlank)) {
-    Begin = Begin.getLocWithOffset(-static_cast<int>(before(Begin).size()));
-    End = End.getLocWithOffset(Rest.size() + lineEnd(End).size());
+    // It takes the line end in front, because Clang widens a removal that a
+    // space follows.
+    const SourceLocation Line =
+        Begin.getLocWithOffset(-static_cast<int>(before(Begin).size()));
+    const bool AfterCrLf = after(Line.getLocWithOffset(-2)).starts_with("\r\n");
+    Begin = Line.getLocWithOffset(AfterCrLf ? -2 : -1);
+    End = End.getLocWithOffset(Rest.size());
   } else {
     End = End.getLocWithOffset(Rest.take_while(isBlank).size());
   }

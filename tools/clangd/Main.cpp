@@ -3,6 +3,7 @@
 // of its own functions.
 #include "checks/Catalogue.h"
 #include "driver/project/Configuration.h"
+#include "driver/project/Toolchain.h"
 
 using clang::tidy::ClangTidyOptions;
 using llvm::StringRef;
@@ -34,5 +35,11 @@ ClangTidyOptions optionsFor(Provider From, StringRef File) {
 }
 
 int main(int Count, char **Words) {
-  return clang::clangd::clangdMain(Count, Words);
+  // clangd looks for Clang's headers beside itself. The user's option, being
+  // later, wins.
+  std::string Resources =
+      "--resource-dir=" + clang::nntidy::driver::resourceFolder();
+  std::vector<char *> All(Words, Words + Count + 1);
+  All.insert(All.begin() + 1, Resources.data());
+  return clang::clangd::clangdMain(Count + 1, All.data());
 }

@@ -22,8 +22,8 @@ Toolchains::Toolchains()
   ::unsetenv("CPLUS_INCLUDE_PATH");
 }
 
-/// A package puts Clang in nntidy's own prefix, wherever that is.
-static std::string resourceFolder() {
+std::string resourceFolder() {
+  // A package puts Clang in nntidy's own prefix, wherever that is.
   const std::string Beside =
       ownPrefix() + "/lib/clang/" + std::to_string(LLVM_VERSION_MAJOR);
   return fs::is_directory(Beside) ? Beside : NNTIDY_RESOURCE_DIR;

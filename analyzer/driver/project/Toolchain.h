@@ -6,6 +6,9 @@
 
 namespace clang::nntidy::driver {
 
+/// The folder whose `include` holds Clang's own headers.
+std::string resourceFolder();
+
 /// Judges by the files around a compiler and never runs it, because a
 /// compilation database may name any program.
 class Toolchains {

@@ -34,8 +34,12 @@ State States::ofModule(const Trace &In, ObjectId Id, bool OnlyUnregistered) {
   for (const ObjectId Child : Module.Children)
     if (!OnlyUnregistered || All.isRegistered(In, Child) == Answer::No)
       Found |= of(In, Child, OnlyUnregistered);
-  // Nobody passes a container around for its activations alone.
-  if (api::isModuleContainer(Module.Class) && Module.Source)
+  // Nobody passes a container around, or writes a factory in another file, for
+  // its activations alone.
+  const auto *Factory = dyn_cast_or_null<CallExpr>(Module.Site);
+  const bool FromElsewhere = Factory && Factory->getDirectCallee() &&
+                             All.code().isUsers(Factory->getDirectCallee());
+  if (api::isModuleContainer(Module.Class) && (Module.Source || FromElsewhere))
     Found |= State::Parameters;
   if (All.code().isUsers(Module.Class))
     return Found | ofClass(Module.Class);
@@ -60,12 +64,8 @@ State States::ofConstruction(const Trace &In) {
   State Found = State::None;
   if (!In.Self)
     return Found;
-  // A part from a factory that is not visible goes by its class.
   for (const ObjectId Child : In[*In.Self].Children)
-    Found |= In[Child].Origin != Birth::Unknown ? heldBy(In, Child)
-             : api::isModuleContainer(In[Child].Class)
-                 ? State::Parameters
-                 : ofClass(In[Child].Class);
+    Found |= heldBy(In, Child);
   for (const CellId Member : In[*In.Self].Members)
     for (const ObjectId Id : In.leaves(In.Memory.load(Member))) {
       if (In[Id].Origin == Birth::Empty)
