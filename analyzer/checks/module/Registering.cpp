@@ -211,4 +211,10 @@ Fix registerMember(const facts::UserCode &Code, const facts::Member &Member) {
   return Edit;
 }
 
+SourceLocation placeOf(const facts::Member &Member) {
+  return Member.Field->isFromASTFile() && Member.Filled.isValid()
+             ? Member.Filled
+             : Member.Field->getLocation();
+}
+
 } // namespace clang::nntidy::checks

@@ -12,7 +12,7 @@ class UnregisteredContainerCheck : public TorchCheck {
     for (const facts::Member &M : Facts.registration().Members) {
       if (M.Kind != facts::MemberKind::Container || !M.isForgotten())
         continue;
-      diag(M.Field->getLocation(),
+      diag(placeOf(M),
            "member %0 of %1 holds %select{tensors|modules}2 that are never "
            "registered; %3")
           << M.Field << quoted(M.Field->getParent()) << M.HoldsModules

@@ -12,8 +12,7 @@ class UnregisteredTensorCheck : public TorchCheck {
     for (const facts::Member &M : Facts.registration().Members) {
       if (M.Kind != facts::MemberKind::Tensor || !M.isForgotten())
         continue;
-      diag(M.Field->getLocation(),
-           "tensor member %0 of %1 is never registered; %2")
+      diag(placeOf(M), "tensor member %0 of %1 is never registered; %2")
           << M.Field << quoted(M.Field->getParent())
           << consequence(M.Lost, "it");
       note(M.Filled, "it gets its value here");
