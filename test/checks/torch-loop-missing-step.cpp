@@ -18,6 +18,7 @@ inline void one_of_two(nn::Linear a, nn::Linear b, Tensor x) {
   }
 }
 inline void resumed(nn::Linear model, Tensor x) {
+  x.data() -= x.grad();
   // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-missing-step]
   optim::Adam optimizer(model->parameters());
   load(optimizer, "optimizer.pt");

@@ -33,6 +33,21 @@ inline void fit(Net model, optim::SGD &optimizer, const Batches &batches) {
   }
 }
 
+inline float between_epochs(const Batches &batches, Tensor x, Tensor labels) {
+  Net model;
+  optim::SGD optimizer(model->parameters(), 0.1);
+  float accuracy = 0;
+  for (int epoch = 0; epoch < 9; ++epoch) {
+    for (const auto &batch : batches)
+      update(optimizer, model(batch.data).sum());
+    NoGradGuard no_grad;
+    save(model(x), "sample.pt");
+    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-eval]
+    accuracy = model(x).argmax(1).eq(labels).sum().item<float>();
+  }
+  return accuracy;
+}
+
 // The rest must stay silent.
 
 struct World {

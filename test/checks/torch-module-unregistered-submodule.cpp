@@ -55,6 +55,24 @@ inline void build() {
   std::make_shared<Generic<nn::Embedding>>(4);
 }
 
+nn::Sequential blockFromElsewhere();
+
+struct FromFactory : nn::Module {
+  nn::Sequential block = register_module("block", blockFromElsewhere());
+};
+
+struct FilledElsewhere : nn::Module {
+  nn::Sequential block{nullptr};
+  FilledElsewhere();
+};
+
+struct HoldsUnseenBlocks : nn::Module {
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: module member 'filled'
+  std::shared_ptr<FilledElsewhere> filled = std::make_shared<FilledElsewhere>();
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: module member 'part'
+  std::shared_ptr<FromFactory> part = std::make_shared<FromFactory>();
+};
+
 // The rest must stay silent.
 
 struct Stateless : nn::Module {
@@ -87,17 +105,6 @@ struct ChildrenRegistered : nn::Module {
 struct ThroughPointer : nn::Module {
   nn::Linear *fc = new nn::Linear(4, 4);
   ThroughPointer() { register_module("fc", *fc); }
-};
-
-nn::Sequential blockFromElsewhere();
-
-struct FromFactory : nn::Module {
-  nn::Sequential block = register_module("block", blockFromElsewhere());
-};
-
-struct HoldsFromFactory : nn::Module {
-  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: module member 'part'
-  std::shared_ptr<FromFactory> part = std::make_shared<FromFactory>();
 };
 
 struct Factory : nn::Module {

@@ -109,7 +109,7 @@ static std::optional<Generated> generate(const std::string &File, bool InClass,
   }
   if (Run->Problems.empty() && (!Plan || Plan->Classes.empty()))
     Run->Problems.push_back({File, "has no class with NNTIDY_MODULE", {}});
-  else if (Run->Problems.empty() && !Plan->Faults.empty())
+  if (Run->Problems.empty() && Plan && !Plan->Faults.empty())
     Run->Problems.push_back({File, "nothing was generated", Plan->Faults});
   report::printProblems(*Run, llvm::errs());
   if (!Plan || !Run->Problems.empty())

@@ -15,7 +15,7 @@ std::string modelOf(Fix &Edit, const CallExpr *Pass) {
 }
 
 Path evaluationAround(const facts::UserCode &Code, const CallExpr *Pass) {
-  const Path Own(Code, Pass->getExprLoc());
+  Path Own(Code, Pass->getExprLoc());
   Path Loop = Own.outer();
   while (Loop.statement() && !facts::isLoop(Loop.statement()))
     Loop = Loop.outer();

@@ -55,7 +55,9 @@ State States::ofField(const ValueDecl *Field) {
       api::kindOf(Field->getType()) == api::TypeKind::Borrowed)
     return Found;
   for (const QualType Leaf : api::leavesOf(Field->getType()))
-    if (api::kindOf(Leaf) == api::TypeKind::Module)
+    if (api::isModuleContainer(api::classOf(Leaf)))
+      Found |= State::Parameters;
+    else if (api::kindOf(Leaf) == api::TypeKind::Module)
       Found |= ofClass(api::classOf(Leaf));
   return Found;
 }

@@ -214,7 +214,7 @@ void Tracer::judgeDrivers() {
     // An update by hand reads the gradients, and another optimizer may be the
     // one that is meant.
     const Ids Owners = ownersIn(Each.Arguments);
-    if (ReadsGradients || llvm::any_of(Updates, [&](const Step &Update) {
+    if (Each.GradientsRead || llvm::any_of(Updates, [&](const Step &Update) {
           return !Update.OwnersKnown || intersect(Update.Owners, Owners);
         }))
       continue;

@@ -184,6 +184,8 @@ Value Tracer::callLibrary(const api::Call &C, Operands &Given) {
   case Operation::Gradient:
   case Operation::MutableGradient:
     ReadsGradients = true;
+    for (auto &[Id, Each] : Drivers)
+      Each.GradientsRead = true;
     return Made;
   default:
     break;

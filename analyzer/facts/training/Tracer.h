@@ -93,7 +93,7 @@ private:
     std::optional<size_t> RebuiltIn = std::nullopt;
     SmallVector<std::pair<const Expr *, std::optional<size_t>>, 1> Steps = {};
     SmallVector<size_t, 1> ClearedIn = {};
-    bool Escaped = false;
+    bool Escaped = false, GradientsRead = false;
   };
 
   struct Step {
