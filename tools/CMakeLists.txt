@@ -47,7 +47,8 @@ nntidy_plugin(clang-tidy)
 nntidy_plugin(clang plugins/CompilerPlugin.cpp)
 target_link_libraries(nntidy-clang-checks PRIVATE nntidy-driver)
 
-if(TARGET clangdMain)
+# Debian builds clangd with its remote index, which would need gRPC.
+if(TARGET clangdMain AND NOT TARGET clangdRemoteIndexServiceProto)
   set(is_fast _ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE)
   set(options_for _ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_)
   add_executable(nntidy-clangd clangd/Main.cpp)
@@ -59,7 +60,7 @@ if(TARGET clangdMain)
                         "$<LINK_LIBRARY:WHOLE_ARCHIVE,clangDaemonTweaks>" clangDaemon)
   install(TARGETS nntidy-clangd)
 else()
-  message(STATUS "nntidy: this LLVM has no clangd libraries, so nntidy-clangd is left out")
+  message(STATUS "nntidy: this LLVM has no clangd libraries that stand alone, so nntidy-clangd is left out")
 endif()
 
 install(EXPORT nntidy-program NAMESPACE nntidy:: DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")

@@ -103,7 +103,7 @@ struct NetImpl : nntidy::Cloneable<NetImpl> {
     for (auto &conv : convs)
       x = x + conv(x);
     x = gate->forward(x) + experts.at(3)(x) + experts.at(7)(x);
-    x = any.forward(x) + named->forward(x) + present.value()(x);
+    x = any.forward(x) + named->forward(x) + (present ? (*present)(x) : x);
     x = list[0]->as<nn::Linear>()->forward(x) +
         dict["only"]->as<nn::Linear>()->forward(x);
     x = x * gates.at("input") * fixed * scale + small + offsets->at(0);

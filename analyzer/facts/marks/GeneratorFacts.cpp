@@ -91,7 +91,7 @@ findLateMember(const Trace &In, const Generation &Call,
   WrongCall Result{Cause::TooEarly, In.Class, In.Constructor,
                    Call.Site->getExprLoc()};
   for (const FieldDecl *Field : Call.Fields) {
-    const std::optional<CellId> Id = In.Memory.findMember(*In.Self, Field);
+    const std::optional<CellId> Id = In.memberOfSelf(Field);
     if (!Id || llvm::any_of(Registration.Rebindings, [&](const Rebinding &R) {
           return R.Field && keyOf(R.Field) == keyOf(Field);
         }))

@@ -50,8 +50,7 @@ std::vector<Completion> findCompletions(const Evidence &About,
       New.In = Each->In->Constructor;
     New.IsComputed = !Each->object().Inputs.empty();
     if (Each->DuringConstruction)
-      if (const auto Id =
-              Each->In->Memory.findMember(*Each->In->Self, About.Field))
+      if (const auto Id = Each->In->memberOfSelf(About.Field))
         New.MayBeEmpty =
             llvm::any_of(Each->In->Memory.load(*Id), [&](ObjectId Held) {
               return (*Each->In)[Held].Origin == Birth::Empty;

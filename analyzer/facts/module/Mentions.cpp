@@ -86,7 +86,7 @@ static bool isLeftEmpty(const Program &All, const FieldDecl *Field) {
       }))
     return false;
   return llvm::all_of(All.constructionsOf(Class), [&](const Trace *In) {
-    const std::optional<CellId> Id = In->Memory.findMember(*In->Self, Field);
+    const std::optional<CellId> Id = In->memberOfSelf(Field);
     const Ids Held = Id ? In->Memory.load(*Id) : Ids();
     return !Held.empty() && llvm::all_of(Held, [&](ObjectId Each) {
       return (*In)[Each].Origin == Birth::Empty && !(*In)[Each].Escaped;
@@ -158,7 +158,7 @@ findUnusedMembers(const Program &All, const RegistrationFacts &Registration) {
         anyMethod(Class, Code, MayUseAny))
       continue;
     if (llvm::any_of(All.constructionsOf(Class), [&](const Trace *In) {
-          const auto Id = In->Memory.findMember(*In->Self, Each.Field);
+          const auto Id = In->memberOfSelf(Each.Field);
           return Id &&
                  llvm::any_of(In->leaves(In->Memory.load(*Id)),
                               [&](ObjectId Held) {

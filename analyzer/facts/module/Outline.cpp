@@ -149,7 +149,7 @@ void Outliner::addMarked(const CXXRecordDecl *Class,
   Entry.Optional = Member.Optional || Member.Form.Optional;
   Entry.Frozen = Member.Frozen;
   for (const Trace *In : All.constructionsOf(Class))
-    if (const auto Cell = In->Memory.findMember(*In->Self, Member.Field))
+    if (const auto Cell = In->memberOfSelf(Member.Field))
       if (const Ids Held = In->leaves(In->Memory.load(*Cell));
           Held.size() == 1 && !IsTensor && (*In)[Held.front()].Class) {
         OutlineEntry Actual = describe(*In, Held.front(), 0);
@@ -160,15 +160,18 @@ void Outliner::addMarked(const CXXRecordDecl *Class,
 }
 
 void Outliner::addCalls(const Trace &In) {
+  if (!In.Self)
+    return;
+  const ObjectId Self = *In.Self;
   for (const Registration &Call : In.Registrations) {
-    if (Call.IsGenerated || !llvm::is_contained(Call.Owners, *In.Self))
+    if (Call.IsGenerated || !llvm::is_contained(Call.Owners, Self))
       continue;
     for (const ObjectId Id : In.leaves(Call.Objects)) {
       if (In[Id].Origin == Birth::Empty && Call.Objects.size() > 1)
         continue;
       OutlineEntry Entry = describe(In, Id, 0);
-      Entry.Key =
-          Call.Key ? Call.Key->str() : api::patternOf(Call.Site->getArg(0));
+      const auto Key = Call.Key;
+      Entry.Key = Key ? Key->str() : api::patternOf(Call.Site->getArg(0));
       if (Call.How == Operation::RegisterBuffer)
         Entry.Role = "buffer";
       Entry.Frozen =
@@ -180,7 +183,7 @@ void Outliner::addCalls(const Trace &In) {
           Home && Members.contains(keyOf(Home)) ? Home : nullptr);
     }
   }
-  llvm::append_range(Result.Entries, partsOf(In, *In.Self, 0));
+  llvm::append_range(Result.Entries, partsOf(In, Self, 0));
 }
 
 void Outliner::addUnlisted(const FieldDecl *Field) {

@@ -19,6 +19,11 @@ struct Trace : Run {
   /// The member that \p Id was found in or first stored in, if any.
   const FieldDecl *homeOf(ObjectId Id) const;
 
+  /// The cell of a member of the object under construction.
+  std::optional<CellId> memberOfSelf(const ValueDecl *Field) const {
+    return Self ? Memory.findMember(*Self, Field) : std::nullopt;
+  }
+
   /// In the registry of a module, itself or through containers.
   llvm::DenseSet<ObjectId> Registered;
   /// Might be: it escaped, or its own parts are registered one by one.

@@ -53,7 +53,7 @@ static void readReset(const Program &All, const Trace &In, States &Holds,
   using Cause = BadReset::Cause;
   SmallVector<const Registration *> Inside, Outside;
   for (const Registration &Call : In.Registrations)
-    if (llvm::is_contained(Call.Owners, *In.Self) &&
+    if (In.Self && llvm::is_contained(Call.Owners, *In.Self) &&
         Call.How != Operation::ReplaceModule)
       (Call.InReset ? Inside : Outside).push_back(&Call);
   // A constructor may repeat what `reset()` does, and never call it.

@@ -103,7 +103,10 @@ bool Finder::isUnderMode(SourceLocation Site) const {
 }
 
 std::optional<BlindDropout> Finder::readOptions(BlindDropout Found) const {
-  const Expr *Options = Found.Function->Options;
+  if (!Found.Function)
+    return std::nullopt;
+  const api::Dropout Called = *Found.Function;
+  const Expr *Options = Called.Options;
   bool Known = true;
   if (const ValueDecl *Name = declarationIn(Options)) {
     Options = Places.onlyValueOf(Options);
@@ -125,7 +128,7 @@ std::optional<BlindDropout> Finder::readOptions(BlindDropout Found) const {
     }
   });
   if (!Known || mayFollowMode(Found.Flag) || anyCall(Options, asksMode) ||
-      (!Found.Flag && Found.Function->OptionsClass.empty()))
+      (!Found.Flag && Called.OptionsClass.empty()))
     return std::nullopt;
   return Found;
 }

@@ -157,7 +157,7 @@ SmallVector<Setting, 2> Finder::settingsIn(const Expr *Options) const {
     } else if (C || Made) {
       const Expr *First =
           Made ? (Made->getNumArgs() ? Made->getArg(0) : nullptr)
-               : (C->Arguments.empty() ? nullptr : C->Arguments.front());
+               : (C && !C->Arguments.empty() ? C->Arguments.front() : nullptr);
       if (C && api::operationOf(*C) != api::Operation::Make &&
           api::operationOf(*C) != api::Operation::Move)
         break;

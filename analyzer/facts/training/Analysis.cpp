@@ -70,7 +70,7 @@ Analysis::builtInto(const ValueDecl *Field) const {
   if (All.hasUnseenConstructor(Class))
     return Found;
   for (const Trace *In : All.constructionsOf(Class)) {
-    const std::optional<CellId> Id = In->Memory.findMember(*In->Self, Field);
+    const std::optional<CellId> Id = In->memberOfSelf(Field);
     Ids Held = Id ? In->Memory.load(*Id) : Ids();
     llvm::erase_if(Held, [&](ObjectId Each) {
       return (*In)[Each].Origin == Birth::Empty;

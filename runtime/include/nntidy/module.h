@@ -137,6 +137,8 @@ template <typename Base> void Registry::base(Base &) {
 
 } // namespace nntidy
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
+
 /// Marks a class for `nntidy gen`, and gives it `register_members()`, which its
 /// constructor calls once the members have their values. The macro ends in the
 /// declaration of the function that the generator defines.
@@ -154,3 +156,5 @@ template <typename Base> void Registry::base(Base &) {
   }                                                                            \
   NNTIDY_MARK("generated")                                                     \
   void register_members([[maybe_unused]] ::nntidy::Registry &registry)
+
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
