@@ -25,6 +25,10 @@ struct Aliased : nn::Module {
   Aliased() { list->push_back(layers[0]); }
   Tensor forward(Tensor x) { return layers[0](body->forward(x)); }
 };
+struct OnlyWeights : nn::Module {
+  Tensor weight = register_parameter("weight", torch::ones({2}));
+  Tensor forward(Tensor) { throw std::logic_error("a kernel reads the weights"); }
+};
 struct Elsewhere : nn::Module {
   nn::Linear head = register_module("head", nn::Linear(2, 2));
   Tensor forward(Tensor x);

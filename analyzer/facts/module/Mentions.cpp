@@ -114,6 +114,14 @@ std::vector<EmptyHolder> findEmptyHolders(const Program &All) {
   return Found;
 }
 
+/// Such a `forward` marks a class that only holds weights for other code.
+static bool throwsAtOnce(const FunctionDecl *Definition) {
+  const auto *Body = dyn_cast_or_null<CompoundStmt>(Definition->getBody());
+  const auto *First =
+      Body ? dyn_cast_or_null<Expr>(Body->body_front()) : nullptr;
+  return First && isa<CXXThrowExpr>(First->IgnoreImplicit());
+}
+
 std::vector<const Member *>
 findUnusedMembers(const Program &All, const RegistrationFacts &Registration) {
   const UserCode &Code = All.code();
@@ -123,6 +131,7 @@ findUnusedMembers(const Program &All, const RegistrationFacts &Registration) {
   const auto MayUseAny = [&](const CXXMethodDecl *Method) {
     const FunctionDecl *Definition = Code.definitionOf(Method);
     return !Definition ||
+           (api::isForward(Method) && throwsAtOnce(Definition)) ||
            (!isa<CXXConstructorDecl>(Method) &&
             anyCall(Definition->getBody(), [](const api::Call &C) {
               const Operation How = api::operationOf(C);
