@@ -1,7 +1,7 @@
 // RUN: exits 1 nntidy check %s -- | %warnings
 
-#include <torch/script.h>
 #include <optional>
+#include <torch/script.h>
 #include <torch/torch.h>
 
 namespace missing_no_grad {
