@@ -115,9 +115,9 @@ static std::optional<Generated> generate(const std::string &File, bool InClass,
   if (!Plan || !Run->Problems.empty())
     return std::nullopt;
 
+  const std::string Written = driver::canonical(Result.Path);
   llvm::erase_if(Result.Inputs, [&](StringRef Input) {
-    return Input.ends_with(api::GeneratedSuffix) ||
-           Input == driver::canonical(Result.Path);
+    return Input.ends_with(api::GeneratedSuffix) || Input == Written;
   });
   if (!InClass && !StringRef(Plan->Source).contains(Reads.Regenerates))
     remark(File + " does not include its generated code; end it with " +

@@ -146,10 +146,11 @@ Value Tracer::followTensors(const api::Call &C, const Operands &Given,
       (How == Operation::Same && !api::mayCopyView(C)))
     return Made;
   if (How == Operation::RequireGradients) {
-    for (const ObjectId Id : Subject)
+    const bool Freezes = api::settingOf(C, Code.context()) != true;
+    for (const ObjectId Id : Subject) {
       node(Id).State = Graph::Unknown;
-    for (const ObjectId Id : Subject)
-      noteFreezing(Id, api::settingOf(C, Code.context()) != true);
+      noteFreezing(Id, Freezes);
+    }
     return Made;
   }
   noteLateUse(Inputs, C.Site->getExprLoc());

@@ -6,6 +6,11 @@
 
 namespace clang::nntidy::facts {
 
+/// \p C adds its argument to its receiver, in each pass of \p Loop.
+static Slip accumulationBy(const api::Call &C, const Stmt *Loop) {
+  return {C.Arguments.front(), Loop->getBeginLoc(), declarationIn(C.Receiver)};
+}
+
 bool Tracer::outlivesPass(const Value &Target) const {
   return CurrentLoop && !Target.Cells.empty() &&
          llvm::all_of(Target.Cells, [&](CellId Id) {
@@ -38,10 +43,7 @@ Value Tracer::assignTensor(const api::Call &C) {
                  llvm::binary_search(Memory.object(Total).Inputs, Old);
         }))
       Accumulations.push_back(
-          {{C.Arguments.front(), Repetitions.back().Site->getBeginLoc(),
-            declarationIn(C.Receiver)},
-           Total,
-           Added});
+          {accumulationBy(C, Repetitions.back().Site), Total, Added});
   }
   store(Target, New.Objects, C.Site,
         Target.IsElement ? Heap::Update::Element : Heap::Update::Replace);
@@ -70,10 +72,7 @@ std::optional<Value> Tracer::insertLoss(const api::Call &C, Operands &Given) {
       if (Copy.Storage)
         Borrowers[Copy.Storage].push_back(Id);
       Accumulations.push_back(
-          {{C.Arguments.front(), Repetitions.back().Site->getBeginLoc(),
-            declarationIn(C.Receiver)},
-           Id,
-           {Original}});
+          {accumulationBy(C, Repetitions.back().Site), Id, {Original}});
     }
     unite(Stored, Id);
   }
@@ -87,11 +86,9 @@ void Tracer::noteSum(const api::Call &C, const Operands &Given) {
   noteMeans(C.Site, C.Receiver, Given.Arguments.front().Objects);
   if (outlivesPass(Given.Receiver) && Gradients == api::GradMode::On)
     for (const ObjectId Total : Given.Receiver.Objects)
-      Accumulations.push_back(
-          {{C.Arguments.front(), Repetitions.back().Site->getBeginLoc(),
-            declarationIn(C.Receiver)},
-           Total,
-           valuesIn(Given.Arguments.front().Objects)});
+      Accumulations.push_back({accumulationBy(C, Repetitions.back().Site),
+                               Total,
+                               valuesIn(Given.Arguments.front().Objects)});
 }
 
 static bool mentions(const Stmt *Root, const ValueDecl *Variable) {
