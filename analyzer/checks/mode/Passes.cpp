@@ -19,10 +19,10 @@ Path evaluationAround(const facts::UserCode &Code, const CallExpr *Pass) {
   Path Loop = Own.outer();
   while (Loop.statement() && !facts::isLoop(Loop.statement()))
     Loop = Loop.outer();
-  if (!Loop.statement() ||
-      facts::anyCall(Loop.statement(), [&](const api::Call &C) {
-        return api::modeSetBy(C, Code.context()).has_value();
-      }))
+  const auto SetsMode = [&](const api::Call &C) {
+    return api::modeSetBy(C, Code.context()).has_value();
+  };
+  if (!Loop.statement() || facts::anyCall(Loop.statement(), SetsMode))
     return Own;
   // The module may be the loop's own variable.
   bool NamedOutside = true;
@@ -37,10 +37,7 @@ Path evaluationAround(const facts::UserCode &Code, const CallExpr *Pass) {
   const bool CallsUsers =
       facts::anyCall(Loop.statement(), [&](const api::Call &C) {
         const FunctionDecl *Callee = Code.definitionOf(C);
-        return Callee &&
-               facts::anyCall(Callee->getBody(), [&](const api::Call &Inner) {
-                 return api::modeSetBy(Inner, Code.context()).has_value();
-               });
+        return Callee && facts::anyCall(Callee->getBody(), SetsMode);
       });
   return NamedOutside && !CallsUsers ? Loop : Own;
 }

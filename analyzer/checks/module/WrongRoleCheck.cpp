@@ -8,7 +8,8 @@ class WrongRoleCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::WrongRole &R : facts::findWrongRoles(Facts.program())) {
+    const auto All = facts::findWrongRoles(Facts.program());
+    for (const facts::WrongRole &R : All) {
       const SourceLocation At =
           R.Field ? R.Field->getLocation() : R.Site->getExprLoc();
       if (!isFirstAt(At))
@@ -31,8 +32,7 @@ class WrongRoleCheck : public TorchCheck {
       // Every tensor of the list is a part of the one fault.
       Fix Train = fix("make it require gradients");
       llvm::DenseSet<SourceLocation> Done;
-      for (const facts::WrongRole &Other :
-           facts::findWrongRoles(Facts.program()))
+      for (const facts::WrongRole &Other : All)
         if ((R.Field ? Other.Field == R.Field : Other.Site == R.Site) &&
             Done.insert(Other.Tensor->getEndLoc()).second)
           Train.chain(Other.Tensor, "requires_grad_()");
