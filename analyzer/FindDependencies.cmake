@@ -45,3 +45,13 @@ if(NOT NNTIDY_HAS_LLVM AND NOT Torch_FOUND)
   message(FATAL_ERROR "nntidy needs LLVM 19 to 22 or LibTorch. "
                       "tools/dev build installs both.")
 endif()
+
+# The runtime parses safetensors' headers with it. It is headers only.
+find_path(NNTIDY_JSON_INCLUDE nlohmann/json.hpp)
+if(Torch_FOUND AND NOT NNTIDY_JSON_INCLUDE)
+  include(FetchContent)
+  FetchContent_Declare(nntidy_json GIT_REPOSITORY https://github.com/nlohmann/json.git
+                       GIT_TAG v3.12.0 GIT_SHALLOW ON SOURCE_SUBDIR single_include)
+  FetchContent_MakeAvailable(nntidy_json)
+  set(NNTIDY_JSON_INCLUDE "${nntidy_json_SOURCE_DIR}/single_include")
+endif()

@@ -1,10 +1,16 @@
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(nntidy-runtime STATIC ${sources})
 add_library(nntidy::runtime ALIAS nntidy-runtime)
 set_target_properties(nntidy-runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 target_include_directories(nntidy-runtime PUBLIC include)
 target_compile_features(nntidy-runtime PUBLIC cxx_std_20)
+target_include_directories(nntidy-runtime SYSTEM PRIVATE "${NNTIDY_JSON_INCLUDE}")
 target_link_libraries(nntidy-runtime PUBLIC torch)
 target_precompile_headers(nntidy-runtime PRIVATE <torch/torch.h>)
 
-install(TARGETS nntidy-runtime)
+add_executable(nntidy-checkpoint tool/checkpoint.cpp)
+target_link_libraries(nntidy-checkpoint PRIVATE nntidy::runtime)
+set_target_properties(nntidy-checkpoint PROPERTIES INSTALL_RPATH "${TORCH_INSTALL_PREFIX}/lib")
+nntidy_share_header(nntidy-checkpoint nntidy-runtime)
+
+install(TARGETS nntidy-runtime nntidy-checkpoint)

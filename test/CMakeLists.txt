@@ -1,4 +1,19 @@
-find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+function(nntidy_runtime_test name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE nntidy::runtime GTest::gmock_main)
+  target_compile_options(${name} PRIVATE -O0)
+  nntidy_share_header(${name} nntidy-torch-header)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+endfunction()
+
+add_subdirectory(runtime)
+add_subdirectory(gpu)
+if(NOT NNTIDY_HAS_LLVM)
+  return()
+endif()
+
 find_program(NNTIDY_LIT NAMES lit llvm-lit lit.py REQUIRED
              HINTS "${LLVM_TOOLS_BINARY_DIR}" "${LLVM_INSTALL_PREFIX}/build/utils/lit")
 find_program(NNTIDY_FILECHECK FileCheck REQUIRED
@@ -9,13 +24,13 @@ add_executable(nntidy-unit-tests ${unit_sources})
 target_link_libraries(nntidy-unit-tests PRIVATE nntidy-driver nntidy-checks GTest::gmock_main)
 target_precompile_headers(nntidy-unit-tests PRIVATE <gmock/gmock.h>)
 set_target_properties(nntidy-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
-include(GoogleTest)
 gtest_discover_tests(nntidy-unit-tests DISCOVERY_MODE PRE_TEST)
 
-add_subdirectory(runtime)
+add_subdirectory(python)
+add_subdirectory(fuzz)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-foreach(suite checks facts driver report fixes codegen hosts install docs tools)
+foreach(suite checks facts driver report fixes codegen hosts install docs tools fuzz python)
   add_test(NAME lit.${suite}
            COMMAND "${NNTIDY_LIT}" --verbose --show-unsupported "${CMAKE_CURRENT_BINARY_DIR}/${suite}")
 endforeach()

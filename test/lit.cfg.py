@@ -14,7 +14,7 @@ torch = Path(config.torch_include)
 config.name = "nntidy"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".cpp", ".test"]
-config.excludes = ["unit", "runtime", "support"]
+config.excludes = ["unit", "runtime", "support", "fuzzer.cpp", "oracle_test.cpp"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 
@@ -49,6 +49,7 @@ config.substitutions += [
     ("%plugin", str(build / "lib/nntidy-clang-tidy.so")),
     ("%torch_flags", f"-std=c++20 -isystem {torch} -isystem {torch}/torch/csrc/api/include"),
     ("%torch_include", str(torch)),
+    ("%oracle", str(build / "test/python/nntidy-oracle-tests")),
     ("%root", str(source)),
     ("%build", str(build)),
 ]
@@ -56,6 +57,8 @@ config.substitutions += [
 for program in ("g++", "script", "nvcc"):
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program.replace("+", "x"))
+if (build / "test/fuzz/nntidy-fuzzer").exists():
+    config.available_features.add("fuzzer")
 if Path("/usr/lib/llvm-22/lib/libclangTidy.a").exists():
     config.available_features.add("debian-llvm")
 
@@ -70,8 +73,15 @@ if other and major(other) != major(Path(config.llvm_tools, "clang-tidy")):
     config.available_features.add("other-clang-tidy")
     config.substitutions.append(("%other_clang_tidy", other))
 
-# `tools/dev test --all` sets these.
-for name in ("slow", "older_libtorch", "debian_libtorch", "llvm_19", "rattler_build"):
+# `tools/dev test` sets the first, and `--all` the rest.
+for name in (
+    "tensorboard",
+    "slow",
+    "older_libtorch",
+    "debian_libtorch",
+    "llvm_19",
+    "rattler_build",
+):
     if value := os.environ.get(f"NNTIDY_{name.upper()}"):
         config.available_features.add(name.replace("_", "-"))
         config.substitutions.append((f"%{name}", value))

@@ -15,9 +15,13 @@ endfunction()
 
 nntidy_example(faulty faulty.cpp)
 nntidy_example(classifier classifier.cpp)
+nntidy_example(linear linear.cpp)
+nntidy_example(overfit overfit.cpp)
 if(NNTIDY_HAS_LLVM)
   nntidy_example(generated generated.cpp)
   nntidy_generate(example-generated HEADERS generated.h)
+  nntidy_example(mlp mlp.cpp)
+  nntidy_generate(example-mlp HEADERS mlp.h)
 
   set(mended "${CMAKE_CURRENT_BINARY_DIR}/mended.cpp")
   add_custom_command(

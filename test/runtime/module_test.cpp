@@ -2,6 +2,7 @@
 #include "models.h"
 
 #include <gmock/gmock.h>
+#include <nntidy/state_dict.h>
 
 #include <sstream>
 
@@ -62,6 +63,7 @@ TEST_F(Generated, IsSavedForItsTwin) {
   model->eval();
   torch::save(model, "net.pt");
   torch::save(std::vector{x, model(x).detach()}, "run.pt");
+  nntidy::write_state_dict(nntidy::state_dict(model), "state.pt");
   EXPECT_EQ(model->named_buffers().size(), 13U);
 }
 

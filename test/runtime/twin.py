@@ -67,6 +67,7 @@ def schema(state):
 twin = Net().eval()
 saved = torch.jit.load("net.pt").state_dict()
 assert schema(saved) == schema(twin.state_dict()), (list(saved), list(twin.state_dict()))
+assert schema(torch.load("state.pt", weights_only=True)) == schema(saved)
 twin.load_state_dict(saved)
 x, y = torch.jit.load("run.pt").state_dict().values()
 torch.testing.assert_close(twin(x), y)

@@ -24,6 +24,7 @@ requirements:
     - clangxx =22.1.0
     - llvmdev =22.1.0
     - zlib
+    - nlohmann_json
   run:
     # The compiler brings Clang's own headers and a standard library to parse with.
     - clangxx =22.1.0

@@ -1,0 +1,68 @@
+// Running a model without training it.
+#pragma once
+
+#include <nntidy/audit.h>
+#include <nntidy/metrics.h>
+#include <nntidy/prefetch.h>
+
+#include <torch/utils.h>
+
+namespace nntidy {
+
+/// Evaluation mode and no gradients, for a scope: `nntidy::EvalGuard
+/// guard(model);`. Afterwards each submodule has the mode that it had, so a
+/// frozen batch norm stays frozen.
+class EvalGuard {
+public:
+  [[nodiscard]] explicit EvalGuard(ModuleRef model);
+  EvalGuard(const EvalGuard &) = delete;
+  ~EvalGuard();
+
+private:
+  torch::NoGradGuard no_grad_;
+  std::vector<std::pair<torch::nn::Module *, bool>> modes_;
+};
+
+namespace detail {
+
+template <typename Step, typename Batch>
+Scores scores_of(Step &step, Batch &batch) {
+  auto result = [&] {
+    if constexpr (std::is_invocable_v<Step &, Batch &>)
+      return step(batch);
+    else if constexpr (requires { batch.target; })
+      return step(batch.data, batch.target);
+    else
+      return std::apply(step, batch);
+  }();
+  if constexpr (std::is_same_v<decltype(result), torch::Tensor>)
+    return {{"loss", Mean(result, batch_size(batch))}};
+  else if constexpr (std::is_same_v<decltype(result), Mean>)
+    return {{"loss", result}};
+  else
+    return result;
+}
+
+} // namespace detail
+
+/// Averages what `step` says of each batch, under an `EvalGuard`.
+///
+///     auto step = [&](torch::Tensor x, torch::Tensor y) {
+///       return nntidy::classification(model(x), y);
+///     };
+///     double accuracy = nntidy::evaluate(model, loader, step)["accuracy"];
+///
+/// `step` takes the batch, or its parts. It returns `Scores`, a `Mean`, or a
+/// tensor that is the mean loss of the batch's rows. Batches go to `device`, or
+/// else to the model's.
+template <typename Loader, typename Step>
+Averages evaluate(ModuleRef model, Loader &&loader, Step step,
+                  std::optional<c10::Device> device = {}) {
+  const EvalGuard guard(model);
+  Metrics metrics;
+  for (auto &batch : Prefetcher(loader, device ? *device : device_of(model)))
+    metrics.add(detail::scores_of(step, batch));
+  return metrics.read();
+}
+
+} // namespace nntidy

@@ -1,0 +1,47 @@
+// Files of tensors that Python reads and writes too. No code in a file is run.
+#pragma once
+
+#include <nntidy/value.h>
+
+#include <filesystem>
+
+namespace nntidy {
+
+/// The tensors of a file from Python's `torch.save`, from safetensors, from
+/// `torch::save` or from nntidy. They are on the CPU, wherever they were saved.
+///
+///     auto weights = nntidy::read_state_dict("model.pt");
+///
+/// The keys of a nested checkpoint are joined by dots. Given a `part`, only
+/// what lies under that key is read, and its keys start after it:
+///
+///     auto weights = nntidy::read_state_dict("checkpoint.pt", "model");
+StateDict read_state_dict(const std::filesystem::path &path,
+                          const std::string &part = {});
+
+/// The same with its nesting, numbers and text:
+/// `read_value("checkpoint.pt")["epoch"].as_int()`.
+Value read_value(const std::filesystem::path &path,
+                 const std::string &part = {});
+
+/// As `read_value`, without reading the tensors' elements. The tensors are on
+/// the meta device, and have only shapes and dtypes.
+Value read_schema(const std::filesystem::path &path,
+                  const std::string &part = {});
+
+/// Writes safetensors if `path` ends in `.safetensors`, and otherwise what
+/// `torch.load(path, weights_only=True)` opens. The file is replaced whole or
+/// not at all, and is on the disk when this returns.
+void write_state_dict(const StateDict &state,
+                      const std::filesystem::path &path);
+
+/// The same for any value. Safetensors holds only a dictionary of tensors.
+void write_value(const Value &value, const std::filesystem::path &path);
+
+/// The contents of a `.pt` file, in memory.
+std::string to_bytes(const Value &value);
+
+/// Takes the contents of any file that `read_value` does.
+Value from_bytes(std::string_view bytes, const std::string &part = {});
+
+} // namespace nntidy

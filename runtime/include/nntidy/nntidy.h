@@ -1,0 +1,7 @@
+// The whole runtime, and LibTorch.
+#pragma once
+
+#include <nntidy/module.h>
+
+#include <nntidy/fit.h>
+#include <nntidy/tensorboard.h>

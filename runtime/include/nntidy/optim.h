@@ -1,0 +1,83 @@
+// Parameter groups, a faster AdamW, clipping and accumulation.
+#pragma once
+
+#include <nntidy/data.h>
+#include <nntidy/metrics.h>
+
+#include <torch/optim/adamw.h>
+
+namespace nntidy {
+
+/// Adds a group whose options hold. LibTorch's `add_param_group` replaces an
+/// option that has its class's default value, such as Adam's `weight_decay(0)`,
+/// with the optimizer's. Throws on an empty group, a tensor that is already
+/// owned, and the options of another optimizer.
+void add_group(torch::optim::Optimizer &optimizer,
+               std::vector<torch::Tensor> parameters,
+               const torch::optim::OptimizerOptions &options);
+
+/// Moves the tensors of fewer than two dimensions, which are biases and norms,
+/// into groups without weight decay. Call it before a scheduler is built.
+///
+///     torch::optim::AdamW optimizer(model->parameters(), options);
+///     nntidy::exempt_from_decay(optimizer);
+void exempt_from_decay(torch::optim::Optimizer &optimizer);
+
+/// The same for the tensors that `exempt` picks.
+void exempt_from_decay(
+    torch::optim::Optimizer &optimizer,
+    const std::function<bool(const torch::Tensor &)> &exempt);
+
+/// `torch::optim::AdamW` with one fused kernel for a whole group, which never
+/// makes the host wait. It has the same options, state and checkpoints, and
+/// steps a tied weight once. Throws if it is given no parameter.
+class FusedAdamW : public torch::optim::AdamW {
+public:
+  explicit FusedAdamW(std::vector<torch::Tensor> parameters,
+                      torch::optim::AdamWOptions options = {});
+
+  torch::Tensor step(LossClosure closure = nullptr) override;
+};
+
+/// Scales the gradients so that their joint norm is at most `max_norm`, and
+/// returns the norm that they had, on their device. Unlike LibTorch's, it does
+/// not make the host wait, counts a tied weight once, and throws on an empty
+/// list.
+torch::Tensor clip_grad_norm_(const std::vector<torch::Tensor> &parameters,
+                              double max_norm, double norm_type = 2);
+void clip_grad_value_(const std::vector<torch::Tensor> &parameters,
+                      double limit);
+
+/// Sums the gradients of several batches into those of one large batch.
+///
+///     nntidy::Accumulator accumulator(optimizer, 4, loader);
+///     for (auto [x, y] : loader)
+///       if (accumulator.backward(nntidy::cross_entropy(model(x), y))) {
+///         optimizer.step();
+///         optimizer.zero_grad();
+///       }
+///
+/// Each loss counts by its rows, so a short last batch or group has the right
+/// scale.
+class Accumulator {
+public:
+  /// A group is `batches` long, and the loader's last batch ends one too.
+  Accumulator(torch::optim::Optimizer &optimizer, int64_t batches,
+              const BatchOrder &loader);
+
+  /// True when a group ends, and the gradients are ready for clipping and a
+  /// step.
+  [[nodiscard]] bool backward(const Mean &loss);
+
+  /// For a scheduler's length.
+  static int64_t updates_in(const BatchOrder &loader, int64_t batches);
+
+private:
+  torch::optim::Optimizer &optimizer_;
+  int64_t batches_;
+  const BatchOrder &loader_;
+  /// The count of the group's first batch, and of the whole group so far.
+  torch::Tensor unit_, total_;
+};
+
+} // namespace nntidy

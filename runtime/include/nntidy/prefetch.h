@@ -1,0 +1,119 @@
+// Copies the next batch to a device while this one is used.
+#pragma once
+
+#include <nntidy/data.h>
+#include <nntidy/timer.h>
+
+#include <c10/core/Stream.h>
+
+namespace nntidy {
+namespace detail {
+
+/// Moves one batch at a time to an accelerator, on a stream of its own.
+class Transfer {
+public:
+  explicit Transfer(c10::Device device);
+  Transfer(const Transfer &) = delete;
+  /// Waits for the copies that still read its buffers.
+  ~Transfer();
+
+  /// Copies the CPU's tensors to pinned buffers, once those are free again.
+  void stage(const std::vector<torch::Tensor *> &batch);
+  /// Starts to copy what was staged. The tensors then must not be used until
+  /// `finish`.
+  void start(StepTimer *timer);
+  /// Makes the current stream, and not the host, wait for the copies.
+  void finish();
+
+private:
+  struct Slot {
+    std::vector<torch::Tensor> buffers;
+    c10::Event copied;
+  };
+
+  c10::Stream stream_;
+  /// One is filled while the other is read.
+  std::array<Slot, 2> slots_;
+  size_t turn_ = 0;
+  std::vector<torch::Tensor *> staged_;
+  std::vector<torch::Tensor> arriving_;
+};
+
+} // namespace detail
+
+/// A loader's batches, on `device`:
+///
+///     for (auto [x, y] : nntidy::Prefetcher(loader, device)) ...
+///
+/// On an accelerator the next batch is copied from pinned memory while the
+/// loop's body works on this one. On the CPU, batches come as they are.
+template <typename Loader> class Prefetcher {
+public:
+  using Batch = typename Loader::Batch;
+
+  /// With a `timer`, the loop's body counts as compute.
+  Prefetcher(Loader &loader, c10::Device device, StepTimer *timer = nullptr)
+      : loader_(loader), timer_(timer) {
+    if (!device.is_cpu())
+      transfer_ = std::make_unique<detail::Transfer>(device);
+  }
+
+  int64_t size() const { return loader_.size(); }
+
+  detail::BatchIterator<Prefetcher, Batch> begin() {
+    compute_.reset();
+    loader_.start_pass();
+    if (transfer_)
+      fetch(/*early=*/false);
+    return detail::BatchIterator<Prefetcher, Batch>(*this);
+  }
+  std::default_sentinel_t end() const { return {}; }
+
+private:
+  friend class detail::BatchIterator<Prefetcher, Batch>;
+
+  void fetch(bool early) {
+    next_.reset();
+    {
+      const StepTimer::Span span(loader_.position() < size() ? timer_ : nullptr,
+                                 Phase::Prepare);
+      loader_.fetch_next(loader_.fetch_into(next_), early);
+      if (!next_)
+        return;
+      std::vector<torch::Tensor *> tensors;
+      for_each_tensor(
+          *next_, [&](torch::Tensor &tensor) { tensors.push_back(&tensor); });
+      if (!transfer_) {
+        for (torch::Tensor *tensor : tensors)
+          *tensor = tensor->cpu();
+        return;
+      }
+      transfer_->stage(tensors);
+    }
+    transfer_->start(timer_);
+  }
+
+  std::optional<Batch> advance() {
+    compute_.reset();
+    if (!transfer_)
+      fetch(/*early=*/false);
+    std::optional<Batch> batch = std::exchange(next_, std::nullopt);
+    loader_.hand_out();
+    if (!batch)
+      return batch;
+    if (transfer_) {
+      transfer_->finish();
+      fetch(/*early=*/true);
+    }
+    compute_.emplace(timer_, Phase::Compute);
+    return batch;
+  }
+
+  Loader &loader_;
+  StepTimer *timer_;
+  std::unique_ptr<detail::Transfer> transfer_;
+  std::optional<Batch> next_;
+  std::optional<StepTimer::Span> compute_;
+};
+
+} // namespace nntidy

@@ -1,0 +1,109 @@
+// What a saved file holds.
+#pragma once
+
+#include <ATen/core/Tensor.h>
+#include <torch/ordered_dict.h>
+
+#include <concepts>
+#include <variant>
+
+namespace nntidy {
+
+/// Tensors by key, in order. It is the type of `named_parameters()`.
+using StateDict = torch::OrderedDict<std::string, at::Tensor>;
+
+/// Nothing, a number, text, a tensor, or a list or dictionary of values.
+///
+///     nntidy::Value saved = nntidy::Value::Dict{{"epoch", 3}, {"note", "ok"}};
+///     int64_t epoch = saved["epoch"].as_int();
+///
+/// A value does not change, and its copies share their tensors. Asking for
+/// another type or for a missing key throws an error that says what is there.
+class Value {
+public:
+  using List = std::vector<Value>;
+  using Dict = torch::OrderedDict<std::string, Value>;
+
+  /// Stands for a Python object that only running its code could rebuild.
+  struct Object {
+    std::string type;
+  };
+
+  Value() = default;
+  template <std::same_as<bool> T> Value(T flag) : data_(flag) {}
+  template <std::integral T>
+    requires(!std::same_as<T, bool>)
+  Value(T number) : data_(static_cast<int64_t>(number)) {}
+  Value(double number) : data_(number) {}
+  Value(std::string text) : data_(std::move(text)) {}
+  Value(const char *text) : data_(std::string(text)) {}
+  /// An undefined tensor gives nothing, as Python's `None`.
+  Value(at::Tensor tensor);
+  Value(List list);
+  Value(Dict dict);
+  Value(const StateDict &state);
+  Value(Object object) : data_(std::move(object)) {}
+  template <std::convertible_to<Value> T>
+  Value(const std::vector<T> &each) : Value(List(each.begin(), each.end())) {}
+
+  enum class Kind {
+    None,
+    Bool,
+    Int,
+    Double,
+    String,
+    Tensor,
+    List,
+    Dict,
+    Object
+  };
+  Kind kind() const { return static_cast<Kind>(data_.index()); }
+  bool is_none() const { return kind() == Kind::None; }
+
+  bool as_bool() const;
+  int64_t as_int() const;
+  /// Takes an integer too.
+  double as_double() const;
+  const std::string &as_string() const;
+  const at::Tensor &as_tensor() const;
+  const List &as_list() const;
+  const Dict &as_dict() const;
+  const Object &as_object() const;
+
+  const Value &operator[](const std::string &key) const;
+
+  /// Null unless this is a dictionary with `key`.
+  const Value *find(const std::string &key) const;
+
+  /// Calls `visit` on everything in it that is neither a list nor a dictionary,
+  /// with a key such as `optimizer.param_groups.0.lr`.
+  void for_each_leaf(
+      const std::function<void(const std::string &, const Value &)> &visit,
+      const std::string &key = {}) const;
+
+  /// Its tensors under those keys. Throws if there is an `Object`, which might
+  /// hold more.
+  StateDict tensors() const;
+
+private:
+  template <Kind wanted> const auto &get() const;
+
+  std::variant<std::monostate, bool, int64_t, double, std::string, at::Tensor,
+               std::shared_ptr<const List>, std::shared_ptr<const Dict>, Object>
+      data_;
+};
+
+/// A summary on one line: `float32 [4, 2]`, `0.001` or `a list of 3`.
+std::ostream &operator<<(std::ostream &out, const Value &value);
+
+/// Something with state that a `Checkpoint` can hold.
+class Stateful {
+public:
+  virtual ~Stateful() = default;
+  virtual Value state_dict() const = 0;
+
+  /// Throws if `state` does not fit.
+  virtual void load_state_dict(const Value &state) = 0;
+};
+
+} // namespace nntidy

@@ -1,0 +1,146 @@
+// Chooses the format, and puts the path into errors.
+#include "../state/text.h"
+#include "formats.h"
+
+#include <nntidy/files.h>
+
+namespace nntidy {
+namespace detail {
+
+const Dtype &dtype_to_write(const at::Tensor &tensor, const std::string &key) {
+  const Dtype *dtype = find_dtype(&Dtype::type, tensor.scalar_type());
+  if (!dtype)
+    refuse("'", key, "' has the dtype ", tensor.scalar_type(),
+           ". Convert it first.");
+  if (tensor.layout() != at::kStrided || tensor.is_nested() || tensor.is_meta())
+    refuse("'", key,
+           "' is sparse, nested or on the meta device. Save a dense tensor.");
+  checked_numel(tensor.sizes());
+  return *dtype;
+}
+
+void write_elements(const at::Tensor &tensor, const Sink &sink) {
+  const auto plain =
+      tensor.detach().cpu().resolve_conj().resolve_neg().contiguous();
+  sink({static_cast<const char *>(plain.const_data_ptr()), plain.nbytes()});
+}
+
+namespace {
+
+Value read_any_format(const Input &input, Storages &storages) {
+  const std::string head = input.read(0, std::min<uint64_t>(input.size(), 32));
+  if (head.starts_with("PK\3\4"))
+    return read_pt(input, storages);
+  if (head.size() > 8 && head[8] == '{' && head[7] == '\0')
+    return read_safetensors(input, storages);
+  if (head.size() <= 8)
+    truncated("it has ", head.size(), " bytes");
+  if (head.starts_with('\x80'))
+    refuse(
+        "it is a bare pickle, or has the legacy format of PyTorch before 1.6. "
+        "Convert it in Python: torch.save(torch.load(path), path).");
+  if (head.starts_with("version https://git-lfs"))
+    refuse(
+        "it is a Git LFS pointer. Fetch the file itself with `git lfs pull`.");
+  refuse(
+      "it is neither a .pt nor a safetensors file. If it was downloaded, check "
+      "that it is not a web page, and not compressed.");
+}
+
+/// Keys may hold dots themselves, so a part can span keys, or end inside one.
+Value part_of(const Value &whole, const std::string &part) {
+  if (part.empty())
+    return whole;
+  if (whole.kind() != Value::Kind::Dict)
+    refuse("it has no part '", part, "'; it has ", whole, ".");
+  Value::Dict found;
+  for (const auto &item : whole.as_dict()) {
+    if (item.key() == part)
+      return item.value();
+    if (part.starts_with(item.key() + '.'))
+      return part_of(item.value(), part.substr(item.key().size() + 1));
+    if (item.key().starts_with(part + '.'))
+      found.insert(item.key().substr(part.size() + 1), item.value());
+  }
+  if (found.is_empty())
+    refuse("it has no part '", part, "'; it has ",
+           some_of(whole.as_dict().keys()), ".");
+  return found;
+}
+
+Value read_part(const Input &input, const std::string &part,
+                c10::Device device) {
+  Storages storages(input, device);
+  Value wanted = part_of(read_any_format(input, storages), part);
+  storages.fill();
+  return wanted;
+}
+
+template <typename Action>
+auto explaining(const std::string &attempt, const Action &action) {
+  try {
+    return action();
+  } catch (const FileError &error) {
+    TORCH_CHECK(false, attempt, ": ", error.what());
+  } catch (const std::filesystem::filesystem_error &error) {
+    TORCH_CHECK(false, attempt, ": ", error.code().message(), ".");
+  }
+}
+
+Value read_path(const std::filesystem::path &path, const std::string &part,
+                c10::Device device) {
+  return explaining("Cannot read '" + path.string() + "'",
+                    [&] { return read_part(Input(path), part, device); });
+}
+
+} // namespace
+} // namespace detail
+
+Value read_value(const std::filesystem::path &path, const std::string &part) {
+  return detail::read_path(path, part, at::kCPU);
+}
+
+Value read_schema(const std::filesystem::path &path, const std::string &part) {
+  return detail::read_path(path, part, at::kMeta);
+}
+
+StateDict read_state_dict(const std::filesystem::path &path,
+                          const std::string &part) {
+  const Value value = read_value(path, part);
+  try {
+    return value.tensors();
+  } catch (const c10::Error &error) {
+    TORCH_CHECK(false, "Cannot read '", path.string(), "': ", error.msg());
+  }
+}
+
+Value from_bytes(std::string_view bytes, const std::string &part) {
+  return detail::explaining("Cannot read the bytes", [&] {
+    return detail::read_part(detail::Input(bytes), part, at::kCPU);
+  });
+}
+
+void write_value(const Value &value, const std::filesystem::path &path) {
+  const auto write = path.extension() == ".safetensors"
+                         ? detail::write_safetensors
+                         : detail::write_pt;
+  detail::explaining("Cannot write '" + path.string() + "'", [&] {
+    detail::replace_file(path,
+                         [&](const detail::Sink &sink) { write(value, sink); });
+  });
+}
+
+void write_state_dict(const StateDict &state,
+                      const std::filesystem::path &path) {
+  write_value(state, path);
+}
+
+std::string to_bytes(const Value &value) {
+  std::string bytes;
+  detail::explaining("Cannot write the bytes", [&] {
+    detail::write_pt(value, [&](std::string_view more) { bytes += more; });
+  });
+  return bytes;
+}
+
+} // namespace nntidy

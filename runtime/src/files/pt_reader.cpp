@@ -1,0 +1,232 @@
+// Turns the calls that PyTorch pickles into the tensors and containers that
+// they would have made.
+#include "formats.h"
+#include "pickle.h"
+#include "zip.h"
+
+namespace nntidy::detail {
+namespace {
+
+class PtReader {
+public:
+  explicit PtReader(const FindStorage &find_storage)
+      : find_storage_(find_storage) {}
+
+  /// How deep a value lies, and how long its dotted key is.
+  struct Depth {
+    size_t levels = 0, key_bytes = 0;
+    Depth below(size_t bytes = 0) const {
+      return {levels + 1, key_bytes + bytes + 1};
+    }
+  };
+
+  Value convert(const Pickled &node, Depth depth) {
+    if (depth.levels > max_nesting)
+      past_limit(max_nesting, " levels of nesting");
+    charge(depth.key_bytes + node.text.size());
+    switch (node.kind) {
+    case Kind::None:
+      return {};
+    case Kind::Bool:
+      return node.integer != 0;
+    case Kind::Int:
+      return node.integer;
+    case Kind::Float:
+      return node.real;
+    case Kind::String:
+      return std::string(node.text);
+    case Kind::List: {
+      Value::List list;
+      for (const Pickled *item : node.items)
+        list.push_back(convert(*item, depth.below()));
+      return list;
+    }
+    case Kind::Dict:
+      return dictionary(node, depth);
+    case Kind::Global:
+      return dtype_of(node, &Dtype::python) ? Value(name_of(node))
+                                            : Value::Object{name_of(node)};
+    case Kind::Call:
+      return result_of(node, depth);
+    case Kind::Persistent:
+      return Value::Object{"torch.Storage"};
+    case Kind::Other:
+      break;
+    }
+    return Value::Object{std::string(node.text)};
+  }
+
+private:
+  using Kind = Pickled::Kind;
+
+  /// A pickle can name one value many times, so a small one can mean a huge
+  /// tree.
+  void charge(size_t bytes) {
+    spent_ += 1 + bytes / 64;
+    if (spent_ > max_values)
+      past_limit(max_values, " values");
+  }
+
+  static const Pickled &expect(const Pickled &node, Kind kind) {
+    if (node.kind != kind)
+      damaged("a tensor's description has a part of the wrong type");
+    return node;
+  }
+
+  static const Pickled &item(const Pickled &tuple, size_t index) {
+    if (index >= expect(tuple, Kind::List).items.size())
+      damaged("a tensor's description lacks a part");
+    return *tuple.items[index];
+  }
+
+  static std::vector<int64_t> integers(const Pickled &tuple) {
+    if (expect(tuple, Kind::List).items.size() > max_dimensions)
+      past_limit(max_dimensions, " dimensions in a tensor");
+    std::vector<int64_t> numbers;
+    numbers.reserve(tuple.items.size());
+    for (const Pickled *each : tuple.items)
+      numbers.push_back(expect(*each, Kind::Int).integer);
+    return numbers;
+  }
+
+  std::string name_of(const Pickled &node) {
+    if (node.kind != Kind::Global)
+      return "the result of a call";
+    auto name = std::string(node.items[0]->text)
+                    .append(".")
+                    .append(node.items[1]->text);
+    charge(name.size());
+    return name;
+  }
+
+  static const Dtype *dtype_of(const Pickled &node,
+                               std::string_view Dtype::*column) {
+    if (node.kind != Kind::Global || node.items[0]->text != "torch")
+      return nullptr;
+    return find_dtype(column, node.items[1]->text);
+  }
+
+  Value dictionary(const Pickled &node, Depth depth) {
+    if (node.items.size() % 2 != 0)
+      damaged("a dictionary has a key without a value");
+    Value::Dict dict;
+    for (size_t i = 0; i < node.items.size(); i += 2) {
+      const Value key = convert(*node.items[i], depth.below());
+      if (key.kind() > Value::Kind::String)
+        return Value::Object{"dict whose keys are not text or numbers"};
+      const std::string text =
+          key.kind() == Value::Kind::String ? key.as_string() : c10::str(key);
+      if (dict.contains(text))
+        return Value::Object{"dict with the key '" + text + "' twice"};
+      dict.insert(text, convert(*node.items[i + 1], depth.below(text.size())));
+    }
+    return dict;
+  }
+
+  /// The arguments are the storage, the offset, the sizes, the strides, two for
+  /// autograd, the dtype if the storage has none, and perhaps some flags.
+  Value tensor(const Pickled &arguments, bool untyped) {
+    const Pickled &id = *expect(item(arguments, 0), Kind::Persistent).argument;
+    const Pickled &type = untyped ? item(arguments, 6) : item(id, 1);
+    const Dtype *dtype =
+        dtype_of(type, untyped ? &Dtype::python : &Dtype::storage);
+    if (!dtype)
+      return Value::Object{"tensor of " + name_of(type)};
+    const std::string key(expect(item(id, 2), Kind::String).text);
+    const auto sizes = integers(item(arguments, 2));
+    charge(key.size() + 16 * sizes.size());
+    auto made = checked_view(find_storage_(key), dtype->type,
+                             expect(item(arguments, 1), Kind::Int).integer,
+                             sizes, integers(item(arguments, 3)));
+    if (const size_t at = untyped ? 7 : 6; at < arguments.items.size()) {
+      const auto &flags = arguments.items[at]->items;
+      for (size_t i = 0; i + 1 < std::min<size_t>(flags.size(), 4); i += 2) {
+        if (flags[i]->text == "conj" && flags[i + 1]->integer &&
+            made.is_complex())
+          made._set_conj(true);
+        if (flags[i]->text == "neg" && flags[i + 1]->integer)
+          made._set_neg(true);
+      }
+    }
+    return made;
+  }
+
+  Value rebuilt(const std::string &name, const Pickled &arguments,
+                Depth depth) {
+    if (name == "torch._utils._rebuild_tensor" ||
+        name == "torch._utils._rebuild_tensor_v2")
+      return tensor(arguments, /*untyped=*/false);
+    if (name == "torch._utils._rebuild_tensor_v3")
+      return tensor(arguments, /*untyped=*/true);
+    // These only label their first argument.
+    if (name == "torch._utils._rebuild_parameter" ||
+        name == "torch._utils._rebuild_parameter_with_state" ||
+        name == "torch._utils._rebuild_device_tensor_from_cpu_tensor" ||
+        name == "torch.Size" || name == "torch.device" ||
+        name == "torch.jit._pickle.restore_type_tag" ||
+        (name.starts_with("torch.jit._pickle.build_") &&
+         name.ends_with("list")))
+      return convert(item(arguments, 0), depth.below());
+    return Value::Object{name};
+  }
+
+  Value result_of(const Pickled &call, Depth depth) {
+    const std::string name = name_of(*call.callee);
+    if (name == "collections.OrderedDict" && call.argument->items.empty())
+      return dictionary(call, depth);
+    // A plain tensor that has attributes, such as an nn.Buffer.
+    if (name == "torch._tensor._rebuild_from_type_v2") {
+      const std::string type = name_of(item(*call.argument, 1));
+      if (type != "torch.Tensor")
+        return Value::Object{type};
+      return rebuilt(name_of(item(*call.argument, 0)), item(*call.argument, 2),
+                     depth);
+    }
+    if (!call.state || call.state->kind != Kind::Dict)
+      return rebuilt(name, *call.argument, depth);
+    // `torch::save` and TorchScript write a module as its attributes.
+    if (name.starts_with("__torch__."))
+      return dictionary(*call.state, depth);
+    charge(call.state->items.size());
+    const bool module =
+        std::ranges::any_of(call.state->items, [](const Pickled *each) {
+          return each->text == "_parameters";
+        });
+    if (module && depth.levels == 0)
+      refuse("it holds a whole model (", name,
+             "), which only its Python code can "
+             "rebuild. Save the weights alone: torch.save(model.state_dict(), "
+             "path).");
+    return Value::Object{module ? "a whole " + name + "; save its state_dict()"
+                                : name};
+  }
+
+  const FindStorage &find_storage_;
+  size_t spent_ = 0;
+};
+
+} // namespace
+
+Value read_pickled(std::string_view pickle, const FindStorage &find_storage) {
+  return PtReader(find_storage).convert(*unpickle(pickle).root, {});
+}
+
+Value read_pt(const Input &input, Storages &storages) {
+  const Zip zip(input);
+  if (!zip.has("data.pkl"))
+    refuse(
+        "it is a zip archive with no data.pkl, so torch.save did not write it. "
+        "If it holds a checkpoint, unpack it first.");
+  if (zip.has("byteorder") && zip.read("byteorder") != "little")
+    refuse("it comes from a big-endian machine. Load it in Python here, and "
+           "save it again.");
+  std::unordered_map<std::string, c10::Storage> shared;
+  return read_pickled(zip.read("data.pkl"), [&](const std::string &key) {
+    c10::Storage &storage = shared[key];
+    if (!storage)
+      storage = storages.reserve(zip.locate("data/" + key));
+    return storage;
+  });
+}
+
+} // namespace nntidy::detail

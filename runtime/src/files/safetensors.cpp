@@ -1,0 +1,205 @@
+// The length of a JSON header, the header, and the elements with no gaps.
+#include "formats.h"
+
+#include <c10/util/strides.h>
+#include <nlohmann/json.hpp>
+
+#include <unordered_set>
+
+namespace nntidy::detail {
+namespace {
+
+using Json = nlohmann::json;
+
+/// Walks a header before anything is built from it, to hold it to the limits
+/// and to note the order of its keys.
+struct HeaderSurvey final : Json::json_sax_t {
+  std::vector<std::string> keys;
+  size_t values = 0, depth = 0;
+
+  bool count() {
+    if (++values > max_values)
+      past_limit(max_values, " values");
+    return true;
+  }
+  bool open() {
+    if (++depth > max_nesting)
+      past_limit(max_nesting, " levels of nesting");
+    return count();
+  }
+  bool close() {
+    --depth;
+    return true;
+  }
+
+  bool null() override { return count(); }
+  bool boolean(bool) override { return count(); }
+  bool number_integer(number_integer_t) override { return count(); }
+  bool number_unsigned(number_unsigned_t) override { return count(); }
+  bool number_float(number_float_t, const string_t &) override {
+    return count();
+  }
+  bool string(string_t &) override { return count(); }
+  bool binary(binary_t &) override { return count(); }
+  bool start_object(size_t) override { return open(); }
+  bool start_array(size_t) override { return open(); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+  bool key(string_t &name) override {
+    if (depth == 1 && name != "__metadata__")
+      keys.push_back(name);
+    return true;
+  }
+  bool parse_error(size_t at, const std::string &,
+                   const Json::exception &) override {
+    damaged("its header is not JSON, at byte ", at);
+  }
+};
+
+struct HeaderEntry {
+  const Dtype *dtype = nullptr;
+  std::vector<int64_t> shape;
+  Extent extent;
+};
+
+std::vector<int64_t> header_counts(const Json &entry, const char *field,
+                                   const std::string &key) {
+  const auto found = entry.find(field);
+  if (found == entry.end() || !found->is_array() ||
+      !std::ranges::all_of(*found, [](const Json &each) {
+        return each.is_number_unsigned() && each.get<int64_t>() >= 0;
+      }))
+    damaged("'", key, "' has no valid ", field);
+  return *found;
+}
+
+HeaderEntry header_entry(const Json &entry, const std::string &key) {
+  const auto name = entry.find("dtype");
+  if (name == entry.end() || !name->is_string())
+    damaged("'", key, "' has no valid dtype");
+  HeaderEntry made{
+      find_dtype(&Dtype::safetensors, name->get_ref<const std::string &>()),
+      header_counts(entry, "shape", key),
+      {}};
+  if (!made.dtype)
+    refuse("'", key, "' has the dtype ", *name,
+           ", which nntidy does not read. Convert it in Python.");
+  const auto range = header_counts(entry, "data_offsets", key);
+  const int64_t bytes =
+      checked_numel(made.shape) * c10::elementSize(made.dtype->type);
+  if (range.size() != 2 || range[1] - range[0] != bytes)
+    damaged("the bytes of '", key, "' do not fit its shape");
+  made.extent.offset = range[0];
+  made.extent.size = bytes;
+  return made;
+}
+
+/// The format has no checksum. That its tensors tile it is all that can be
+/// checked.
+void check_tiling(std::vector<HeaderEntry> entries, uint64_t available) {
+  std::ranges::sort(entries, {}, [](const HeaderEntry &each) {
+    return std::pair(each.extent.offset, each.extent.size);
+  });
+  uint64_t end = 0;
+  for (const HeaderEntry &each : entries) {
+    if (each.extent.offset != end)
+      damaged("its tensors overlap or leave a gap");
+    end += each.extent.size;
+  }
+  if (end > available)
+    truncated(end - available, " bytes of its tensors are missing");
+  if (end < available)
+    damaged(available - end, " bytes follow its last tensor");
+}
+
+} // namespace
+
+std::string json_string(const std::string &text) {
+  try {
+    return Json(text).dump();
+  } catch (const Json::type_error &) {
+    refuse("the text ",
+           Json(text).dump(-1, ' ', false, Json::error_handler_t::replace),
+           " is not UTF-8. Convert it, or save it as a tensor of bytes.");
+  }
+}
+
+Value read_safetensors(const Input &input, Storages &storages) {
+  const auto length = Cursor(input.read(0, 8), "header").take<uint64_t>();
+  if (!input.holds(8, length))
+    truncated("it is shorter than its header");
+  const std::string text = input.read(8, length);
+  HeaderSurvey survey;
+  Json::sax_parse(text, &survey);
+  const Json header = Json::parse(text);
+
+  std::unordered_set<std::string_view> seen;
+  std::vector<HeaderEntry> entries;
+  for (const std::string &key : survey.keys) {
+    if (!seen.insert(key).second)
+      damaged("it has the key '", key, "' twice");
+    entries.push_back(header_entry(header[key], key));
+  }
+  const uint64_t start = 8 + length;
+  check_tiling(entries, input.size() - start);
+
+  Value::Dict tensors;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const auto &[dtype, shape, extent] = entries[i];
+    tensors.insert(
+        survey.keys[i],
+        checked_view(storages.reserve({start + extent.offset, extent.size}),
+                     dtype->type, 0, shape, c10::contiguous_strides(shape)));
+  }
+  return tensors;
+}
+
+void write_safetensors(const Value &value, const Sink &sink) {
+  const auto is_tensor = [](const auto &item) {
+    return item->kind() == Value::Kind::Tensor;
+  };
+  if (value.kind() != Value::Kind::Dict ||
+      !std::ranges::all_of(value.as_dict(), is_tensor))
+    refuse("safetensors holds only a dictionary of tensors. Write a .pt file.");
+  const Value::Dict &tensors = value.as_dict();
+
+  // With the widest elements first, every tensor is aligned for its dtype.
+  std::vector<size_t> layout(tensors.size());
+  std::iota(layout.begin(), layout.end(), 0);
+  std::ranges::stable_sort(layout, std::greater(), [&](size_t i) {
+    return tensors[i]->as_tensor().element_size();
+  });
+  std::vector<std::string> entries(tensors.size());
+  uint64_t end = 0;
+  for (const size_t i : layout) {
+    const std::string &key = tensors[i].key();
+    const at::Tensor &tensor = tensors[i]->as_tensor();
+    const Dtype &dtype = dtype_to_write(tensor, key);
+    if (dtype.safetensors.empty() || key == "__metadata__")
+      refuse("safetensors cannot hold '", key, "' as ", dtype.python,
+             ". Write a .pt file.");
+    const Json entry{{"dtype", dtype.safetensors},
+                     {"shape", tensor.sizes().vec()},
+                     {"data_offsets", {end, end + tensor.nbytes()}}};
+    entries[i] = "," + json_string(key) + ":" + entry.dump();
+    end += tensor.nbytes();
+  }
+
+  std::string header = R"({"__metadata__":{"format":"pt"})";
+  for (const std::string &entry : entries)
+    header += entry;
+  header += '}';
+  header.resize((header.size() + 7) / 8 * 8, ' ');
+  const uint64_t length = header.size();
+  if (length > max_index_bytes)
+    past_limit(max_index_bytes, " bytes that are not tensors");
+  HeaderSurvey survey;
+  Json::sax_parse(header, &survey);
+
+  sink({reinterpret_cast<const char *>(&length), sizeof length});
+  sink(header);
+  for (const size_t i : layout)
+    write_elements(tensors[i]->as_tensor(), sink);
+}
+
+} // namespace nntidy::detail

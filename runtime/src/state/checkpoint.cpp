@@ -1,0 +1,171 @@
+#include "generators.h"
+#include "optimizer_state.h"
+#include "tensors.h"
+#include "text.h"
+
+#include <nntidy/checkpoint.h>
+
+namespace nntidy {
+namespace {
+
+constexpr auto checkpoint_format = "nntidy-checkpoint";
+
+std::function<void()> prepare_generator(const at::Generator &generator,
+                                        const Value &saved) {
+  detail::set_state(generator.clone(), saved.as_tensor());
+  return [=] { detail::set_state(generator, saved.as_tensor()); };
+}
+
+void check_version(const Value &saved) {
+  const Value *format = saved.find("format");
+  TORCH_CHECK(format && format->kind() == Value::Kind::String &&
+                  format->as_string() == checkpoint_format,
+              "nntidy::Checkpoint did not write it. To take its weights, use "
+              "load_state_dict and read_state_dict.");
+  const int64_t version = saved["version"].as_int();
+  TORCH_CHECK(version >= 1 && version <= Checkpoint::version,
+              "Its format has version ", version,
+              ", and this nntidy reads up to ", Checkpoint::version,
+              ". Upgrade nntidy.");
+}
+
+} // namespace
+
+Checkpoint::Checkpoint(ModuleRef model) { add("model", model); }
+
+Checkpoint::Checkpoint(ModuleRef model, torch::optim::Optimizer &optimizer) {
+  add("model", model).add("optimizer", optimizer);
+}
+
+Checkpoint &Checkpoint::add_part(const std::string &name, Part part) {
+  const bool reserved = name == "format" || name == "version" ||
+                        name == "random" || name == "metadata";
+  TORCH_CHECK(!reserved && !parts_.contains(name),
+              "A checkpoint already has a part '", name,
+              "'. Choose another name.");
+  parts_.insert(name, std::move(part));
+  return *this;
+}
+
+Checkpoint &Checkpoint::add(const std::string &name, ModuleRef model) {
+  add_part(name, {[=](const Checkpoint &) { return Value(state_dict(model)); },
+                  [=](const Checkpoint &, const Value &saved) {
+                    return detail::prepare_load(model, saved.tensors());
+                  }});
+  models_.insert(name, model);
+  return *this;
+}
+
+Checkpoint &Checkpoint::add(const std::string &name,
+                            torch::optim::Optimizer &optimizer) {
+  if (auto *own = dynamic_cast<Stateful *>(&optimizer))
+    return add(name, *own);
+  return add_part(
+      name,
+      {[&](const Checkpoint &self) {
+         return detail::save_optimizer(optimizer, self.named_parameters());
+       },
+       [&](const Checkpoint &self, const Value &saved) {
+         return detail::prepare_load(optimizer, self.named_parameters(), saved);
+       }});
+}
+
+Checkpoint &Checkpoint::add(const std::string &name, Stateful &part) {
+  return add_part(name, {[&](const Checkpoint &) { return part.state_dict(); },
+                         nullptr, &part});
+}
+
+Checkpoint &Checkpoint::add(const std::string &name,
+                            const at::Generator &generator) {
+  TORCH_CHECK(generator.defined(), "The generator '", name, "' is undefined.");
+  return add_part(name, {[=](const Checkpoint &) {
+                           return Value(detail::get_state(generator));
+                         },
+                         [=](const Checkpoint &, const Value &saved) {
+                           return prepare_generator(generator, saved);
+                         }});
+}
+
+StateDict Checkpoint::named_parameters() const {
+  StateDict parameters;
+  for (const auto &model : models_)
+    for (const auto &entry : detail::tensors_of(model.value()))
+      if (entry.saved)
+        parameters.insert(detail::join_keys(model.key(), entry.key),
+                          entry.tensor);
+  return parameters;
+}
+
+Value Checkpoint::contents() const {
+  Value::Dict all{{"format", checkpoint_format}, {"version", version}}, random,
+      notes;
+  for (const auto &part : parts_)
+    all.insert(part.key(), part->save(*this));
+  for (const auto &generator : detail::global_generators(models_.values()))
+    random.insert(generator.key(), detail::get_state(generator.value()));
+  for (const auto &[key, value] : metadata)
+    notes.insert(key, value);
+  all.insert("random", std::move(random));
+  all.insert("metadata", std::move(notes));
+  return all;
+}
+
+void Checkpoint::restore(const Value &saved, const std::string &source) {
+  std::string at;
+  std::vector<Commit> commits;
+  std::vector<std::pair<Stateful *, std::string>> before;
+  const auto put_back = [&] {
+    for (const auto &[part, bytes] : before)
+      part->load_state_dict(from_bytes(bytes));
+  };
+  try {
+    check_version(saved);
+    for (const auto &generator : detail::global_generators(models_.values()))
+      if (const Value *state = saved["random"].find(generator.key()))
+        commits.push_back(prepare_generator(generator.value(), *state));
+    commits.emplace_back([this, &notes = saved["metadata"].as_dict()] {
+      const auto pairs = notes.pairs();
+      metadata = {pairs.begin(), pairs.end()};
+    });
+    for (const bool stateful : {false, true})
+      for (const auto &part : parts_) {
+        if ((part->stateful != nullptr) != stateful)
+          continue;
+        at = ", in its part '" + part.key() + "'";
+        if (!stateful) {
+          commits.push_back(part->prepare(*this, saved[part.key()]));
+          continue;
+        }
+        // As bytes, since a state may share tensors with its part.
+        before.emplace_back(part->stateful,
+                            nntidy::to_bytes(part->stateful->state_dict()));
+        part->stateful->load_state_dict(saved[part.key()]);
+      }
+  } catch (const c10::Error &error) {
+    put_back();
+    TORCH_CHECK(false, "Cannot load ", source, at, ": ", error.msg());
+  } catch (...) {
+    put_back();
+    throw;
+  }
+  for (const Commit &commit : commits)
+    commit();
+}
+
+void Checkpoint::save(const std::filesystem::path &path) const {
+  write_value(contents(), path);
+}
+
+void Checkpoint::load(const std::filesystem::path &path) {
+  restore(read_value(path), "'" + path.string() + "'");
+}
+
+std::string Checkpoint::to_bytes() const {
+  return nntidy::to_bytes(contents());
+}
+
+void Checkpoint::load_bytes(std::string_view bytes) {
+  restore(from_bytes(bytes), "the checkpoint");
+}
+
+} // namespace nntidy

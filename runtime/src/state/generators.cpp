@@ -1,0 +1,34 @@
+#include "generators.h"
+#include "tensors.h"
+
+#include <ATen/Context.h>
+
+namespace nntidy::detail {
+
+Generators global_generators(const std::vector<ModuleRef> &models) {
+  Generators found{{"cpu", at::detail::getDefaultCPUGenerator()}};
+  std::vector<c10::Device> devices;
+  for (const ModuleRef &model : models)
+    for (const TensorEntry &entry : tensors_of(model)) {
+      const c10::Device device = entry.tensor.device();
+      if (device.is_cpu() || device.is_meta() ||
+          std::ranges::count(devices, device))
+        continue;
+      found.insert(c10::Device(device.type(), devices.size()).str(),
+                   at::globalContext().defaultGenerator(device));
+      devices.push_back(device);
+    }
+  return found;
+}
+
+at::Tensor get_state(at::Generator generator) {
+  const std::scoped_lock lock(generator.mutex());
+  return generator.get_state();
+}
+
+void set_state(at::Generator generator, const at::Tensor &state) {
+  const std::scoped_lock lock(generator.mutex());
+  generator.set_state(state);
+}
+
+} // namespace nntidy::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <nntidy/module_ref.h>
+
+namespace nntidy::detail {
+
+using Generators = torch::OrderedDict<std::string, at::Generator>;
+
+/// The global generators of the CPU and of the models' devices. A device
+/// goes by its type and its turn, so that a run can move from GPU 1 to GPU 0.
+Generators global_generators(const std::vector<ModuleRef> &models);
+
+at::Tensor get_state(at::Generator generator);
+void set_state(at::Generator generator, const at::Tensor &state);
+
+} // namespace nntidy::detail

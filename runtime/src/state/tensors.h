@@ -1,0 +1,30 @@
+// What a model registers, in Python's order.
+#pragma once
+
+#include "identity.h"
+
+#include <nntidy/state_dict.h>
+
+namespace nntidy::detail {
+
+/// Parents come before their children, and the model's own key is empty. Unlike
+/// `named_modules()`, it works on a model that no `shared_ptr` owns.
+struct ModuleEntry {
+  std::string key;
+  torch::nn::Module *module;
+  bool saved;
+};
+std::vector<ModuleEntry> modules_of(ModuleRef model);
+
+struct TensorEntry {
+  std::string key;
+  torch::Tensor tensor;
+  bool is_parameter, saved;
+};
+std::vector<TensorEntry> tensors_of(ModuleRef model);
+
+/// Throws as `load_state_dict` does, and changes nothing. The result does the
+/// load.
+std::function<void()> prepare_load(ModuleRef model, const StateDict &state);
+
+} // namespace nntidy::detail

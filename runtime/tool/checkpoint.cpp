@@ -1,0 +1,145 @@
+// nntidy-checkpoint: looks into files of tensors.
+#include <nntidy/state_dict.h>
+
+#include <iostream>
+#include <span>
+
+namespace {
+
+constexpr auto usage = R"(Usage: nntidy-checkpoint inspect FILE [PART]
+       nntidy-checkpoint diff [--schema] FILE [PART] -- FILE [PART]
+       nntidy-checkpoint diff [--schema] FILE FILE
+
+  inspect  list the keys, dtypes and shapes, and the numbers and text beside them
+  diff     list the tensors whose keys, shapes, dtypes or values differ;
+           --schema leaves the values unread
+
+FILE is from torch.save, safetensors, torch::save or nntidy. PART is a key in it,
+such as "model". The exit code is 0, 1 if the files differ, or 2 on an error.
+)";
+
+using Words = std::span<const std::string>;
+
+/// A file's text must not steer the terminal.
+std::string printable(const std::string &text, bool keep_lines = false) {
+  std::string safe;
+  for (const unsigned char each : text)
+    if (std::iscntrl(each) && !(keep_lines && each == '\n'))
+      safe += c10::str("\\x", std::hex, each >> 4, each & 15);
+    else
+      safe += static_cast<char>(each);
+  return safe;
+}
+
+nntidy::Value read(Words operand, bool schema) {
+  const std::string part = operand.size() > 1 ? operand[1] : "";
+  return schema ? nntidy::read_schema(operand[0], part)
+                : nntidy::read_value(operand[0], part);
+}
+
+int inspect(Words operand) {
+  std::vector<std::pair<std::string, std::string>> rows;
+  size_t width = 0, tensors = 0, elements = 0, bytes = 0;
+  read(operand, /*schema=*/true)
+      .for_each_leaf([&](const std::string &key, const nntidy::Value &leaf) {
+        rows.emplace_back(printable(key), printable(c10::str(leaf)));
+        width = std::max(width, rows.back().first.size());
+        if (leaf.kind() != nntidy::Value::Kind::Tensor)
+          return;
+        ++tensors;
+        elements += leaf.as_tensor().numel();
+        bytes += leaf.as_tensor().nbytes();
+      });
+  for (const auto &[key, text] : rows)
+    std::cout << key << std::string(width - key.size() + 2, ' ') << text
+              << '\n';
+  std::cout << tensors << " tensors, " << elements << " elements, " << bytes
+            << " bytes\n";
+  return 0;
+}
+
+/// Empty if they are equal. A NaN equals another.
+std::string value_change(const at::Tensor &first, const at::Tensor &second) {
+  const auto bits = [](const at::Tensor &tensor) {
+    return tensor.resolve_conj()
+        .resolve_neg()
+        .reshape(-1)
+        .clone(at::MemoryFormat::Contiguous)
+        .view(at::kByte);
+  };
+  if (first.scalar_type() == second.scalar_type() &&
+      bits(first).equal(bits(second)))
+    return {};
+  const auto dtype = first.is_complex() || second.is_complex()
+                         ? at::kComplexDouble
+                         : at::kDouble;
+  const auto a = first.to(dtype), b = second.to(dtype);
+  const auto gaps =
+      (a - b).abs().masked_select(a.ne(b) & ~(a.isnan() & b.isnan()));
+  if (gaps.numel() == 0)
+    return first.scalar_type() == second.scalar_type() ? "in bits alone" : "";
+  return c10::str(gaps.numel(), " of ", a.numel(), " elements, by at most ",
+                  gaps.max().item<double>());
+}
+
+int compare(Words first, Words second, bool schema) {
+  const auto tensors = [&](Words operand) {
+    return nntidy::rename_keys(
+        read(operand, schema).tensors(),
+        [](const std::string &key) { return printable(key); });
+  };
+  const auto expected = tensors(first), found = tensors(second);
+  const auto differences = nntidy::diff(expected, found);
+  std::cout << differences;
+  size_t changed = 0;
+  for (const auto &item : expected) {
+    const at::Tensor *other = found.find(item.key());
+    if (schema || !other || other->sizes() != item->sizes())
+      continue;
+    if (const std::string change = value_change(item.value(), *other);
+        !change.empty())
+      std::cout << (changed++ ? "" : "Different values:\n") << "  "
+                << item.key() << ": " << change << '\n';
+  }
+  return differences.empty() && changed == 0 ? 0 : 1;
+}
+
+int run(std::vector<std::string> words) {
+  if (std::ranges::count(words, "--help") || std::ranges::count(words, "-h")) {
+    std::cout << usage;
+    return 0;
+  }
+  const bool schema = std::erase(words, "--schema") != 0;
+  const std::string command = words.empty() ? "" : words[0];
+  const Words operands = Words(words).subspan(words.empty() ? 0 : 1);
+  const auto is_operand = [](Words each) {
+    return each.size() == 1 || each.size() == 2;
+  };
+  const auto divider = std::ranges::find(operands, "--");
+  if (command == "inspect" && is_operand(operands))
+    return inspect(operands);
+  if (command == "diff" && divider == operands.end() && operands.size() == 2)
+    return compare(operands.first(1), operands.last(1), schema);
+  if (command == "diff" && divider != operands.end()) {
+    const Words first(operands.begin(), divider),
+        second(divider + 1, operands.end());
+    if (is_operand(first) && is_operand(second))
+      return compare(first, second, schema);
+  }
+  std::cerr << usage;
+  return 2;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  try {
+    return run({argv + 1, argv + argc});
+  } catch (const c10::Error &error) {
+    std::cerr << "nntidy-checkpoint: error: " << printable(error.msg(), true)
+              << '\n';
+  } catch (const std::exception &error) {
+    std::cerr << "nntidy-checkpoint: error: " << error.what() << '\n';
+  }
+  return 2;
+}

@@ -1,0 +1,19 @@
+# LibTorch with CUDA, for `tools/dev test --cuda`.
+name: nntidy-cuda
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - libtorch=2.10.0=cuda130*
+  - cuda-version=13.0
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-nvrtc-dev
+  - cuda-nvtx-dev
+  - libcublas-dev
+  - gxx=14
+  - gtest
+  - nlohmann_json
+  - cmake
+  - ninja
+  - ccache

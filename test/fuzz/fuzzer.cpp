@@ -1,0 +1,46 @@
+// Any bytes give either a value whose tensors lie inside their storages, or one
+// of the runtime's own errors. seeds.py makes a corpus for each parser.
+#include "files/formats.h"
+
+#include <ATen/EmptyTensor.h>
+#include <ATen/ops/zeros.h>
+#include <nntidy/files.h>
+
+namespace {
+
+void check_bounds(const std::string &, const nntidy::Value &leaf) {
+  if (leaf.kind() != nntidy::Value::Kind::Tensor)
+    return;
+  const at::Tensor &tensor = leaf.as_tensor();
+  if (at::detail::computeStorageNbytes(
+          tensor.sizes(), tensor.strides(), tensor.element_size(),
+          tensor.storage_offset()) > tensor.storage().nbytes())
+    std::abort();
+}
+
+nntidy::Value parse(std::string_view bytes) {
+  using namespace nntidy::detail;
+  static const std::string parser =
+      std::getenv("NNTIDY_PARSER") ? std::getenv("NNTIDY_PARSER") : "";
+  // Inside a zip archive, its checksum would stop nearly every change to a pickle.
+  if (parser == "pickle")
+    return read_pickled(
+        bytes, [](const std::string &) { return at::zeros(24).storage(); });
+  const Input input(bytes);
+  Storages storages(input, at::kCPU);
+  auto value = parser == "safetensors" ? read_safetensors(input, storages)
+                                       : read_pt(input, storages);
+  storages.fill();
+  return value;
+}
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+  try {
+    parse({data, size}).for_each_leaf(check_bounds);
+  } catch (const nntidy::detail::FileError &) {
+    return 0;
+  }
+  return 0;
+}

@@ -1,0 +1,2 @@
+# The C++ side of the lit tests here. It reads what their scripts have written.
+nntidy_runtime_test(nntidy-oracle-tests oracle_test.cpp)

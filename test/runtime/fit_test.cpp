@@ -1,0 +1,144 @@
+#include "host_device.h"
+#include "small_run.h"
+
+namespace fit_test {
+using namespace support;
+using Fit = Scratch;
+
+struct Stop {};
+
+TEST_F(Fit, ARunStoppedAfterAnyUpdateEndsWithTheSameFiles) {
+  for (const c10::Device device : {c10::Device(torch::kCPU), host_device()}) {
+    const auto run = [&](const std::string &name, int64_t stop_at) {
+      const auto stop = [=](int64_t step) {
+        if (step == stop_at)
+          throw Stop();
+      };
+      SmallRun(device).fit({.epochs = 3,
+                            .best = folder / (name + "-best.pt"),
+                            .checkpoint = folder / (name + ".pt"),
+                            .checkpoint_every = 1,
+                            .on_update = stop});
+      return contents(folder / (name + ".pt")) +
+             contents(folder / (name + "-best.pt"));
+    };
+    const auto unbroken = run(device.str(), 0);
+    for (int64_t stop_at = 1; stop_at <= 9; ++stop_at) {
+      const auto name = c10::str(device, stop_at);
+      EXPECT_THROW(run(name, stop_at), Stop);
+      EXPECT_TRUE(run(name, 0) == unbroken) << name;
+    }
+  }
+}
+
+TEST_F(Fit, KeepsHistoryTheBestEpochAndExtraParts) {
+  int calls = 0;
+  nntidy::Checkpoint extra;
+  extra.add("calls", calls).metadata["note"] = "mine";
+  SmallRun run;
+  run.net[1]->eval();
+  const auto history =
+      run.fit({.epochs = 3,
+               .maximize = true,
+               .best = folder / "best.pt",
+               .checkpoint = folder / "run.pt",
+               .extra = extra,
+               .on_epoch = [&](const nntidy::Epoch &) { ++calls; }});
+  ASSERT_EQ(history.epochs.size(), 3U);
+  EXPECT_EQ(history.epochs[2].step, 9);
+  EXPECT_TRUE(run.net->is_training() && !run.net[1]->is_training());
+  const auto loss = [](const nntidy::Epoch &epoch) {
+    return epoch.validation["loss"];
+  };
+  EXPECT_EQ(history.best().index,
+            std::ranges::max(history.epochs, {}, loss).index);
+
+  const Value best = nntidy::read_value(folder / "best.pt", "metadata");
+  EXPECT_EQ(best["epoch"].as_int(), history.best().index);
+  EXPECT_EQ(best["loss"].as_double(), loss(history.best()));
+  EXPECT_EQ(best["note"].as_string(), "mine");
+  EXPECT_EQ(nntidy::read_value(folder / "run.pt", "calls").as_int(), 3);
+}
+
+class Line : public Scratch {
+protected:
+  nntidy::History fit(optim::Optimizer &with,
+                      const nntidy::FitOptions &options) {
+    return nntidy::fit(
+        model, with, loader,
+        [&](Tensor x) { return (model(x) - target).square().mean(); }, options);
+  }
+
+  nn::Linear model{1, 1};
+  optim::SGD optimizer{model->parameters(), 0.1};
+  nntidy::DataLoader<nntidy::TensorDataset<1>> loader{
+      nntidy::TensorDataset(torch::ones({4, 1})), {.batch_size = 2}};
+  double target = 3;
+};
+
+TEST_F(Line, StepsAnEpochSchedulerAndRunsOutOfPatience) {
+  nntidy::StepLR halt(optimizer, 2, 0);
+  const auto history =
+      fit(optimizer, {.epochs = 50, .epoch_scheduler = &halt, .patience = 2});
+  EXPECT_EQ(history.epochs.size(), 5U);
+  EXPECT_EQ(history.best().index, 2);
+  EXPECT_EQ(history.epochs[0].lr, 0.1);
+  EXPECT_EQ(history.epochs[1].lr, 0);
+}
+
+TEST_F(Line, ALossThatIsNotFiniteHarmsNeitherWeightsNorFile) {
+  const auto spoil = [&](int64_t step) { target = step < 3 ? 3 : NAN; };
+  EXPECT_REFUSED(fit(optimizer, {.epochs = 3,
+                                 .checkpoint = folder / "run.pt",
+                                 .checkpoint_every = 1,
+                                 .on_update = spoil}),
+                 "The loss is ");
+  EXPECT_TRUE(same(nntidy::read_state_dict(folder / "run.pt", "model"),
+                   nntidy::state_dict(model)));
+  EXPECT_EQ(nntidy::read_value(folder / "run.pt", "step").as_int(), 3);
+}
+
+TEST_F(Line, AWeightThatIsNotANumberIsNeverSaved) {
+  model->bias.register_hook(
+      [](const Tensor &gradient) { return gradient * NAN; });
+  EXPECT_REFUSED(
+      fit(optimizer, {.checkpoint = folder / "run.pt", .checkpoint_every = 1}),
+      "A weight is NaN");
+  EXPECT_EQ(nntidy::read_value(folder / "run.pt", "step").as_int(), 0);
+}
+
+TEST_F(Line, RefusesARunThatCouldNotLearnOrBeSaved) {
+  optim::SGD empty(std::vector<Tensor>{}, 0.1),
+      foreign(small_net()->parameters(), 0.1),
+      doubled(std::vector{model->bias, model->bias}, 0.1);
+  nntidy::StepLR other(foreign, 1);
+  const auto before = nntidy::snapshot(model);
+  EXPECT_REFUSED(fit(empty, {}), "empty");
+  EXPECT_REFUSED(fit(foreign, {}), "none of the model's");
+  EXPECT_REFUSED(fit(doubled, {}), "step it twice");
+  EXPECT_REFUSED(fit(optimizer, {.scheduler = &other}), "another optimizer");
+  EXPECT_REFUSED(fit(optimizer, {.monitor = "f1"}), "Is a higher 'f1' better?");
+  EXPECT_REFUSED(fit(optimizer, {.best = folder / "a.pt",
+                                 .checkpoint = folder / "./a.pt"}),
+                 "same file");
+  EXPECT_REFUSED(fit(optimizer, {.checkpoint = file_with("") / "run.pt"}),
+                 "Cannot write");
+  EXPECT_REFUSED(fit(optimizer, {.checkpoint = file_with("not a checkpoint")}),
+                 "Cannot read");
+  EXPECT_TRUE(same(before, nntidy::state_dict(model)));
+  EXPECT_REFUSED(fit(optimizer, {.monitor = "accuracy"}),
+                 "no score 'accuracy'");
+}
+
+TEST_F(Line, OverfittingFailsWhenTheModelCannotLearn) {
+  const auto x = torch::ones({1, 1});
+  EXPECT_TRUE(nntidy::overfit_one_batch(model, optimizer, [&] {
+                return (model(x) - 3).square().sum();
+              }).passed);
+  const auto stuck = nntidy::overfit_one_batch(
+      model, optimizer, [&] { return (model(x).round() - 3).square().sum(); });
+  EXPECT_FALSE(stuck.passed);
+  EXPECT_THAT(c10::str(stuck), HasSubstr("did not learn one batch"));
+}
+
+} // namespace fit_test
