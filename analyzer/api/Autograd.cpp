@@ -2,13 +2,15 @@
 
 #include "api/Library.h"
 #include "api/Operations.h"
+#include "api/Runtime.h"
 #include "api/Types.h"
 
 namespace clang::nntidy::api {
 
 bool isGuard(QualType Type) {
   return derivesFrom(classOf(Type), "c10", "AutoGradMode") ||
-         derivesFrom(classOf(Type), "c10", "InferenceMode");
+         derivesFrom(classOf(Type), "c10", "InferenceMode") ||
+  runtimePartOf(Type) == RuntimePart::EvalGuard;
 }
 
 bool holdsGuard(QualType Type) {
@@ -29,7 +31,7 @@ GradMode modeOfGuard(const Expr *Initializer, const ASTContext &Context) {
       Initializer ? unwrap(Initializer) : nullptr);
   if (!Made || !inTorchNamespace(Made->getConstructor()))
     return GradMode::Unknown;
-  if (Made->getNumArgs() == 0)
+  if (Made->getNumArgs() == 0 || runtimePartOf(Made->getType()) == RuntimePart::EvalGuard)
     return GradMode::Off;
   const std::optional<int64_t> Flag = constantInteger(Made->getArg(0), Context);
   if (!Flag)
@@ -44,13 +46,17 @@ bool setsGradMode(const Call &C) {
          derivesFrom(C.calleeClass(), "c10", "GradMode");
 }
 
+bool differentiatesReceiver(const Call &C) {
+  return C.Arguments.empty() || (C.Receiver && !isRuntimes(C.Callee));
+}
+
 bool takesGradient(const Call &C) {
   return C.Name == "grad" && !C.Receiver && isLibTorchs(C);
 }
 
 bool compares(const Call &C) {
   return llvm::is_contained({OO_EqualEqual, OO_ExclaimEqual}, C.Operator) ||
-         llvm::is_contained({"eq", "ne", "equal", "isclose"}, C.Name);
+         llvm::is_contained({"eq", "ne", "equal", "isclose"}, C.Name) || runtimeCallOf(C) == RuntimeCall::Score;
 }
 
 bool endsGraph(const Call &C) {

@@ -8,7 +8,7 @@ namespace clang::nntidy::api {
 /// Whether operations record a graph.
 enum class GradMode { On, Off, Unknown };
 
-/// `NoGradGuard`, `InferenceMode` or `AutoGradMode`.
+/// `NoGradGuard`, `InferenceMode`, `AutoGradMode` or `nntidy::EvalGuard`.
 bool isGuard(QualType Type);
 
 /// Whether a guard lies in \p Type: in a pointer, an `optional` or a member.
@@ -19,6 +19,10 @@ GradMode modeOfGuard(const Expr *Initializer, const ASTContext &Context);
 
 /// `GradMode::set_enabled`, which outlasts any scope.
 bool setsGradMode(const Call &C);
+
+/// Whether an `Operation::Backward` starts from its receiver, and not from its
+/// first argument.
+bool differentiatesReceiver(const Call &C);
 
 /// `autograd::grad`, which differentiates and leaves no gradient behind.
 bool takesGradient(const Call &C);

@@ -1,6 +1,7 @@
 #include "api/Call.h"
 
 #include "api/Library.h"
+#include "api/Runtime.h"
 #include "api/Types.h"
 #include "clang/AST/DeclTemplate.h"
 
@@ -102,6 +103,10 @@ std::optional<Call> asCall(const Stmt *Statement) {
     Name = Result.Callee->getDeclName();
   if (const IdentifierInfo *Identifier = Name.getAsIdentifierInfo())
     Result.Name = Identifier->getName();
+  if (actsAsMethod(Result.Callee) && !Result.Arguments.empty()) {
+    Result.Receiver = Result.Arguments.front();
+    Result.Arguments.erase(Result.Arguments.begin());
+  }
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Result.Callee);
   Result.Virtual = Method && Method->isVirtual() && !Qualified;
   return Result;
@@ -128,6 +133,11 @@ const Expr *wrappedOperand(const Expr *Wrapper) {
     return Default->getExpr();
   if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Wrapper))
     return Default->getExpr();
+  if (const auto *Made = dyn_cast<CXXConstructExpr>(Wrapper);
+      Made && Made->getNumArgs() == 1 && runtimePartOf(Made->getType()) == RuntimePart::ModuleRef)
+    return Made->getArg(0);
+  if (const auto *Access = dyn_cast<MemberExpr>(Wrapper); Access && isValueOfMean(Access->getMemberDecl()))
+    return Access->getBase();
   if (const auto *Opaque = dyn_cast<OpaqueValueExpr>(Wrapper))
     return Opaque->getSourceExpr();
   if (const auto *Pack = dyn_cast<PackExpansionExpr>(Wrapper))

@@ -42,7 +42,8 @@ std::optional<Loss> asLoss(const Call &C) {
     return std::nullopt;
   return NameSwitch<std::optional<Loss>>(C.Name)
       .StartsWith("cross_entropy", Loss{Activation::Softmax})
-      .StartsWith("nll_loss", Loss{Activation::Softmax})
+      .Case("classification", Loss{Activation::Softmax})
+.StartsWith("nll_loss", Loss{Activation::Softmax})
       .Case("binary_cross_entropy_with_logits", Loss{Activation::Sigmoid})
       .Case("binary_cross_entropy", Loss{})
       .Case("kl_div", Loss{})

@@ -2,6 +2,7 @@
 
 #include "api/Library.h"
 #include "api/NameSwitch.h"
+#include "api/Runtime.h"
 #include "api/Types.h"
 
 namespace clang::nntidy::api {
@@ -145,6 +146,17 @@ static Operation tensorOperation(const Call &C) {
       .Default(Operation::None);
 }
 
+/// The runtime's parts that do what one of LibTorch's does.
+static Operation runtimeOperation(const Call &C) {
+  if (const CXXRecordDecl *Class = C.calleeClass())
+    return Class->getName() == "Accumulator" && C.Name == "backward" ? Operation::Backward : Operation::None;
+  return Switch(C.Name)
+      .Case("unique_parameters", Operation::ListParameters)
+      .Case("add_group", Operation::AddParameters)
+      .Case("load_state_dict", Operation::Load)
+      .Default(Operation::None);
+}
+
 Operation operationOf(const Call &C) {
   if (!C.Callee)
     return Operation::None;
@@ -181,6 +193,8 @@ Operation operationOf(const Call &C) {
   case TypeKind::Placement:
     return tensorOperation(C);
   default:
+    if (isRuntimes(C.Callee))
+      return runtimeOperation(C);
     if (C.Name == "shared_from_this")
       return Operation::Same;
     if (C.calleeClass())

@@ -10,6 +10,10 @@ bool clipsGradients(const Call &C) {
   return C.Name.starts_with("clip_grad_") && isLibTorchs(C);
 }
 
+bool readsSchedule(const Call &C) {
+  return isLibTorchs(C) && llvm::is_contained({"get_last_lr", "steps_taken", "state_dict"}, C.Name);
+}
+
 bool keepsState(const CXXRecordDecl *Class, bool HasMomentum) {
   return llvm::any_of(std::array{"Adam", "AdamW", "Adagrad", "RMSprop"},
                       [&](StringRef Name) {

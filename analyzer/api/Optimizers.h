@@ -8,6 +8,9 @@ namespace clang::nntidy::api {
 /// `clip_grad_norm_` or `clip_grad_value_`.
 bool clipsGradients(const Call &C);
 
+/// Whether a call on a scheduler only reads it.
+bool readsSchedule(const Call &C);
+
 /// Whether an optimizer of \p Class carries something from step to step, which
 /// one step alone cannot do without. SGD does so only with momentum.
 bool keepsState(const CXXRecordDecl *Class, bool HasMomentum);

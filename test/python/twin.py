@@ -46,5 +46,5 @@ def assorted(for_safetensors=False):
         "parameter": nn.Parameter(base * 2),
         "buffer": nn.Buffer(base * 3),
         "conjugate": complex_.conj(),
-        "negative": complex_.conj().imag,
+        "negative": complex_.clone().conj().imag,
     }

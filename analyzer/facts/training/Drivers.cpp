@@ -3,6 +3,7 @@
 #include "facts/training/Tracer.h"
 
 #include "api/Optimizers.h"
+#include "api/Runtime.h"
 #include "facts/Syntax.h"
 
 namespace clang::nntidy::facts {
@@ -20,6 +21,8 @@ Value Tracer::construct(QualType Type, const CXXConstructorDecl *Constructor,
   if (!IsDriver) {
     const Value Made =
         Interpreter::construct(Type, Constructor, Arguments, Site);
+    if (api::runtimePartOf(Type) != api::RuntimePart::None)
+      return constructPart(Type, Arguments, Site, Made);
     // A thread or a task does something with what it is given.
     if (Kind == TypeKind::Other && !Drivers.empty() && api::classOf(Type) &&
         !Code.isUsers(api::classOf(Type)))
@@ -51,6 +54,10 @@ Value Tracer::construct(QualType Type, const CXXConstructorDecl *Constructor,
   // A class of the user's may drive an optimizer in any of its methods.
   if (Code.isUsers(api::classOf(Type)) && !New.IsScheduler)
     escapeDrivers(New.Arguments);
+  // So does a scheduler with those that it is made of.
+  for (const ObjectId Id : New.Arguments)
+    if (auto *Part = Drivers.find(Id); Part != Drivers.end())
+      Part->second.Escaped |= Part->second.IsScheduler;
   Value Made{New.IsScheduler ? Ids() : New.Arguments};
   const ObjectId Id = token(Site);
   Made.Objects.push_back(Id);
@@ -136,6 +143,17 @@ void Tracer::findStale(const Ids &Optimizer) {
   }
 }
 
+void Tracer::stepOptimizer(const Expr *Site, const Ids &Held) {
+  findStale(Held);
+  Updates.push_back({ownersIn(Held), llvm::any_of(Held, [&](ObjectId Id) {
+                       return Memory.object(Id).Kind == Sort::Tensor;
+                     })});
+  mayUpdate();
+  for (const ObjectId Id : Held)
+    if (auto *Known = Drivers.find(Id); Known != Drivers.end())
+      Known->second.Steps.emplace_back(Site, CurrentLoop);
+}
+
 /// Returns whether it has dealt with the call.
 bool Tracer::followDrivers(const api::Call &C, Operation How) {
   const bool OnScheduler =
@@ -153,12 +171,8 @@ bool Tracer::followDrivers(const api::Call &C, Operation How) {
   if (How == Operation::StepOptimizer) {
     for (const Value &Closure : Given.Arguments)
       callClosures(Closure.Objects, nullptr, {});
-    findStale(Held);
-    Updates.push_back({ownersIn(Held), llvm::any_of(Held, [&](ObjectId Id) {
-                         return Memory.object(Id).Kind == Sort::Tensor;
-                       })});
-    mayUpdate();
-    if (CurrentLoop)
+    stepOptimizer(C.Site, Held);
+if (CurrentLoop)
       Loops[*CurrentLoop].Steps = true;
     // One that is not known here may be any of those that are.
     if (llvm::none_of(Held,
@@ -178,7 +192,7 @@ bool Tracer::followDrivers(const api::Call &C, Operation How) {
             : How == Operation::ClearOptimizer && IsHeld;
     if (Clears && CurrentLoop && !Each.IsScheduler)
       Each.ClearedIn.push_back(*CurrentLoop);
-    else if (IsHeld && (OnScheduler || How == Operation::StepOptimizer))
+    else if (IsHeld && OnScheduler && !api::readsSchedule(C))
       Each.Steps.emplace_back(C.Site, CurrentLoop);
     else if (IsHeld && How == Operation::AddParameters)
       Each.Escaped = true;

@@ -34,6 +34,12 @@ bool Tracer::isWithin(ObjectId Part, ObjectId Module) const {
 }
 
 SmallVector<Tracer::ModeChange, 1> Tracer::modesOf(ObjectId Module) {
+  for (const ModeChange &Guard : llvm::reverse(Evaluations)) {
+    if (isWithin(Module, Guard.Module))
+      return {Guard};
+    if (isWithin(Guard.Module, Module))
+      return {{Mode::Unknown, Module, Guard.Site, {}, 0}};
+  }
   SmallVector<ModeChange, 1> Found;
   const Object &Each = Memory.object(Module);
   if (const auto Own = ModeCells.find(Module); Own != ModeCells.end()) {
@@ -56,6 +62,13 @@ void Tracer::setMode(const Ids &Modules, Mode To, const Expr *Site) {
     if (!isModel(Memory.object(Module)))
       continue;
     Summary.SetsMode |= To != Mode::Unknown;
+    // Under an `EvalGuard` the change lasts only until the guard ends.
+    if (auto *Guard = llvm::find_if(Evaluations, [&](const ModeChange &Each) { return isWithin(Module, Each.Module); });
+        Guard != Evaluations.end()) {
+      if (To != Mode::Eval)
+        Guard->To = Mode::Unknown;
+      continue;
+    }
     Ids Reached{Module};
     for (const auto &[Id, Cell] : ModeCells)
       if (isWithin(Id, Module))

@@ -29,6 +29,7 @@ void Tracer::executeControl(const Stmt *S) {
     return;
   }
   const llvm::SaveAndRestore Scope(Gradients);
+  const llvm::SaveAndRestore Modes(Evaluations);
   Interpreter::executeControl(S);
   if (isa<CompoundStmt>(S) && !Borrowers.empty())
     for (const Stmt *Child : S->children())
@@ -38,6 +39,8 @@ void Tracer::executeControl(const Stmt *S) {
 }
 
 void Tracer::declare(const VarDecl *Variable) {
+  if (declareEvalGuard(Variable))
+    return;
   Interpreter::declare(Variable);
   if (api::isGuard(Variable->getType()))
     Gradients = api::modeOfGuard(Variable->getInit(), Code.context());
@@ -134,7 +137,7 @@ Value Tracer::call(const api::Call &C) {
     setMode(Given.Receiver.Objects, *To, C.Site);
     return C.Callee ? Value() : callUnseen(C, Given);
   }
-  if (followDrivers(C, api::operationOf(C)))
+  if (followRuntime(C) || followDrivers(C, api::operationOf(C)))
     return {};
   if (C.Operator == OO_Equal && C.Receiver &&
       api::kindOf(C.Receiver->getType()) == TypeKind::Tensor)
@@ -147,7 +150,31 @@ Value Tracer::call(const api::Call &C) {
       Via, Definition && Frames.size() == 1 ? C.Site->getExprLoc() : Via);
   // A guard in the callee ends with it.
   const llvm::SaveAndRestore Scope(Gradients);
+  const llvm::SaveAndRestore Modes(Evaluations);
   return Interpreter::call(C);
+}
+
+void Tracer::noteLoad(const Ids &Objects) {
+  unite(LoadedModules, Objects);
+  // An optimizer that is rebuilt and then loaded has its state back.
+  for (const ObjectId Id : Objects)
+    if (auto *Known = Drivers.find(Id); Known != Drivers.end())
+      Known->second.RebuiltIn.reset();
+}
+
+void Tracer::noteDropLast(const Ids &Options, const Expr *Site) {
+  for (const ObjectId Id : Options)
+    Memory.object(Id).Traits |= Trait::DropsLast;
+  LatestDropLast = Site;
+}
+
+/// A token for a new loader, if its options drop the last batch.
+std::optional<Value> Tracer::droppingLoader(const Ids &Arguments) {
+  if (llvm::none_of(Arguments, [&](ObjectId Id) { return Memory.object(Id).has(Trait::DropsLast); }))
+    return std::nullopt;
+  const ObjectId Loader = token(LatestDropLast);
+  Loaders[Loader];
+  return Value{{Loader}};
 }
 
 Value Tracer::callLibrary(const api::Call &C, Operands &Given) {
@@ -166,14 +193,10 @@ Value Tracer::callLibrary(const api::Call &C, Operands &Given) {
     noteChange(C.Site, Given.Receiver.Objects, Arguments);
     return Made;
   case Operation::Load:
-    unite(LoadedModules, Arguments);
-    // An optimizer that is rebuilt and then loaded has its state back.
-    for (const ObjectId Id : Arguments)
-      if (auto *Known = Drivers.find(Id); Known != Drivers.end())
-        Known->second.RebuiltIn.reset();
+    noteLoad(Arguments);
     return Made;
   case Operation::Backward:
-    backward(C, C.Receiver || Given.Arguments.empty()
+    backward(C, api::differentiatesReceiver(C)
                     ? Given.Receiver.Objects
                     : Given.Arguments.front().Objects);
     return Made;
@@ -197,20 +220,12 @@ Value Tracer::callLibrary(const api::Call &C, Operands &Given) {
     return Made;
   }
   if (api::dropsLastBatch(C, Code.context())) {
-    for (const ObjectId Id :
-         llvm::concat<const ObjectId>(Made.Objects, Given.Receiver.Objects))
-      Memory.object(Id).Traits |= Trait::DropsLast;
-    LatestDropLast = C.Site;
+    noteDropLast(Made.Objects, C.Site);
+noteDropLast(Given.Receiver.Objects, C.Site);
     return Made;
   }
-  if (api::makesLoader(C)) {
-    for (const ObjectId Id : Arguments)
-      if (Memory.object(Id).has(Trait::DropsLast)) {
-        Made = {{token(LatestDropLast)}};
-        Loaders[Made.Objects.front()];
-      }
-    return Made;
-  }
+  if (api::makesLoader(C))
+    return droppingLoader(Arguments).value_or(Made);
   if (!api::isLibTorchs(C))
     return Made;
   return followTensors(C, Given, std::move(Made));

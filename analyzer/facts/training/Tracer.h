@@ -126,6 +126,9 @@ private:
   Ids reachedFrom(const Ids &Objects) const;
   Ids survivors() const;
   void mayUpdate();
+  void noteLoad(const Ids &Objects);
+  void noteDropLast(const Ids &Options, const Expr *Site);
+  std::optional<Value> droppingLoader(const Ids &Arguments);
   ObjectId token(const Expr *Site = nullptr);
   void addToPath(std::optional<CellId> &Set, ObjectId Token);
 
@@ -167,12 +170,21 @@ private:
   // Drivers.cpp
   Value construct(QualType Type, const CXXConstructorDecl *Constructor,
                   ArrayRef<const Expr *> Arguments, const Expr *Site) override;
+  void stepOptimizer(const Expr *Site, const Ids &Held);
   bool followDrivers(const api::Call &C, api::Operation How);
   Ids ownersIn(const Ids &Objects) const;
   void noteChange(const Expr *Site, const Ids &Owners, const Ids &Added);
   void findStale(const Ids &Optimizer);
   void escapeDrivers(const Ids &Objects);
   void judgeDrivers();
+
+  // RuntimeParts.cpp
+  void beginEvaluation(const Ids &Modules, const Expr *Site);
+  bool declareEvalGuard(const VarDecl *Variable);
+  Value constructPart(QualType Type, ArrayRef<const Expr *> Arguments, const Expr *Site, Value Made);
+  Ids runStep(const api::Call &C, const Operands &Given, size_t Loader, size_t Step, bool Trains);
+  void followFit(const api::Call &C, const Operands &Given);
+  bool followRuntime(const api::Call &C);
 
   // Lifetimes.cpp
   void followMemory(const api::Call &C, const Operands &Given, const Ids &Made);
@@ -200,6 +212,10 @@ private:
   std::vector<Pass> Passes;
   std::map<ObjectId, CellId> ModeCells;
   std::map<ObjectId, ModeChange> ModeChanges;
+  /// The `EvalGuard`s in scope, which hide the modes in those cells.
+  SmallVector<ModeChange, 1> Evaluations;
+  /// The parts of every checkpoint.
+  Ids Enlisted;
 
   llvm::MapVector<ObjectId, Driver> Drivers;
   std::vector<Step> Updates;

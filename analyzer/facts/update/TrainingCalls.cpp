@@ -2,6 +2,7 @@
 #include "facts/update/EventReader.h"
 
 #include "api/Optimizers.h"
+#include "api/Runtime.h"
 #include "api/Types.h"
 #include "facts/Syntax.h"
 
@@ -86,6 +87,15 @@ bool EventReader::readOperation(const api::Call &C, Operation How) {
     const auto *Whole = dyn_cast_or_null<Expr>(Path(Code, Site).statement());
     Clip.IsRead = !Whole || api::unwrap(Whole) != C.Site;
     append(std::move(Clip));
+    return true;
+  }
+  if (const api::RuntimeCall Does = api::runtimeCallOf(C);
+      Does == api::RuntimeCall::Fit || Does == api::RuntimeCall::Restore) {
+    // A restored optimizer has stepped before.
+    const bool Trains = Does == api::RuntimeCall::Fit;
+    Event New{EventKind::Unseen, Site};
+    New.May = {Trains, Trains, /*Step=*/true};
+    append(std::move(New));
     return true;
   }
   switch (How) {

@@ -1,0 +1,69 @@
+#include "api/Runtime.h"
+
+#include "api/NameSwitch.h"
+#include "api/Types.h"
+
+namespace clang::nntidy::api {
+
+bool isRuntimes(const Decl *D) {
+  const auto *Space =
+      D ? dyn_cast<NamespaceDecl>(D->getDeclContext()->getEnclosingNamespaceContext()) : nullptr;
+  return Space && Space->getName() == "nntidy";
+}
+
+static RuntimePart partOf(const CXXRecordDecl *Class) {
+  if (!isRuntimes(Class) || !Class->getIdentifier())
+    return RuntimePart::None;
+  return NameSwitch<RuntimePart>(Class->getName())
+      .Case("ModuleRef", RuntimePart::ModuleRef)
+      .Case("Mean", RuntimePart::Mean)
+      .Case("EvalGuard", RuntimePart::EvalGuard)
+      .Case("DataLoader", RuntimePart::Loader)
+      .Case("LoaderOptions", RuntimePart::LoaderOptions)
+      .Case("Checkpoint", RuntimePart::Checkpoint)
+      .Case("Accumulator", RuntimePart::Accumulator)
+      .Default(RuntimePart::None);
+}
+
+RuntimePart runtimePartOf(QualType Type) { return partOf(classOf(Type)); }
+
+bool isValueOfMean(const ValueDecl *Member) {
+  return partOf(dyn_cast<CXXRecordDecl>(Member->getDeclContext())) == RuntimePart::Mean &&
+         Member->getIdentifier() && Member->getName() == "value";
+}
+
+RuntimeCall runtimeCallOf(const Call &C) {
+  if (!isRuntimes(C.Callee))
+    return RuntimeCall::None;
+  if (partOf(C.calleeClass()) == RuntimePart::Checkpoint)
+    return NameSwitch<RuntimeCall>(C.Name)
+        .Case("add", RuntimeCall::Enlist)
+        .StartsWith("load", RuntimeCall::Restore)
+        .Default(RuntimeCall::None);
+  if (C.calleeClass())
+    return C.Name == "add" ? RuntimeCall::Tally : RuntimeCall::None;
+  return NameSwitch<RuntimeCall>(C.Name)
+      .Case("fit", RuntimeCall::Fit)
+      .Case("evaluate", RuntimeCall::Evaluate)
+      .Cases({"audit", "overfit_one_batch"}, RuntimeCall::Trial)
+      .Case("freeze", RuntimeCall::Freeze)
+      .Case("unfreeze", RuntimeCall::Unfreeze)
+      .Case("accuracy", RuntimeCall::Score)
+      .Default(RuntimeCall::None);
+}
+
+bool actsAsMethod(const FunctionDecl *Function) {
+  return isRuntimes(Function) && !isa<CXXMethodDecl>(Function) && Function->getIdentifier() &&
+         llvm::is_contained({"unique_parameters", "add_group"}, Function->getName());
+}
+
+bool dropsLastBatch(QualType Options, ArrayRef<const Expr *> Fields, const ASTContext &Context) {
+  if (runtimePartOf(Options) != RuntimePart::LoaderOptions)
+    return false;
+  return llvm::any_of(llvm::zip(classOf(Options)->fields(), Fields), [&](const auto &Each) {
+    const auto &[Field, Given] = Each;
+    return Field->getName() == "drop_last" && constantInteger(Given, Context) == 1;
+  });
+}
+
+} // namespace clang::nntidy::api

@@ -1,0 +1,47 @@
+// The runtime's parts for training, where they have no twin in LibTorch.
+#pragma once
+
+#include "api/Call.h"
+
+namespace clang::nntidy::api {
+
+/// Whether \p D is declared in the runtime's namespace.
+bool isRuntimes(const Decl *D);
+
+enum class RuntimePart {
+  None,
+  ModuleRef,   ///< Stands for the module that it is made from.
+  Mean,        ///< A loss or a score, which stands for its tensor.
+  EvalGuard,   ///< A guard that sets its module's mode as well.
+  Loader,
+  LoaderOptions,
+  Checkpoint,  ///< Holds optimizers, and never steps them.
+  Accumulator, ///< The same.
+};
+RuntimePart runtimePartOf(QualType Type);
+
+bool isValueOfMean(const ValueDecl *Member);
+
+enum class RuntimeCall {
+  None,
+  Fit,      ///< Its arguments are a model, an optimizer, loaders and a step.
+  Evaluate, ///< A model, a loader and a step.
+  Trial,    ///< Trains by a callback, and undoes that.
+  Freeze,
+  Unfreeze,
+  Tally,    ///< Adds scores to metrics, without their graphs.
+  Score,    ///< An accuracy.
+  Enlist,   ///< Adds a part to a checkpoint.
+  Restore,  ///< Loads every part of a checkpoint.
+};
+RuntimeCall runtimeCallOf(const Call &C);
+
+/// Whether \p Function is a free function that acts on its first argument as a
+/// method would, such as `unique_parameters(model)`.
+bool actsAsMethod(const FunctionDecl *Function);
+
+/// Whether the options of a loader, with these initializers, drop its last batch.
+bool dropsLastBatch(QualType Options, ArrayRef<const Expr *> Fields,
+                    const ASTContext &Context);
+
+} // namespace clang::nntidy::api
