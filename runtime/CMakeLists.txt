@@ -13,4 +13,11 @@ target_link_libraries(nntidy-checkpoint PRIVATE nntidy::runtime)
 set_target_properties(nntidy-checkpoint PROPERTIES INSTALL_RPATH "${TORCH_INSTALL_PREFIX}/lib")
 nntidy_share_header(nntidy-checkpoint nntidy-runtime)
 
+if(NNTIDY_BUILD_TESTS)
+  add_executable(nntidy-runtime-bench bench/runtime_bench.cpp)
+  target_link_libraries(nntidy-runtime-bench PRIVATE nntidy::runtime)
+  set_target_properties(nntidy-runtime-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+  nntidy_share_header(nntidy-runtime-bench nntidy-runtime)
+endif()
+
 install(TARGETS nntidy-runtime nntidy-checkpoint)

@@ -10,7 +10,7 @@ namespace clang::nntidy::api {
 bool isGuard(QualType Type) {
   return derivesFrom(classOf(Type), "c10", "AutoGradMode") ||
          derivesFrom(classOf(Type), "c10", "InferenceMode") ||
-  runtimePartOf(Type) == RuntimePart::EvalGuard;
+         runtimePartOf(Type) == RuntimePart::EvalGuard;
 }
 
 bool holdsGuard(QualType Type) {
@@ -31,7 +31,8 @@ GradMode modeOfGuard(const Expr *Initializer, const ASTContext &Context) {
       Initializer ? unwrap(Initializer) : nullptr);
   if (!Made || !inTorchNamespace(Made->getConstructor()))
     return GradMode::Unknown;
-  if (Made->getNumArgs() == 0 || runtimePartOf(Made->getType()) == RuntimePart::EvalGuard)
+  if (Made->getNumArgs() == 0 ||
+      runtimePartOf(Made->getType()) == RuntimePart::EvalGuard)
     return GradMode::Off;
   const std::optional<int64_t> Flag = constantInteger(Made->getArg(0), Context);
   if (!Flag)
@@ -56,7 +57,8 @@ bool takesGradient(const Call &C) {
 
 bool compares(const Call &C) {
   return llvm::is_contained({OO_EqualEqual, OO_ExclaimEqual}, C.Operator) ||
-         llvm::is_contained({"eq", "ne", "equal", "isclose"}, C.Name) || runtimeCallOf(C) == RuntimeCall::Score;
+         llvm::is_contained({"eq", "ne", "equal", "isclose"}, C.Name) ||
+         runtimeCallOf(C) == RuntimeCall::Score;
 }
 
 bool endsGraph(const Call &C) {

@@ -134,9 +134,11 @@ const Expr *wrappedOperand(const Expr *Wrapper) {
   if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Wrapper))
     return Default->getExpr();
   if (const auto *Made = dyn_cast<CXXConstructExpr>(Wrapper);
-      Made && Made->getNumArgs() == 1 && runtimePartOf(Made->getType()) == RuntimePart::ModuleRef)
+      Made && Made->getNumArgs() == 1 &&
+      runtimePartOf(Made->getType()) == RuntimePart::ModuleRef)
     return Made->getArg(0);
-  if (const auto *Access = dyn_cast<MemberExpr>(Wrapper); Access && isValueOfMean(Access->getMemberDecl()))
+  if (const auto *Access = dyn_cast<MemberExpr>(Wrapper);
+      Access && isValueOfMean(Access->getMemberDecl()))
     return Access->getBase();
   if (const auto *Opaque = dyn_cast<OpaqueValueExpr>(Wrapper))
     return Opaque->getSourceExpr();

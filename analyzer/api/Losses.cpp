@@ -43,7 +43,7 @@ std::optional<Loss> asLoss(const Call &C) {
   return NameSwitch<std::optional<Loss>>(C.Name)
       .StartsWith("cross_entropy", Loss{Activation::Softmax})
       .Case("classification", Loss{Activation::Softmax})
-.StartsWith("nll_loss", Loss{Activation::Softmax})
+      .StartsWith("nll_loss", Loss{Activation::Softmax})
       .Case("binary_cross_entropy_with_logits", Loss{Activation::Sigmoid})
       .Case("binary_cross_entropy", Loss{})
       .Case("kl_div", Loss{})

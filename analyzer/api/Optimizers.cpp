@@ -11,7 +11,9 @@ bool clipsGradients(const Call &C) {
 }
 
 bool readsSchedule(const Call &C) {
-  return isLibTorchs(C) && llvm::is_contained({"get_last_lr", "steps_taken", "state_dict"}, C.Name);
+  return isLibTorchs(C) &&
+         llvm::is_contained({"get_last_lr", "steps_taken", "state_dict"},
+                            C.Name);
 }
 
 bool keepsState(const CXXRecordDecl *Class, bool HasMomentum) {

@@ -7,7 +7,9 @@ namespace clang::nntidy::api {
 
 bool isRuntimes(const Decl *D) {
   const auto *Space =
-      D ? dyn_cast<NamespaceDecl>(D->getDeclContext()->getEnclosingNamespaceContext()) : nullptr;
+      D ? dyn_cast<NamespaceDecl>(
+              D->getDeclContext()->getEnclosingNamespaceContext())
+        : nullptr;
   return Space && Space->getName() == "nntidy";
 }
 
@@ -28,7 +30,8 @@ static RuntimePart partOf(const CXXRecordDecl *Class) {
 RuntimePart runtimePartOf(QualType Type) { return partOf(classOf(Type)); }
 
 bool isValueOfMean(const ValueDecl *Member) {
-  return partOf(dyn_cast<CXXRecordDecl>(Member->getDeclContext())) == RuntimePart::Mean &&
+  return partOf(dyn_cast<CXXRecordDecl>(Member->getDeclContext())) ==
+             RuntimePart::Mean &&
          Member->getIdentifier() && Member->getName() == "value";
 }
 
@@ -53,17 +56,22 @@ RuntimeCall runtimeCallOf(const Call &C) {
 }
 
 bool actsAsMethod(const FunctionDecl *Function) {
-  return isRuntimes(Function) && !isa<CXXMethodDecl>(Function) && Function->getIdentifier() &&
-         llvm::is_contained({"unique_parameters", "add_group"}, Function->getName());
+  return isRuntimes(Function) && !isa<CXXMethodDecl>(Function) &&
+         Function->getIdentifier() &&
+         llvm::is_contained({"unique_parameters", "add_group"},
+                            Function->getName());
 }
 
-bool dropsLastBatch(QualType Options, ArrayRef<const Expr *> Fields, const ASTContext &Context) {
+bool dropsLastBatch(QualType Options, ArrayRef<const Expr *> Fields,
+                    const ASTContext &Context) {
   if (runtimePartOf(Options) != RuntimePart::LoaderOptions)
     return false;
-  return llvm::any_of(llvm::zip(classOf(Options)->fields(), Fields), [&](const auto &Each) {
-    const auto &[Field, Given] = Each;
-    return Field->getName() == "drop_last" && constantInteger(Given, Context) == 1;
-  });
+  return llvm::any_of(llvm::zip(classOf(Options)->fields(), Fields),
+                      [&](const auto &Each) {
+                        const auto &[Field, Given] = Each;
+                        return Field->getName() == "drop_last" &&
+                               constantInteger(Given, Context) == 1;
+                      });
 }
 
 } // namespace clang::nntidy::api

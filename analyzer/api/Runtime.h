@@ -10,9 +10,9 @@ bool isRuntimes(const Decl *D);
 
 enum class RuntimePart {
   None,
-  ModuleRef,   ///< Stands for the module that it is made from.
-  Mean,        ///< A loss or a score, which stands for its tensor.
-  EvalGuard,   ///< A guard that sets its module's mode as well.
+  ModuleRef, ///< Stands for the module that it is made from.
+  Mean,      ///< A loss or a score, which stands for its tensor.
+  EvalGuard, ///< A guard that sets its module's mode as well.
   Loader,
   LoaderOptions,
   Checkpoint,  ///< Holds optimizers, and never steps them.
@@ -29,10 +29,10 @@ enum class RuntimeCall {
   Trial,    ///< Trains by a callback, and undoes that.
   Freeze,
   Unfreeze,
-  Tally,    ///< Adds scores to metrics, without their graphs.
-  Score,    ///< An accuracy.
-  Enlist,   ///< Adds a part to a checkpoint.
-  Restore,  ///< Loads every part of a checkpoint.
+  Tally,   ///< Adds scores to metrics, without their graphs.
+  Score,   ///< An accuracy.
+  Enlist,  ///< Adds a part to a checkpoint.
+  Restore, ///< Loads every part of a checkpoint.
 };
 RuntimeCall runtimeCallOf(const Call &C);
 
@@ -40,7 +40,8 @@ RuntimeCall runtimeCallOf(const Call &C);
 /// method would, such as `unique_parameters(model)`.
 bool actsAsMethod(const FunctionDecl *Function);
 
-/// Whether the options of a loader, with these initializers, drop its last batch.
+/// Whether the options of a loader, with these initializers, drop its last
+/// batch.
 bool dropsLastBatch(QualType Options, ArrayRef<const Expr *> Fields,
                     const ASTContext &Context);
 

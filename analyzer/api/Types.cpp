@@ -177,7 +177,8 @@ TypeKind kindOf(QualType Type) {
     else if (isTorchClass(Base, "optim", "Optimizer"))
       Kind = TypeKind::Optimizer;
     else if (isTorchClass(Base, "optim", "LRScheduler") ||
-             isTorchClass(Base, "optim", "ReduceLROnPlateauScheduler") || isTorchClass(Base, "nntidy", "Scheduler"))
+             isTorchClass(Base, "optim", "ReduceLROnPlateauScheduler") ||
+             isTorchClass(Base, "nntidy", "Scheduler"))
       Kind = TypeKind::Scheduler;
     return Kind != TypeKind::Other;
   });

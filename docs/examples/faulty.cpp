@@ -1,5 +1,6 @@
-// Compiles, runs and prints no complaint, but has three faults and cannot
-// learn.
+// Compiles and runs, but has three faults and cannot learn. LibTorch says
+// nothing; only the audit does.
+#include <nntidy/audit.h>
 #include <torch/torch.h>
 
 #include <cstdio>
@@ -38,6 +39,7 @@ int main() {
   const auto before = loss().item<double>();
 
   torch::optim::Adam optimizer(model->parameters(), 1e-2);
+  nntidy::audit(model, optimizer, loss);
   for (int step = 0; step < 200; ++step) {
     loss().backward();
     optimizer.zero_grad();

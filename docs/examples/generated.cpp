@@ -1,6 +1,8 @@
 // Trains the model of generated.h.
 #include "generated.h"
 
+#include <nntidy/audit.h>
+
 #include <cstdio>
 
 int main() {
@@ -15,6 +17,7 @@ int main() {
   const auto before = loss().item<double>();
 
   torch::optim::Adam optimizer(model->parameters(), 1e-2);
+  nntidy::audit(model, optimizer, loss);
   for (int step = 0; step < 200; ++step) {
     optimizer.zero_grad();
     loss().backward();

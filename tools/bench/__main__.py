@@ -1,16 +1,24 @@
 import argparse
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
-from . import generated, overhead, real
+from . import generated, overhead, real, runtime
 from .hosts import CORES, Hosts
-from .table import HEADER
+from .table import HEADER, Row
+
+
+def show(header: str, rows: Iterable[Row]) -> None:
+    print(f"\n{header}", flush=True)
+    for row in rows:
+        print(row, flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="tools/dev bench",
-        description="Measures nntidy beside clang-tidy --load with the same checks.",
+        description="Measures the runtime beside stock LibTorch and Python, and the checker "
+        "beside clang-tidy --load with the same checks.",
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
@@ -20,20 +28,27 @@ def main() -> None:
     parser.add_argument("--project", type=Path, help="measure this folder instead")
     parser.add_argument("--sample", type=int, default=20, help="its files to parse in full too")
     parser.add_argument("--overhead", action="store_true", help="measure the compiler and clangd")
+    parser.add_argument("--only", choices=("checker", "runtime"), help="measure one of the two")
+    parser.add_argument("--rows", type=int, default=8192, help="rows that the runtime trains on")
+    parser.add_argument("--megabytes", type=int, default=1024, help="size of the files it reads")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory(prefix="nntidy-bench-") as scratch:
         hosts = Hosts(options.build, Path(scratch), lenient=options.project is not None)
+        print(f"On {CORES} cores:")
         if options.overhead:
-            rows = overhead.measure(hosts, options.repeats)
-        elif options.project:
-            rows = real.measure(hosts, options.project.resolve(), options.sample)
-        else:
-            rows = generated.measure(hosts, options.files, options.size, options.repeats)
-        header = overhead.HEADER if options.overhead else HEADER
-        print(f"On {CORES} cores:\n\n{header}", flush=True)
-        for row in rows:
-            print(row, flush=True)
+            show(overhead.HEADER, overhead.measure(hosts, options.repeats))
+            return
+        if options.project:
+            show(HEADER, real.measure(hosts, options.project.resolve(), options.sample))
+            return
+        if options.only != "checker":
+            show(
+                runtime.HEADER,
+                runtime.measure(hosts, options.rows, options.megabytes, options.repeats),
+            )
+        if options.only != "runtime":
+            show(HEADER, generated.measure(hosts, options.files, options.size, options.repeats))
 
 
 main()

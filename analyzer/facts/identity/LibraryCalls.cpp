@@ -102,7 +102,8 @@ Value Interpreter::compute(QualType Type, const Ids &Inputs, const Expr *Site) {
   if (Holds(TypeKind::Placement) || Holds(TypeKind::Options))
     Made.Kind = Sort::Options;
   else if (!Holds(TypeKind::Tensor) && llvm::none_of(Leaves, [](QualType Leaf) {
- return api::runtimePartOf(Leaf) == api::RuntimePart::Mean; }))
+             return api::runtimePartOf(Leaf) == api::RuntimePart::Mean;
+           }))
     return {materialize(Type, Birth::Unknown, Site)};
   for (const ObjectId Id : Inputs) {
     const Object &Input = Memory.object(Id);

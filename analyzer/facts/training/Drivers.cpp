@@ -172,7 +172,7 @@ bool Tracer::followDrivers(const api::Call &C, Operation How) {
     for (const Value &Closure : Given.Arguments)
       callClosures(Closure.Objects, nullptr, {});
     stepOptimizer(C.Site, Held);
-if (CurrentLoop)
+    if (CurrentLoop)
       Loops[*CurrentLoop].Steps = true;
     // One that is not known here may be any of those that are.
     if (llvm::none_of(Held,

@@ -63,7 +63,10 @@ void Tracer::setMode(const Ids &Modules, Mode To, const Expr *Site) {
       continue;
     Summary.SetsMode |= To != Mode::Unknown;
     // Under an `EvalGuard` the change lasts only until the guard ends.
-    if (auto *Guard = llvm::find_if(Evaluations, [&](const ModeChange &Each) { return isWithin(Module, Each.Module); });
+    if (auto *Guard = llvm::find_if(Evaluations,
+                                    [&](const ModeChange &Each) {
+                                      return isWithin(Module, Each.Module);
+                                    });
         Guard != Evaluations.end()) {
       if (To != Mode::Eval)
         Guard->To = Mode::Unknown;

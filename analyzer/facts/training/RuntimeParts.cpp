@@ -15,7 +15,8 @@ void Tracer::beginEvaluation(const Ids &Modules, const Expr *Site) {
   Gradients = GradMode::Off;
   Summary.SetsMode = true;
   for (const ObjectId Module : Modules)
-    Evaluations.push_back({Mode::Eval, Module, Site, CurrentLoop, Updates.size()});
+    Evaluations.push_back(
+        {Mode::Eval, Module, Site, CurrentLoop, Updates.size()});
 }
 
 /// Returns whether \p Variable is an `EvalGuard`.
@@ -50,7 +51,8 @@ Value Tracer::constructPart(QualType Type, ArrayRef<const Expr *> Arguments,
   }
 }
 
-/// Runs the step of `fit` or `evaluate` on a batch of \p Loader, and returns its scores.
+/// Runs the step of `fit` or `evaluate` on a batch of \p Loader, and returns
+/// its scores.
 Ids Tracer::runStep(const api::Call &C, const Operands &Given, size_t Loader,
                     size_t Step, bool Trains) {
   Loops.push_back({C.Site, CurrentLoop, Trains, Trains, /*RunsModule=*/true});
@@ -81,9 +83,11 @@ void Tracer::followFit(const api::Call &C, const Operands &Given) {
   if (Step != Validation)
     runStep(C, Given, Validation, Step, /*Trains=*/false);
 
-  // The options are not followed, so any scheduler that is named may be in them.
+  // The options are not followed, so any scheduler that is named may be in
+  // them.
   for (auto &[Id, Each] : Drivers) {
-    Each.Escaped |= Each.IsScheduler && (!Each.Name || Each.Name->isReferenced());
+    Each.Escaped |=
+        Each.IsScheduler && (!Each.Name || Each.Name->isReferenced());
     Each.RebuiltIn.reset();
   }
 }
@@ -112,14 +116,15 @@ bool Tracer::followRuntime(const api::Call &C) {
     unite(Frozen, First);
     break;
   case RuntimeCall::Unfreeze:
-    llvm::erase_if(Frozen, [&](ObjectId Id) { return llvm::is_contained(First, Id); });
+    llvm::erase_if(Frozen,
+                   [&](ObjectId Id) { return llvm::is_contained(First, Id); });
     break;
   case RuntimeCall::Tally:
     for (const ObjectId Id : valuesIn(Arguments))
       node(Id).Used = node(Id).IsMetric = true;
     break;
   case RuntimeCall::Enlist:
-    
+
     unite(Enlisted, Arguments);
     break;
   case RuntimeCall::Restore:

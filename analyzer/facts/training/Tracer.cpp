@@ -170,7 +170,9 @@ void Tracer::noteDropLast(const Ids &Options, const Expr *Site) {
 
 /// A token for a new loader, if its options drop the last batch.
 std::optional<Value> Tracer::droppingLoader(const Ids &Arguments) {
-  if (llvm::none_of(Arguments, [&](ObjectId Id) { return Memory.object(Id).has(Trait::DropsLast); }))
+  if (llvm::none_of(Arguments, [&](ObjectId Id) {
+        return Memory.object(Id).has(Trait::DropsLast);
+      }))
     return std::nullopt;
   const ObjectId Loader = token(LatestDropLast);
   Loaders[Loader];
@@ -221,7 +223,7 @@ Value Tracer::callLibrary(const api::Call &C, Operands &Given) {
   }
   if (api::dropsLastBatch(C, Code.context())) {
     noteDropLast(Made.Objects, C.Site);
-noteDropLast(Given.Receiver.Objects, C.Site);
+    noteDropLast(Given.Receiver.Objects, C.Site);
     return Made;
   }
   if (api::makesLoader(C))

@@ -181,8 +181,10 @@ private:
   // RuntimeParts.cpp
   void beginEvaluation(const Ids &Modules, const Expr *Site);
   bool declareEvalGuard(const VarDecl *Variable);
-  Value constructPart(QualType Type, ArrayRef<const Expr *> Arguments, const Expr *Site, Value Made);
-  Ids runStep(const api::Call &C, const Operands &Given, size_t Loader, size_t Step, bool Trains);
+  Value constructPart(QualType Type, ArrayRef<const Expr *> Arguments,
+                      const Expr *Site, Value Made);
+  Ids runStep(const api::Call &C, const Operands &Given, size_t Loader,
+              size_t Step, bool Trains);
   void followFit(const api::Call &C, const Operands &Given);
   bool followRuntime(const api::Call &C);
 

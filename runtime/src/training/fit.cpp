@@ -99,13 +99,13 @@ public:
       writer_ = std::make_unique<SummaryWriter>(
           options_.tensorboard,
           resumed ? std::optional(step_ + 1) : std::nullopt);
-    // A model in training mode may have parts that are meant not to be.
-    if (!model_->is_training())
-      model_->train();
     optimizer_.zero_grad();
     while (
         epochs_done() < options_.epochs &&
         (!options_.patience || log_.epochs_since_best() < *options_.patience)) {
+      // A model in training mode may have parts that are meant not to be.
+      if (!model_->is_training())
+        model_->train();
       passes_.for_each_batch(device_, options_.timer,
                              [&](const Scores &scores) { take_batch(scores); });
       end_epoch();

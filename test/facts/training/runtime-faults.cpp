@@ -123,7 +123,8 @@ void replaces_a_layer(Net model, Loader &loader) {
   optim::SGD optimizer(nntidy::unique_parameters(model), 0.1);
   // CHECK: :[[@LINE+1]]:{{.*}}[torch-loop-stale-optimizer]
   model->fc = model->replace_module("fc", nn::Linear(2, 2));
-  nntidy::fit(model, optimizer, loader, [&](Tensor x, Tensor y) { return mse_loss(model(x), y); });
+  nntidy::fit(model, optimizer, loader,
+              [&](Tensor x, Tensor y) { return mse_loss(model(x), y); });
 }
 
 } // namespace runtime_faults

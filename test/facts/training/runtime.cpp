@@ -70,13 +70,17 @@ double fits(Data data, Tensor x, Tensor y) {
   nntidy::audit(model, optimizer, loss);
   if (!nntidy::overfit_one_batch(model, optimizer, loss).passed)
     return 0;
-  const auto step = [&](auto a, auto b) { return nntidy::classification(model(a), b); };
+  const auto step = [&](auto a, auto b) {
+    return nntidy::classification(model(a), b);
+  };
   nntidy::FitOptions options{.scheduler = &scheduler};
   options.epoch_scheduler = &slower;
   Loader train(data, {.drop_last = true});
   nntidy::fit(model, optimizer, train, Loader(data), step, options);
-  nntidy::fit(model, optimizer, train, [&](auto &batch) { return mse_loss(model(batch[0]), batch[1]); });
-  return nntidy::evaluate(model, Loader(data), step)["accuracy"] + model->predict(x).sum().item<double>();
+  nntidy::fit(model, optimizer, train,
+              [&](auto &batch) { return mse_loss(model(batch[0]), batch[1]); });
+  return nntidy::evaluate(model, Loader(data), step)["accuracy"] +
+         model->predict(x).sum().item<double>();
 }
 
 void guards_held_elsewhere(Tensor x, Tensor y) {
@@ -111,7 +115,8 @@ void resumes_each_round(Net model, Tensor x) {
 void grows(Net model, Tensor x) {
   optim::Adam optimizer(model->parameters());
   model->fc = model->replace_module("fc", nn::Linear(2, 2));
-  nntidy::add_group(optimizer, model->fc->parameters(), optim::AdamOptions(1e-3).weight_decay(0));
+  nntidy::add_group(optimizer, model->fc->parameters(),
+                    optim::AdamOptions(1e-3).weight_decay(0));
   optimizer.zero_grad();
   model(x).sum().backward();
   optimizer.step();
@@ -121,7 +126,9 @@ void has_a_teacher(Net teacher, Net student, Loader &loader) {
   nntidy::freeze(teacher);
   teacher->eval();
   optim::SGD optimizer(student->parameters(), 0.1);
-  nntidy::fit(student, optimizer, loader, [&](Tensor x, Tensor) { return mse_loss(student(x), teacher(x)); });
+  nntidy::fit(student, optimizer, loader, [&](Tensor x, Tensor) {
+    return mse_loss(student(x), teacher(x));
+  });
 }
 
 void clear(nntidy::ModuleRef model) { model->zero_grad(); }
@@ -146,7 +153,9 @@ void through_helpers(Net model, Loader &loader) {
 template <typename Model> double in_a_template(Model model, Loader &loader) {
   optim::SGD optimizer(model->parameters(), 0.1);
   nntidy::StepLR scheduler(optimizer, 2);
-  const auto step = [&](Tensor x, Tensor y) { return nntidy::classification(model(x), y); };
+  const auto step = [&](Tensor x, Tensor y) {
+    return nntidy::classification(model(x), y);
+  };
   nntidy::fit(model, optimizer, loader, step, {.scheduler = &scheduler});
   nntidy::EvalGuard guard(model);
   return nntidy::evaluate(model, loader, step)["loss"];
