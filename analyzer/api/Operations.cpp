@@ -148,10 +148,8 @@ static Operation tensorOperation(const Call &C) {
 
 /// The runtime's parts that do what one of LibTorch's does.
 static Operation runtimeOperation(const Call &C) {
-  if (const CXXRecordDecl *Class = C.calleeClass())
-    return Class->getName() == "Accumulator" && C.Name == "backward"
-               ? Operation::Backward
-               : Operation::None;
+  if (C.calleeClass())
+    return C.Name == "backward" ? Operation::Backward : Operation::None;
   return Switch(C.Name)
       .Case("unique_parameters", Operation::ListParameters)
       .Case("add_group", Operation::AddParameters)

@@ -33,7 +33,7 @@ int main() {
     for (auto [x, y] : train) {
       optimizer.zero_grad();
       const nntidy::Mean loss = nntidy::cross_entropy(model(x), y);
-      loss.value.backward();
+      loss.backward();
       optimizer.step();
       metrics.add("loss", loss);
     }

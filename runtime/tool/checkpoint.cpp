@@ -11,7 +11,7 @@ constexpr auto usage = R"(Usage: nntidy-checkpoint inspect FILE [PART]
        nntidy-checkpoint diff [--schema] FILE FILE
 
   inspect  list the keys, dtypes and shapes, and the numbers and text beside them
-  diff     list the tensors whose keys, shapes, dtypes or values differ;
+  diff     list the keys, shapes, dtypes and values that differ;
            --schema leaves the values unread
 
 FILE is from torch.save, safetensors, torch::save or nntidy. PART is a key in it,
@@ -82,26 +82,51 @@ std::string value_change(const at::Tensor &first, const at::Tensor &second) {
                   gaps.max().item<double>());
 }
 
-int compare(Words first, Words second, bool schema) {
-  const auto tensors = [&](Words operand) {
-    return nntidy::rename_keys(
-        read(operand, schema).tensors(),
-        [](const std::string &key) { return printable(key); });
-  };
-  const auto expected = tensors(first), found = tensors(second);
-  const auto differences = nntidy::diff(expected, found);
-  std::cout << differences;
-  size_t changed = 0;
-  for (const auto &item : expected) {
-    const at::Tensor *other = found.find(item.key());
-    if (schema || !other || other->sizes() != item->sizes())
-      continue;
-    if (const std::string change = value_change(item.value(), *other);
-        !change.empty())
-      std::cout << (changed++ ? "" : "Different values:\n") << "  "
-                << item.key() << ": " << change << '\n';
+/// The tensors of a file, and everything else in it as text.
+struct Contents {
+  Contents(Words operand, bool schema) {
+    read(operand, schema)
+        .for_each_leaf([&](const std::string &key, const nntidy::Value &leaf) {
+          if (leaf.kind() == nntidy::Value::Kind::Tensor)
+            tensors.insert(printable(key), leaf.as_tensor());
+          else if (leaf.kind() == nntidy::Value::Kind::Object)
+            std::cerr << printable(c10::str("nntidy-checkpoint: '", key,
+                                            "' is ", leaf,
+                                            ", which is not compared"))
+                      << '\n';
+          else if (!schema)
+            others[printable(key)] = printable(c10::str(leaf));
+        });
   }
-  return differences.empty() && changed == 0 ? 0 : 1;
+
+  std::string other(const std::string &key) const {
+    return others.contains(key) ? others.at(key) : "nothing";
+  }
+
+  nntidy::StateDict tensors;
+  std::map<std::string, std::string> others;
+};
+
+int compare(Words first, Words second, bool schema) {
+  const Contents expected(first, schema), found(second, schema);
+  const auto differences = nntidy::diff(expected.tensors, found.tensors);
+  std::cout << differences;
+  size_t changes = 0;
+  const auto print = [&](const std::string &key, const std::string &change) {
+    if (!change.empty())
+      std::cout << (changes++ ? "" : "Different values:\n") << "  " << key
+                << ": " << change << '\n';
+  };
+  for (const auto &item : expected.tensors)
+    if (const at::Tensor *other = found.tensors.find(item.key());
+        !schema && other && other->sizes() == item->sizes())
+      print(item.key(), value_change(item.value(), *other));
+  auto keys = expected.others;
+  keys.insert(found.others.begin(), found.others.end());
+  for (const auto &[key, text] : keys)
+    if (expected.other(key) != found.other(key))
+      print(key, expected.other(key) + " -> " + found.other(key));
+  return differences.empty() && changes == 0 ? 0 : 1;
 }
 
 int run(std::vector<std::string> words) {

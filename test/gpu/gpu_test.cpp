@@ -17,7 +17,7 @@ protected:
 TEST_F(Gpu, PrefetchedBatchesAreWholeWhileTheDeviceIsBehind) {
   const auto rows =
       torch::arange(256).view({-1, 1}).expand({256, 1 << 16}).to(torch::kFloat);
-  nntidy::DataLoader loader(nntidy::TensorDataset(rows), {.batch_size = 7});
+  nntidy::DataLoader loader(nntidy::TensorDataset{rows}, {.batch_size = 7});
   nntidy::StepTimer timer(torch::kCUDA);
   const auto work = torch::randn({4096, 4096}, torch::kCUDA);
   std::vector<Tensor> means;

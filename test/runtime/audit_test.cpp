@@ -150,6 +150,22 @@ TEST_F(Audit, ALayerThatStartsAtZeroIsNoFault) {
       << printed.str();
 }
 
+TEST_F(Audit, ABiasBeforeANormIsNoFault) {
+  const auto images = torch::randn({8, 3, 6, 6});
+  const auto labels = torch::arange(8) % 2;
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    nn::Sequential net{nn::Conv2d(3, 8, 3), nn::BatchNorm2d(8), nn::ReLU(),
+                       nn::Flatten(), nn::Linear(128, 2)};
+    optim::SGD optimizer(net->parameters(), 1e-3);
+    const auto report = nntidy::audit(
+        net, optimizer,
+        [&] { return nntidy::cross_entropy(net->forward(images), labels); },
+        {.out = nullptr});
+    EXPECT_TRUE(report.ok()) << report;
+    EXPECT_EQ(report["0.bias"].verdict, Verdict::Cancelled);
+  }
+}
+
 TEST_F(Audit, Unchanged) {
   optim::SGD optimizer(body->parameters(), 0.1);
   nntidy::add_group(optimizer, {gain}, optim::SGDOptions(0));

@@ -105,12 +105,13 @@ TEST_F(Checkpoints, OneOptimizerMayTrainTwoModels) {
 TEST_F(Checkpoints, AFailedLoadChangesNoPart) {
   auto net = small_net();
   optim::AdamW optimizer(net->parameters(), 0.1);
-  nntidy::StepLR schedule(optimizer, 1);
+  nntidy::StepLR schedule(optimizer, 1), chained(optimizer, 1);
   nntidy::DataLoader loader(nntidy::TensorDataset(torch::ones(4))),
       longer(nntidy::TensorDataset(torch::ones(5)));
   const auto whole = [&](nntidy::Stateful &data) {
     return nntidy::Checkpoint(net, optimizer)
         .add("schedule", schedule)
+        .add("chained", chained)
         .add("loader", data);
   };
   const auto saved = whole(loader).to_bytes();
@@ -161,6 +162,7 @@ struct SavedSign : Sign, nntidy::Stateful {
   using Sign::Sign;
   Value state_dict() const override { return steps; }
   void load_state_dict(const Value &state) override { steps = state.as_int(); }
+  Tensor step(LossClosure) override { return torch::tensor(++steps); }
   int64_t steps = 0;
 };
 
@@ -174,6 +176,9 @@ TEST_F(Checkpoints, AnOptimizerOfTheUsersSavesItself) {
   nntidy::Checkpoint()
       .add("optimizer", second)
       .load_bytes(nntidy::Checkpoint(net, first).to_bytes());
+  EXPECT_EQ(second.steps, 4);
+  nntidy::audit(net, second, [&] { return net->parameters()[0].sum(); },
+                {.out = nullptr});
   EXPECT_EQ(second.steps, 4);
 }
 

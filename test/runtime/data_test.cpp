@@ -38,11 +38,16 @@ TEST_F(Data, RefusesWhatWouldGiveNoBatch) {
   EXPECT_REFUSED(DataLoader(TensorDataset(torch::ones(3)),
                             {.batch_size = 4, .drop_last = true}),
                  "3 rows give no batch");
+  TensorDataset grown(torch::ones(3));
+  DataLoader loader(&grown);
+  grown = TensorDataset(torch::ones(4));
+  EXPECT_REFUSED(loader.begin(),
+                 "had 3 rows when its loader was built, and has 4");
 }
 
 struct Stock : torch::data::Dataset<Stock> {
   torch::data::Example<> get(size_t index) override {
-    return {torch::full(2, index), torch::full({}, index)};
+    return {torch::full({2, 1, 1}, 1.0 * index), torch::full({}, index)};
   }
   std::optional<size_t> size() const override { return 3; }
 };
@@ -62,8 +67,16 @@ struct Padded {
 TEST_F(Data, CollatesDatasetsOfTheUsers) {
   const auto batch =
       *DataLoader(std::make_shared<Stock>(), {.batch_size = 3}).begin();
-  EXPECT_EQ(batch.data.sizes(), c10::IntArrayRef({3, 2}));
+  EXPECT_EQ(batch.data.sizes(), c10::IntArrayRef({3, 2, 1, 1}));
   EXPECT_TRUE(batch.target.equal(torch::arange(3)));
+
+  using namespace torch::data::transforms;
+  EXPECT_TRUE(DataLoader(Stock().map(Normalize<>(0, 1)), {.batch_size = 3})
+                  .begin()
+                  ->target.equal(batch.target));
+  EXPECT_TRUE(DataLoader(Stock().map(Stack<>()), {.batch_size = 3})
+                  .begin()
+                  ->data.equal(batch.data));
 
   const auto [ones, label, words] = *DataLoader(Words()).begin();
   EXPECT_TRUE(label.equal(torch::zeros(1, torch::kLong)));

@@ -63,6 +63,11 @@ TEST_F(Evaluation, APlainLossCountsByRowsAndProbabilitiesDoToo) {
                   model, loader,
                   [](const auto &batch) { return batch[0].mean(); })["loss"],
               x.mean().item<double>(), 1e-6);
+  nntidy::DataLoader time_first(nntidy::TensorDataset{x}, {.batch_size = 5},
+                                [](const auto &batch) { return batch[0].t(); });
+  EXPECT_NEAR(nntidy::evaluate(model, time_first,
+                               [](Tensor a) { return a.mean(); })["loss"],
+              x.mean().item<double>(), 1e-6);
   EXPECT_NEAR(nntidy::evaluate(model, loader,
                                [](Tensor a, Tensor b) {
                                  return nntidy::cross_entropy(a, b);

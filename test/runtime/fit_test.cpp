@@ -60,6 +60,43 @@ TEST_F(Fit, KeepsHistoryTheBestEpochAndExtraParts) {
   EXPECT_EQ(nntidy::read_value(folder / "run.pt", "calls").as_int(), 3);
 }
 
+struct Augmented {
+  int64_t size() const { return 6; }
+  Tensor gather(const Tensor &indices) const {
+    return torch::randn({indices.numel(), 3}, noise);
+  }
+  at::Generator noise = nntidy::make_generator(2);
+};
+
+TEST_F(Fit, ResumesADatasetsOwnGeneratorAndWhatACallbackChanged) {
+  const auto run = [&](const char *name, int64_t stop_at) {
+    torch::manual_seed(0);
+    auto net = small_net();
+    net->to(host_device());
+    nntidy::freeze(net, "0");
+    optim::SGD optimizer(net->parameters(), 0.1);
+    const Augmented data;
+    const auto change = [&](int64_t step) {
+      if (step == 1) {
+        nntidy::unfreeze(net);
+        net[2]->eval();
+      }
+      if (step == stop_at)
+        throw Stop();
+    };
+    nntidy::fit(net, optimizer, nntidy::DataLoader(data, {.batch_size = 2}),
+                [&](Tensor x) { return net->forward(x).square().mean(); },
+                {.epochs = 2,
+                 .checkpoint = folder / name,
+                 .checkpoint_every = 1,
+                 .extra = nntidy::Checkpoint().add("noise", data.noise),
+                 .on_update = change});
+    return nntidy::snapshot(net);
+  };
+  EXPECT_THROW(run("stopped.pt", 3), Stop);
+  EXPECT_TRUE(same(run("stopped.pt", 0), run("unbroken.pt", 0)));
+}
+
 class Line : public Scratch {
 protected:
   nntidy::History fit(optim::Optimizer &with,
@@ -98,13 +135,30 @@ TEST_F(Line, ALossThatIsNotFiniteHarmsNeitherWeightsNorFile) {
   EXPECT_EQ(nntidy::read_value(folder / "run.pt", "step").as_int(), 3);
 }
 
-TEST_F(Line, AWeightThatIsNotANumberIsNeverSaved) {
+TEST_F(Line, AWeightThatIsNotFiniteIsNeverSavedOrReturned) {
   model->bias.register_hook(
-      [](const Tensor &gradient) { return gradient * NAN; });
+      [](const Tensor &gradient) { return gradient * INFINITY; });
   EXPECT_REFUSED(
       fit(optimizer, {.checkpoint = folder / "run.pt", .checkpoint_every = 1}),
-      "A weight is NaN");
+      "A weight is not finite");
   EXPECT_EQ(nntidy::read_value(folder / "run.pt", "step").as_int(), 0);
+  model->reset_parameters();
+  EXPECT_REFUSED(fit(optimizer, {.accumulate = 2}), "A weight is not finite");
+}
+
+TEST_F(Line, WarnsOfAnUnownedParameterAndClipsAGroupThatIsAddedLater) {
+  optim::SGD partial(std::vector{model->weight}, 1);
+  const auto before = model->bias.item<double>();
+  const auto change = [&](const nntidy::Epoch &epoch) {
+    EXPECT_TRUE(model->is_training());
+    model->eval();
+    if (epoch.index == 0)
+      nntidy::add_group(partial, {model->bias}, optim::SGDOptions(1));
+  };
+  const Warnings caught;
+  fit(partial, {.epochs = 2, .clip_norm = 0.01, .on_epoch = change});
+  EXPECT_THAT(caught.all, ElementsAre(HasSubstr("does not have 'bias'")));
+  EXPECT_NEAR(model->bias.item<double>(), before + 0.011, 0.01);
 }
 
 TEST_F(Line, RefusesARunThatCouldNotLearnOrBeSaved) {
@@ -126,6 +180,10 @@ TEST_F(Line, RefusesARunThatCouldNotLearnOrBeSaved) {
   EXPECT_REFUSED(fit(optimizer, {.checkpoint = file_with("not a checkpoint")}),
                  "Cannot read");
   EXPECT_TRUE(same(before, nntidy::state_dict(model)));
+  fit(optimizer, {.checkpoint = folder / "run.pt"});
+  EXPECT_REFUSED(
+      fit(optimizer, {.accumulate = 2, .checkpoint = folder / "run.pt"}),
+      "accumulate = 1");
   EXPECT_REFUSED(fit(optimizer, {.monitor = "accuracy"}),
                  "no score 'accuracy'");
 }
@@ -138,6 +196,9 @@ TEST_F(Line, OverfittingFailsWhenTheModelCannotLearn) {
   const auto stuck = nntidy::overfit_one_batch(
       model, optimizer, [&] { return (model(x).round() - 3).square().sum(); });
   EXPECT_FALSE(stuck.passed);
+  EXPECT_FALSE(nntidy::overfit_one_batch(model, optimizer, [&] {
+                 return model(x).sum();
+               }).passed);
   EXPECT_THAT(c10::str(stuck), HasSubstr("did not learn one batch"));
 }
 

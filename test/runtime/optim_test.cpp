@@ -36,6 +36,16 @@ TEST_F(Optim, GroupOptionsHoldEvenAtTheirDefaults) {
                  "empty");
 }
 
+TEST_F(Optim, TheGroupsOfFusedAdamWHoldToo) {
+  nn::Linear layer(1, 1);
+  const std::vector<optim::OptimizerParamGroup> groups{
+      {{layer->weight}},
+      {{layer->bias}, std::make_unique<optim::AdamWOptions>(1e-3)}};
+  nntidy::FusedAdamW optimizer(groups, 0.5);
+  EXPECT_EQ(optimizer.param_groups().at(0).options().get_lr(), 0.5);
+  EXPECT_EQ(optimizer.param_groups().at(1).options().get_lr(), 1e-3);
+}
+
 TEST_F(Optim, AGroupAddedToAdagradIsStepped) {
   auto net = small_net();
   optim::Adagrad optimizer(net[0]->parameters());
@@ -75,7 +85,7 @@ TEST_F(Optim, FusedAdamWFollowsTheStockOneOnAnyLayout) {
     for (size_t i = 0; i < ours.size(); ++i)
       EXPECT_TRUE(close(ours[i], theirs[i])) << i;
   }
-  EXPECT_REFUSED(nntidy::FusedAdamW({}), "empty");
+  EXPECT_REFUSED(nntidy::FusedAdamW(std::vector<Tensor>()), "empty");
 }
 
 TEST_F(Optim, ClippingCountsATiedWeightOnce) {
@@ -183,6 +193,17 @@ TEST_F(Optim, ASchedulerWarnsOnceWhenSteppedFirst) {
   }
 }
 
+TEST_F(Optim, AStepOfOneRowOfAnEmbeddingIsAStep) {
+  nn::Embedding table(10'000, 4);
+  optim::SGD optimizer(table->parameters(), 0.1);
+  nntidy::StepLR scheduler(optimizer, 1);
+  table(torch::tensor(77)).sum().backward();
+  optimizer.step();
+  const Warnings caught;
+  scheduler.step();
+  EXPECT_THAT(caught.all, IsEmpty());
+}
+
 TEST_F(Optim, ASchedulerGoesOnFromItsState) {
   auto net = small_net();
   optim::AdamW first(net->parameters()), second(net->parameters());
@@ -201,6 +222,9 @@ TEST_F(Optim, ASchedulerGoesOnFromItsState) {
   }
   EXPECT_THAT(caught.all, IsEmpty());
   EXPECT_REFUSED(resumed.step(), "has 6 steps, and was asked for step 7");
+  EXPECT_REFUSED(nntidy::OneCycleLR(second, 0.1, 12)
+                     .load_state_dict(original.state_dict()),
+                 "total_steps = 6, and this one has 12");
   EXPECT_REFUSED(
       nntidy::StepLR(second, 2).load_state_dict(original.state_dict()),
       "saved from OneCycleLR");

@@ -1,4 +1,4 @@
-// A run with every kind of state that `fit` saves. stored/ holds files of it, so
+// A run with every kind of state that `fit` saves. python/stored/ holds files of it, so
 // what it builds must not change.
 #pragma once
 

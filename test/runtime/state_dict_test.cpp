@@ -108,6 +108,15 @@ TEST_F(State, KeepsTheModelsDtypeAndDevice) {
   EXPECT_EQ(loaded["1.num_batches_tracked"].dtype(), torch::kLong);
 }
 
+TEST_F(State, RefusesAValueThatWouldOverflow) {
+  Open model;
+  model.register_buffer("mask", torch::zeros(2, torch::kHalf));
+  nntidy::load_state_dict(model, {{"mask", torch::tensor({0.1F, -INFINITY})}});
+  EXPECT_REFUSED(
+      nntidy::load_state_dict(model, {{"mask", torch::full(2, 1e5)}}),
+      "Wrong dtypes");
+}
+
 TEST_F(State, TakesItsOwnTensorsUnderSwappedKeys) {
   Open model;
   const auto a = model.register_parameter("a", torch::zeros(2)),

@@ -23,7 +23,8 @@ enum class Verdict {
   OwnedTwice,        ///< It is stepped more than once.
   ZeroGradient,      ///< Only weight decay or momentum could move it.
   Unchanged,         ///< The step left it as it was.
-  Stale,             ///< An optimizer has it, and the model does not.
+  Cancelled, ///< A bias whose gradient is only rounding noise. No fault.
+  Stale,     ///< An optimizer has it, and the model does not.
 };
 
 struct AuditReport {

@@ -6,6 +6,13 @@
 #include <ranges>
 
 namespace nntidy {
+namespace detail {
+
+template <typename T> constexpr bool refers = std::is_lvalue_reference_v<T>;
+template <typename... Each>
+constexpr bool refers<std::tuple<Each...>> = (refers<Each> && ...);
+
+} // namespace detail
 
 /// Calls `visit` on each tensor of a batch. A batch is a tensor, a
 /// `torch::data::Example`, a tuple, a container, or a struct that lists its
@@ -18,6 +25,9 @@ void for_each_tensor(Batch &&batch, const Visit &visit) {
     if (batch.defined())
       visit(batch);
   } else if constexpr (requires(Plain &plain) { plain.tensors(); }) {
+    static_assert(detail::refers<decltype(std::declval<Plain &>().tensors())>,
+                  "tensors() must refer to the batch's own tensors, as "
+                  "std::tie does, and not copy them");
     // So that one accessor is enough. Visitors of a const batch only read.
     for_each_tensor(const_cast<Plain &>(batch).tensors(), visit);
   } else if constexpr (std::is_arithmetic_v<Plain> || std::is_enum_v<Plain> ||
@@ -49,19 +59,6 @@ template <typename Batch>
   for_each_tensor(batch,
                   [&](at::Tensor &tensor) { tensor = tensor.to(device); });
   return batch;
-}
-
-/// The length of its first tensor that has one.
-template <typename Batch> int64_t batch_size(const Batch &batch) {
-  int64_t size = -1;
-  for_each_tensor(batch, [&](const at::Tensor &tensor) {
-    if (size < 0 && tensor.dim() > 0)
-      size = tensor.size(0);
-  });
-  TORCH_CHECK(size >= 0,
-              "The batch has no tensor to take its size from. Give the count "
-              "yourself: nntidy::Mean(loss, count).");
-  return size;
 }
 
 } // namespace nntidy

@@ -111,6 +111,9 @@ public:
   /// How many batches of this pass have been handed out; 0 between passes.
   int64_t position() const { return position_; }
 
+  /// The rows of the batch that was handed out last.
+  int64_t batch_rows() const;
+
   /// Forgets a pass that was left early, so that a checkpoint does not take it
   /// up.
   void rewind();
@@ -126,7 +129,7 @@ private:
 
   using Fetch = std::function<void(const torch::Tensor &indices)>;
 
-  void start_pass();
+  void start_pass(int64_t rows);
   /// Calls `fetch` for the next batch, if the pass has one. It is `early` if
   /// the batch before it has yet to be used.
   void fetch_next(const Fetch &fetch, bool early);
@@ -193,17 +196,30 @@ template <typename Dataset, typename Collate>
 auto fetch_batch(Dataset &held, Collate &collate,
                  const torch::Tensor &indices) {
   auto &dataset = dataset_in(held);
-  if constexpr (!requires { dataset.gather(indices); }) {
+  const c10::IntArrayRef rows(indices.const_data_ptr<int64_t>(),
+                              indices.numel());
+  const auto finish = [&](auto batch) {
+    if constexpr (std::is_same_v<Collate, DefaultCollate>)
+      return batch;
+    else
+      return collate(std::move(batch));
+  };
+  if constexpr (requires { dataset.gather(indices); }) {
+    return finish(dataset.gather(indices));
+  } else if constexpr (requires { dataset.get(0); }) {
     std::vector<std::remove_cvref_t<decltype(dataset.get(0))>> examples;
     examples.reserve(indices.numel());
-    for (const int64_t index :
-         c10::IntArrayRef(indices.const_data_ptr<int64_t>(), indices.numel()))
+    for (const int64_t index : rows)
       examples.push_back(dataset.get(index));
     return collate(std::move(examples));
-  } else if constexpr (std::is_same_v<Collate, DefaultCollate>) {
-    return dataset.gather(indices);
   } else {
-    return collate(dataset.gather(indices));
+    // What LibTorch's `map` makes: examples still, unless it has stacked them.
+    auto batch =
+        dataset.get_batch(std::vector<size_t>(rows.begin(), rows.end()));
+    if constexpr (std::ranges::range<decltype(batch)>)
+      return collate(std::move(batch));
+    else
+      return finish(std::move(batch));
   }
 }
 
@@ -215,8 +231,9 @@ auto fetch_batch(Dataset &held, Collate &collate,
 ///     for (auto [x, y] : loader) ...
 ///
 /// A dataset has `size()`, and either `gather(indices)`, which makes a whole
-/// batch, or `get(index)`, whose results `collate` gets as a vector. The loader
-/// keeps a copy of the dataset, which may be a pointer.
+/// batch, or `get(index)`, whose results `collate` gets as a vector. LibTorch's
+/// datasets work too, with `map`. The loader keeps a copy of the dataset, which
+/// may be a pointer.
 template <typename Dataset, typename Collate = DefaultCollate>
 class DataLoader : public BatchOrder {
 public:
@@ -230,7 +247,7 @@ public:
 
   /// Starts a pass. A loader makes one at a time.
   detail::BatchIterator<DataLoader, Batch> begin() {
-    start_pass();
+    open_pass();
     return detail::BatchIterator<DataLoader, Batch>(*this);
   }
   std::default_sentinel_t end() const { return {}; }
@@ -238,6 +255,8 @@ public:
 private:
   friend class detail::BatchIterator<DataLoader, Batch>;
   template <typename> friend class Prefetcher;
+
+  void open_pass() { start_pass(detail::rows_in(dataset_)); }
 
   Fetch fetch_into(std::optional<Batch> &batch) {
     return [&](const torch::Tensor &indices) {

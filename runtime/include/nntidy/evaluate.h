@@ -26,7 +26,7 @@ private:
 namespace detail {
 
 template <typename Step, typename Batch>
-Scores scores_of(Step &step, Batch &batch) {
+Scores scores_of(Step &step, Batch &batch, int64_t rows) {
   auto result = [&] {
     if constexpr (std::is_invocable_v<Step &, Batch &>)
       return step(batch);
@@ -36,7 +36,7 @@ Scores scores_of(Step &step, Batch &batch) {
       return std::apply(step, batch);
   }();
   if constexpr (std::is_same_v<decltype(result), torch::Tensor>)
-    return {{"loss", Mean(result, batch_size(batch))}};
+    return {{"loss", Mean(result, rows)}};
   else if constexpr (std::is_same_v<decltype(result), Mean>)
     return {{"loss", result}};
   else
@@ -60,8 +60,9 @@ Averages evaluate(ModuleRef model, Loader &&loader, Step step,
                   std::optional<c10::Device> device = {}) {
   const EvalGuard guard(model);
   Metrics metrics;
-  for (auto &batch : Prefetcher(loader, device ? *device : device_of(model)))
-    metrics.add(detail::scores_of(step, batch));
+  for (auto &batch : Prefetcher(loader, device ? *device : device_of(model),
+                                nullptr, /*ahead=*/false))
+    metrics.add(detail::scores_of(step, batch, loader.batch_rows()));
   return metrics.read();
 }
 

@@ -95,8 +95,11 @@ template <typename Loader, typename Step>
 auto training_pass(Loader &loader, Step &step) {
   return [&](c10::Device device, StepTimer *timer,
              const std::function<void(const Scores &)> &update) {
-    for (auto &batch : Prefetcher(loader, device, timer))
-      update(scores_of(step, batch));
+    // Nothing in an update waits for the device, so the next batch is copied
+    // while it is still queued. Fetching sooner would put a dataset's draws
+    // before a save.
+    for (auto &batch : Prefetcher(loader, device, timer, /*ahead=*/false))
+      update(scores_of(step, batch, loader.batch_rows()));
   };
 }
 
@@ -140,7 +143,7 @@ History fit(ModuleRef model, torch::optim::Optimizer &optimizer, Train &&train,
 
 struct OverfitOptions {
   int64_t steps = 300;
-  /// The last loss must be at most this share of the first.
+  /// The last loss must be at most this share of the first, and not negative.
   double share = 0.05;
 };
 

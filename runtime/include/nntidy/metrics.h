@@ -14,6 +14,10 @@ struct Mean {
   Mean(torch::Tensor value, double count);
   Mean(torch::Tensor value, torch::Tensor count);
 
+  /// So that it can stand where a loss tensor does.
+  operator const torch::Tensor &() const { return value; }
+  void backward() const { value.backward(); }
+
   torch::Tensor value, count;
 };
 

@@ -36,6 +36,11 @@ public:
   explicit FusedAdamW(std::vector<torch::Tensor> parameters,
                       torch::optim::AdamWOptions options = {});
 
+  /// The groups' options hold, as with `add_group`.
+  explicit FusedAdamW(
+      const std::vector<torch::optim::OptimizerParamGroup> &groups,
+      torch::optim::AdamWOptions options = {});
+
   torch::Tensor step(LossClosure closure = nullptr) override;
 };
 

@@ -51,9 +51,12 @@ template <typename Loader> class Prefetcher {
 public:
   using Batch = typename Loader::Batch;
 
-  /// With a `timer`, the loop's body counts as compute.
-  Prefetcher(Loader &loader, c10::Device device, StepTimer *timer = nullptr)
-      : loader_(loader), timer_(timer) {
+  /// With a `timer`, the loop's body counts as compute. Without `ahead`, a
+  /// batch is fetched after the body before it has run, and overlaps only what
+  /// that left queued.
+  Prefetcher(Loader &loader, c10::Device device, StepTimer *timer = nullptr,
+             bool ahead = true)
+      : loader_(loader), timer_(timer), ahead_(ahead && !device.is_cpu()) {
     if (!device.is_cpu())
       transfer_ = std::make_unique<detail::Transfer>(device);
   }
@@ -62,8 +65,8 @@ public:
 
   detail::BatchIterator<Prefetcher, Batch> begin() {
     compute_.reset();
-    loader_.start_pass();
-    if (transfer_)
+    loader_.open_pass();
+    if (ahead_)
       fetch(/*early=*/false);
     return detail::BatchIterator<Prefetcher, Batch>(*this);
   }
@@ -95,22 +98,23 @@ private:
 
   std::optional<Batch> advance() {
     compute_.reset();
-    if (!transfer_)
+    if (!ahead_)
       fetch(/*early=*/false);
     std::optional<Batch> batch = std::exchange(next_, std::nullopt);
     loader_.hand_out();
     if (!batch)
       return batch;
-    if (transfer_) {
+    if (transfer_)
       transfer_->finish();
+    if (ahead_)
       fetch(/*early=*/true);
-    }
     compute_.emplace(timer_, Phase::Compute);
     return batch;
   }
 
   Loader &loader_;
   StepTimer *timer_;
+  bool ahead_;
   std::unique_ptr<detail::Transfer> transfer_;
   std::optional<Batch> next_;
   std::optional<StepTimer::Span> compute_;

@@ -30,13 +30,14 @@ public:
   torch::optim::Optimizer &optimizer() const { return optimizer_; }
 
   /// Loading sets the optimizer's rates too. It throws if the state is of
-  /// another kind of scheduler; the other arguments stay those of this one.
+  /// another kind of scheduler, or of one with other arguments.
   Value state_dict() const override;
   void load_state_dict(const Value &state) override;
 
 protected:
   /// The constructor of a subclass ends with `start()`.
-  Scheduler(torch::optim::Optimizer &optimizer, std::string kind);
+  Scheduler(torch::optim::Optimizer &optimizer, std::string kind,
+            Value::Dict arguments);
   void start();
 
   /// The rate of a group after `step` steps, from the one before and the first.
@@ -55,6 +56,7 @@ private:
 
   torch::optim::Optimizer &optimizer_;
   std::string kind_;
+  Value arguments_;
   int64_t steps_ = 0;
   std::vector<double> base_lrs_, last_lrs_;
   /// What the optimizer looked like at the start; dropped at the first step.

@@ -146,6 +146,12 @@ private:
     if (!seen.changed && owned.lr == 0)
       return {Verdict::Unchanged,
               "Its learning rate is 0. Set one, or audit after the warm-up."};
+    if (!seen.changed && tensor.dim() == 1 &&
+        seen.gradient_norm < 1e-4 * evidence_.largest_norm)
+      return {Verdict::Cancelled,
+              "Its gradient is rounding noise, as when a normalization follows "
+              "a bias. "
+              "That does no harm, and the layer can do without it."};
     if (!seen.changed)
       return {Verdict::Unchanged,
               c10::str("The step is too small for ",

@@ -47,6 +47,8 @@ bool note_gradients(Evidence &evidence) {
       seen.nonzero = gradient.ne(0).any().item<bool>();
       seen.gradient_norm = gradient.abs().to(at::kFloat).norm().item<double>();
     }
+    evidence.largest_norm =
+        std::max(evidence.largest_norm, seen.gradient_norm.value_or(0));
     any_zero |= !seen.nonzero;
     all_finite &= seen.finite;
   }

@@ -13,7 +13,7 @@ struct TensorEvidence {
 };
 
 struct Evidence {
-  double loss = 0;
+  double loss = 0, largest_norm = 0;
   bool has_graph = false;
   /// The tensors that require gradients at the ends of the graph.
   std::vector<at::Tensor> leaves;

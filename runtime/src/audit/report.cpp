@@ -17,12 +17,13 @@ const char *verdict_name(Verdict verdict) {
       "ok",        "NOT REGISTERED", "WRONG DEVICE",
       "frozen",    "NOT REACHED",    "NON-FINITE GRADIENT",
       "NOT OWNED", "OWNED TWICE",    "ZERO GRADIENT",
-      "UNCHANGED", "STALE"};
+      "UNCHANGED", "cancelled",      "STALE"};
   return names.at(static_cast<size_t>(verdict));
 }
 
 bool is_fault(const AuditEntry &entry) {
-  return entry.verdict != Verdict::Ok && entry.verdict != Verdict::Frozen;
+  return entry.verdict != Verdict::Ok && entry.verdict != Verdict::Frozen &&
+         entry.verdict != Verdict::Cancelled;
 }
 
 void print_table(std::ostream &out, const Table &rows) {

@@ -15,6 +15,8 @@ Trial::Trial(ModuleRef model, const Optimizers &optimizers) : Trial() {
   for (const TensorEntry &entry : tensors_of(model))
     keep(entry.tensor);
   for (torch::optim::Optimizer *optimizer : optimizers.all) {
+    if (auto *own = dynamic_cast<Stateful *>(optimizer))
+      own_states_.emplace_back(own, to_bytes(own->state_dict()));
     States copies;
     for (const at::Tensor &parameter : parameters_of(*optimizer)) {
       keep(parameter);
@@ -40,6 +42,8 @@ Trial::~Trial() {
   }
   for (; !states_.empty(); states_.pop_back())
     states_.back().first->state() = std::move(states_.back().second);
+  for (const auto &[own, bytes] : own_states_)
+    own->load_state_dict(from_bytes(bytes));
   for (const auto &[generator, state] : generators_)
     set_state(generator, state);
 }

@@ -3,6 +3,7 @@
 #include "../state/generators.h"
 
 #include <nntidy/audit.h>
+#include <nntidy/files.h>
 
 namespace nntidy::detail {
 
@@ -31,6 +32,7 @@ private:
 
   std::unordered_map<void *, Kept> tensors_;
   std::vector<std::pair<torch::optim::Optimizer *, States>> states_;
+  std::vector<std::pair<Stateful *, std::string>> own_states_;
   std::vector<std::pair<at::Generator, at::Tensor>> generators_;
 };
 

@@ -115,8 +115,9 @@ void Checkpoint::restore(const Value &saved, const std::string &source) {
   std::vector<Commit> commits;
   std::vector<std::pair<Stateful *, std::string>> before;
   const auto put_back = [&] {
-    for (const auto &[part, bytes] : before)
-      part->load_state_dict(from_bytes(bytes));
+    // Last first, since parts may share something, as schedulers do a rate.
+    for (; !before.empty(); before.pop_back())
+      before.back().first->load_state_dict(from_bytes(before.back().second));
   };
   try {
     check_version(saved);

@@ -18,13 +18,19 @@ bool same_values(const at::Tensor &a, const at::Tensor &b) {
                                .item<bool>();
 }
 
-/// Rounding to another floating type is wanted. Cutting off a fraction, an
-/// imaginary part or an integer's high bits is not.
+/// Rounding to another floating type is wanted. An overflow is not, nor is
+/// cutting off a fraction, an imaginary part or an integer's high bits.
 bool survives_conversion(const at::Tensor &from, at::ScalarType dtype) {
   if (from.is_complex())
     return c10::isComplexType(dtype);
-  return c10::isFloatingType(dtype) || c10::isComplexType(dtype) ||
-         from.to(dtype).to(from.scalar_type()).equal(from);
+  // Its load is refused for that.
+  if (from.is_meta())
+    return true;
+  const auto back = from.to(c10::toRealValueType(dtype)).to(from.scalar_type());
+  if (!c10::isFloatingType(c10::toRealValueType(dtype)))
+    return back.equal(from);
+  return from.element_size() == 1 || !from.is_floating_point() ||
+         back.isinf().equal(from.isinf());
 }
 
 class StateLoad {

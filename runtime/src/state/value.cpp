@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <iomanip>
+#include <map>
 
 namespace nntidy {
 
@@ -21,6 +22,24 @@ std::string detail::some_of(const std::vector<std::string> &keys) {
   if (keys.size() > most)
     text += c10::str(" and ", keys.size() - most, " more");
   return text;
+}
+
+void detail::check_settings(const char *part, const Value &saved,
+                            const Value &own) {
+  std::map<std::string, std::array<std::string, 2>> settings;
+  for (const int side : {0, 1})
+    (side ? own : saved)
+        .for_each_leaf([&](const std::string &key, const Value &leaf) {
+          settings
+              .try_emplace(key,
+                           std::array<std::string, 2>{"nothing", "nothing"})
+              .first->second[side] = c10::str(leaf);
+        });
+  for (const auto &[key, sides] : settings)
+    TORCH_CHECK(sides[0] == sides[1], "The ", part, " was saved with ", key,
+                " = ", sides[0], ", and this one has ", sides[1],
+                ". Build it as the saved run did, or start a new run from that "
+                "run's weights.");
 }
 
 Value::Value(at::Tensor tensor) {

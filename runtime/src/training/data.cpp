@@ -1,5 +1,6 @@
 // The order of batches. Each draw here is one that Python's loader makes too.
 #include "../state/generators.h"
+#include "../state/text.h"
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <c10/util/ScopeExit.h>
@@ -35,7 +36,17 @@ int64_t BatchOrder::size() const {
          (!options_.drop_last && rows_ % options_.batch_size != 0);
 }
 
-void BatchOrder::start_pass() {
+int64_t BatchOrder::batch_rows() const {
+  return position_ == 0
+             ? 0
+             : std::min(options_.batch_size,
+                        rows_ - (position_ - 1) * options_.batch_size);
+}
+
+void BatchOrder::start_pass(int64_t rows) {
+  TORCH_CHECK(rows == rows_, "The dataset had ", rows_,
+              " rows when its loader was built, and has ", rows,
+              ". Build the loader again.");
   if (std::exchange(resuming_, false))
     return;
   rewind();
@@ -90,27 +101,23 @@ void BatchOrder::rewind() {
 }
 
 Value BatchOrder::state_dict() const {
-  return Value::Dict{{"rows", rows_},
-                     {"batch_size", options_.batch_size},
-                     {"shuffle", options_.shuffle},
-                     {"drop_last", options_.drop_last},
-                     {"generator", options_.generator
-                                       ? detail::get_state(*options_.generator)
+  return Value::Dict{
+      {"settings",
+       Value::Dict{{"rows", rows_},
+                   {"batch_size", options_.batch_size},
+                   {"shuffle", options_.shuffle},
+                   {"drop_last", options_.drop_last},
+                   {"own_generator", options_.generator.has_value()}}},
+      {"generator", options_.generator ? detail::get_state(*options_.generator)
                                        : at::Tensor()},
-                     {"order", order_},
-                     {"position", position_},
-                     {"exhausted", exhausted_},
-                     {"random_before", random_before_}};
+      {"order", order_},
+      {"position", position_},
+      {"exhausted", exhausted_},
+      {"random_before", random_before_}};
 }
 
 void BatchOrder::load_state_dict(const Value &state) {
-  const Value own = state_dict();
-  for (const char *key :
-       {"rows", "batch_size", "shuffle", "drop_last", "generator"})
-    TORCH_CHECK(c10::str(state[key]) == c10::str(own[key]),
-                "The loader was saved with ", key, " = ", state[key],
-                ", and this one has ", own[key],
-                ". Build it as the saved run did.");
+  detail::check_settings("loader", state["settings"], state_dict()["settings"]);
   const auto tensor = [&](const char *key) {
     return state[key].is_none() ? at::Tensor() : state[key].as_tensor();
   };

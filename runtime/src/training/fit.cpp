@@ -1,56 +1,14 @@
 #include "../state/optimizer_state.h"
-#include "../state/tensors.h"
 #include "../state/text.h"
+#include "fit_checks.h"
 #include "history.h"
 #include "progress.h"
+#include "run_setup.h"
 
 #include <nntidy/tensorboard.h>
-#include <torch/optim/lbfgs.h>
 
 namespace nntidy::detail {
 namespace {
-
-void check_fit_options(torch::optim::Optimizer &optimizer,
-                       const FitOptions &options) {
-  TORCH_CHECK(options.epochs > 0, "epochs must be at least 1, and is ",
-              options.epochs, ".");
-  TORCH_CHECK(options.log_every > 0, "log_every must be at least 1, and is ",
-              options.log_every, ".");
-  TORCH_CHECK(options.patience.value_or(1) > 0, "patience must be at least 1.");
-  TORCH_CHECK(options.checkpoint_every <= 0 || !options.checkpoint.empty(),
-              "checkpoint_every needs a path in checkpoint.");
-  TORCH_CHECK(options.best.empty() || options.checkpoint.empty() ||
-                  std::filesystem::weakly_canonical(
-                      std::filesystem::absolute(options.best)) !=
-                      std::filesystem::weakly_canonical(
-                          std::filesystem::absolute(options.checkpoint)),
-              "best and checkpoint name the same file. Give each its own.");
-  for (const Scheduler *scheduler :
-       {options.scheduler, options.epoch_scheduler})
-    TORCH_CHECK(!scheduler || &scheduler->optimizer() == &optimizer,
-                "The scheduler belongs to another optimizer.");
-  TORCH_CHECK(!dynamic_cast<torch::optim::LBFGS *>(&optimizer),
-              "fit cannot step LBFGS, which computes its own loss. Write that "
-              "loop yourself.");
-}
-
-/// A model that the optimizer cannot train would run to the end without a sign.
-void check_ownership(ModuleRef model, const std::vector<at::Tensor> &owned) {
-  TORCH_CHECK(without_repeats(owned).size() == owned.size(),
-              "The optimizer has a tensor twice, and would step it twice. "
-              "Build it from "
-              "nntidy::unique_parameters(model).");
-  const auto own = unique_parameters(model);
-  TORCH_CHECK(std::ranges::any_of(own,
-                                  [&](const at::Tensor &parameter) {
-                                    return parameter.requires_grad() &&
-                                           std::ranges::count(
-                                               owned, identity(parameter),
-                                               identity) != 0;
-                                  }),
-              "The optimizer has none of the model's trainable parameters. "
-              "nntidy::audit tells more.");
-}
 
 class FitRun {
 public:
@@ -59,14 +17,15 @@ public:
       : model_(model), optimizer_(optimizer), passes_(passes),
         options_(options),
         device_(options.device ? *options.device : device_of(model)),
-        parameters_(parameters_of(optimizer)),
+        setup_(model, options),
         accumulator_(optimizer, options.accumulate, passes.train),
         log_(options), bar_(options.progress), checkpoint_(options.extra) {
     check_fit_options(optimizer, options);
-    check_ownership(model, parameters_);
+    check_ownership(model, optimizer);
     checkpoint_.add("model", model)
         .add("optimizer", optimizer)
-        .add("step", step_);
+        .add("step", step_)
+        .add("setup", setup_);
     checkpoint_.add("train_loader", passes.train)
         .add("metrics", metrics_)
         .add("history", log_);
@@ -96,9 +55,8 @@ public:
       save();
     }
     if (!options_.tensorboard.empty())
-      writer_ = std::make_unique<SummaryWriter>(
-          options_.tensorboard,
-          resumed ? std::optional(step_ + 1) : std::nullopt);
+      writer_ = std::make_unique<SummaryWriter>(options_.tensorboard,
+                                                resumed ? step_ + 1 : 0);
     optimizer_.zero_grad();
     while (
         epochs_done() < options_.epochs &&
@@ -140,13 +98,14 @@ private:
   }
 
   void update(const Mean &loss) {
-    ++step_;
+    if (step_++ == 0)
+      warn_if_unowned(model_, optimizer_);
     if (writer_ && step_ % options_.log_every == 0) {
       writer_->add_scalar("batch/loss", loss.value.item<double>(), step_);
       writer_->add_scalar("batch/lr", rate(), step_);
     }
     if (options_.clip_norm)
-      clip_grad_norm_(parameters_, *options_.clip_norm);
+      clip_grad_norm_(parameters_of(optimizer_), *options_.clip_norm);
     optimizer_.step();
     if (options_.scheduler)
       options_.scheduler->step();
@@ -156,13 +115,17 @@ private:
     // The last update is saved with the end of its epoch.
     if (options_.checkpoint_every > 0 &&
         step_ % options_.checkpoint_every == 0 &&
-        passes_.train.position() < passes_.train.size())
+        passes_.train.position() < passes_.train.size()) {
+      metrics_.check_finite();
+      check_weights_finite(optimizer_, step_);
       save();
+    }
   }
 
   void end_epoch() {
     Averages train = metrics_.read();
     metrics_.reset();
+    check_weights_finite(optimizer_, step_);
     Averages validation =
         passes_.validate ? passes_.validate(device_) : Averages();
     bar_.clear();
@@ -184,21 +147,7 @@ private:
     save();
   }
 
-  /// The loss can be finite while its gradients are not.
-  void check_weights_finite() const {
-    std::vector<at::Tensor> flags;
-    flags.reserve(parameters_.size());
-    for (const at::Tensor &parameter : parameters_)
-      flags.push_back(
-          parameter.detach().isnan().any().to(parameters_[0].device()));
-    TORCH_CHECK(!at::stack(flags).any().item<bool>(), "A weight is NaN after ",
-                step_,
-                " updates, so nothing was saved. nntidy::audit names the "
-                "gradients that are not finite.");
-  }
-
   void save_best(const Epoch &epoch) const {
-    check_weights_finite();
     Checkpoint best(model_);
     best.metadata = checkpoint_.metadata;
     for (const auto &score : judged_scores(epoch))
@@ -208,11 +157,9 @@ private:
   }
 
   void save() const {
-    if (options_.checkpoint.empty())
-      return;
-    metrics_.check_finite();
-    check_weights_finite();
-    checkpoint_.save(options_.checkpoint);
+    if (!options_.checkpoint.empty())
+
+      checkpoint_.save(options_.checkpoint);
   }
 
   ModuleRef model_;
@@ -220,7 +167,7 @@ private:
   const FitPasses &passes_;
   const FitOptions &options_;
   c10::Device device_;
-  std::vector<at::Tensor> parameters_;
+  RunSetup setup_;
   Accumulator accumulator_;
   EpochLog log_;
   ProgressBar bar_;

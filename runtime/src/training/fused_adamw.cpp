@@ -51,6 +51,17 @@ FusedAdamW::FusedAdamW(std::vector<torch::Tensor> parameters,
   detail::check_not_empty(param_groups_.front().params());
 }
 
+FusedAdamW::FusedAdamW(
+    const std::vector<torch::optim::OptimizerParamGroup> &groups,
+    AdamWOptions options)
+    : AdamW(std::vector<torch::optim::OptimizerParamGroup>(),
+            std::move(options)) {
+  for (const auto &group : groups)
+    add_group(*this, detail::without_repeats(group.params()),
+              group.has_options() ? group.options() : defaults());
+  detail::check_not_empty(detail::parameters_of(*this));
+}
+
 torch::Tensor FusedAdamW::step(LossClosure closure) {
   torch::Tensor loss;
   if (closure) {

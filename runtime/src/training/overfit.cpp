@@ -23,8 +23,8 @@ Overfit overfit_one_batch(ModuleRef model, torch::optim::Optimizer &optimizer,
     value.backward();
     detail::step_optimizer(optimizer, loss);
   }
-  result.passed =
-      result.losses.back() <= options.share * std::abs(result.losses.front());
+  result.passed = result.losses.back() >= 0 &&
+                  result.losses.back() <= options.share * result.losses.front();
   return result;
 }
 
@@ -32,6 +32,10 @@ std::ostream &operator<<(std::ostream &out, const Overfit &result) {
   if (!result.losses.empty())
     out << "The loss went from " << result.losses.front() << " to "
         << result.losses.back() << " in " << result.losses.size() << " steps. ";
+  if (!result.losses.empty() && result.losses.back() < 0)
+    return out << "A negative loss has no floor to judge it by. If this one "
+                  "should not be negative, see that "
+                  "nll_loss gets the result of log_softmax.";
   return out << (result.passed ? "The model can learn one batch."
                                : "The model did not learn one batch. Run "
                                  "nntidy::audit; if that is "

@@ -1,5 +1,6 @@
 // What all schedulers share.
 #include "../state/optimizer_state.h"
+#include "../state/text.h"
 
 #include <nntidy/schedulers.h>
 #include <torch/optim/sgd.h>
@@ -14,25 +15,27 @@ std::vector<double> rates_of(const torch::optim::Optimizer &optimizer) {
   return rates;
 }
 
-/// Some elements of each parameter.
-at::Tensor sample_weights(const torch::optim::Optimizer &optimizer) {
-  constexpr int64_t most = 256;
-  std::vector<at::Tensor> samples;
-  for (const at::Tensor &parameter : detail::parameters_of(optimizer))
-    samples.push_back(parameter.detach()
-                          .reshape(-1)
-                          .slice(0, 0, {}, parameter.numel() / most + 1)
-                          .cpu());
-  detail::check_not_empty(samples);
-  return at::cat(samples);
+/// A number for each parameter that nearly any change to it changes.
+at::Tensor sum_bits(const torch::optim::Optimizer &optimizer) {
+  std::vector<at::Tensor> sums;
+  for (const at::Tensor &parameter : detail::parameters_of(optimizer)) {
+    const auto word = parameter.element_size() >= 4   ? at::kInt
+                      : parameter.element_size() == 2 ? at::kShort
+                                                      : at::kChar;
+    sums.push_back(
+        parameter.detach().contiguous().view(-1).view(word).sum(word).cpu());
+  }
+  detail::check_not_empty(sums);
+  return at::stack(sums);
 }
 
 } // namespace
 
-Scheduler::Scheduler(torch::optim::Optimizer &optimizer, std::string kind)
+Scheduler::Scheduler(torch::optim::Optimizer &optimizer, std::string kind,
+                     Value::Dict arguments)
     : optimizer_(optimizer), kind_(std::move(kind)),
-      base_lrs_(rates_of(optimizer)),
-      weights_before_(sample_weights(optimizer)),
+      arguments_(std::move(arguments)), base_lrs_(rates_of(optimizer)),
+      weights_before_(sum_bits(optimizer)),
       states_before_(optimizer.state().size()) {}
 
 void Scheduler::start() { advance_to(0); }
@@ -49,7 +52,7 @@ void Scheduler::warn_if_early() {
       states_before_ == 0 && !dynamic_cast<torch::optim::SGD *>(&optimizer_);
   const bool step_would_show = std::ranges::min(rates_of(optimizer_)) >= 1e-6;
   if ((first_step_leaves_state || step_would_show) &&
-      before.equal(sample_weights(optimizer_)))
+      before.equal(sum_bits(optimizer_)))
     TORCH_WARN("nntidy::", kind_,
                " was stepped before its optimizer, so the first learning "
                "rate is skipped. Call optimizer.step() first.");
@@ -80,17 +83,16 @@ void Scheduler::apply(int64_t step, const std::vector<double> &rates) {
 
 Value Scheduler::state_dict() const {
   // Another scheduler may have scaled the rates since this one gave them.
-  return Value::Dict{{"type", kind_},
-                     {"steps", steps_},
-                     {"base_lrs", base_lrs_},
-                     {"last_lrs", last_lrs_},
-                     {"lrs", rates_of(optimizer_)}};
+  return Value::Dict{{"type", kind_},         {"arguments", arguments_},
+                     {"steps", steps_},       {"base_lrs", base_lrs_},
+                     {"last_lrs", last_lrs_}, {"lrs", rates_of(optimizer_)}};
 }
 
 void Scheduler::load_state_dict(const Value &state) {
   TORCH_CHECK(state["type"].as_string() == kind_, "It was saved from ",
               state["type"].as_string(), ", and this scheduler is ", kind_,
               ".");
+  detail::check_settings("scheduler", state["arguments"], arguments_);
   const auto rates = [&](const char *key) {
     std::vector<double> each;
     for (const Value &rate : state[key].as_list())

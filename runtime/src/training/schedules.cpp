@@ -10,7 +10,9 @@ namespace nntidy {
 using torch::optim::Optimizer;
 
 StepLR::StepLR(Optimizer &optimizer, int64_t step_size, double gamma)
-    : Scheduler(optimizer, "StepLR"), step_size_(step_size), gamma_(gamma) {
+    : Scheduler(optimizer, "StepLR",
+                {{"step_size", step_size}, {"gamma", gamma}}),
+      step_size_(step_size), gamma_(gamma) {
   TORCH_CHECK(step_size > 0, "step_size must be at least 1, and is ", step_size,
               ".");
   start();
@@ -22,8 +24,9 @@ double StepLR::rate(int64_t step, size_t, double now, double) const {
 
 MultiStepLR::MultiStepLR(Optimizer &optimizer, std::vector<int64_t> milestones,
                          double gamma)
-    : Scheduler(optimizer, "MultiStepLR"), milestones_(std::move(milestones)),
-      gamma_(gamma) {
+    : Scheduler(optimizer, "MultiStepLR",
+                {{"milestones", milestones}, {"gamma", gamma}}),
+      milestones_(std::move(milestones)), gamma_(gamma) {
   start();
 }
 
@@ -33,8 +36,11 @@ double MultiStepLR::rate(int64_t step, size_t, double now, double) const {
 
 LinearLR::LinearLR(Optimizer &optimizer, double start_factor, double end_factor,
                    int64_t total_iters)
-    : Scheduler(optimizer, "LinearLR"), start_(start_factor), end_(end_factor),
-      length_(total_iters) {
+    : Scheduler(optimizer, "LinearLR",
+                {{"start_factor", start_factor},
+                 {"end_factor", end_factor},
+                 {"total_iters", total_iters}}),
+      start_(start_factor), end_(end_factor), length_(total_iters) {
   TORCH_CHECK(start_ > 0 && start_ <= 1,
               "start_factor must be above 0 and at most 1, and is ", start_,
               ".");
@@ -56,8 +62,9 @@ double LinearLR::rate(int64_t step, size_t, double now, double) const {
 
 CosineAnnealingLR::CosineAnnealingLR(Optimizer &optimizer, int64_t t_max,
                                      double eta_min)
-    : Scheduler(optimizer, "CosineAnnealingLR"), length_(t_max),
-      floor_(eta_min) {
+    : Scheduler(optimizer, "CosineAnnealingLR",
+                {{"t_max", t_max}, {"eta_min", eta_min}}),
+      length_(t_max), floor_(eta_min) {
   TORCH_CHECK(t_max > 0, "t_max must be at least 1, and is ", t_max, ".");
   start();
 }
@@ -84,8 +91,19 @@ OneCycleLR::OneCycleLR(Optimizer &optimizer, double max_lr, int64_t total_steps,
 
 OneCycleLR::OneCycleLR(Optimizer &optimizer, std::vector<double> max_lrs,
                        int64_t total_steps, OneCycleOptions options)
-    : Scheduler(optimizer, "OneCycleLR"), peaks_(std::move(max_lrs)),
-      length_(total_steps), options_(options) {
+    : Scheduler(optimizer, "OneCycleLR",
+                {{"max_lr", max_lrs},
+                 {"total_steps", total_steps},
+                 {"pct_start", options.pct_start},
+                 {"linear",
+                  options.anneal_strategy == OneCycleOptions::Anneal::Linear},
+                 {"cycle_momentum", options.cycle_momentum},
+                 {"base_momentum", options.base_momentum},
+                 {"max_momentum", options.max_momentum},
+                 {"div_factor", options.div_factor},
+                 {"final_div_factor", options.final_div_factor},
+                 {"three_phase", options.three_phase}}),
+      peaks_(std::move(max_lrs)), length_(total_steps), options_(options) {
   TORCH_CHECK(peaks_.size() == optimizer.param_groups().size(), "There are ",
               peaks_.size(), " rates for ", optimizer.param_groups().size(),
               " groups.");
@@ -146,8 +164,8 @@ SequentialLR::SequentialLR(
     Optimizer &optimizer,
     std::vector<std::reference_wrapper<Scheduler>> schedules,
     std::vector<int64_t> milestones)
-    : Scheduler(optimizer, "SequentialLR"), schedules_(std::move(schedules)),
-      milestones_(std::move(milestones)) {
+    : Scheduler(optimizer, "SequentialLR", Value::Dict()),
+      schedules_(std::move(schedules)), milestones_(std::move(milestones)) {
   TORCH_CHECK(schedules_.size() == milestones_.size() + 1,
               "There must be a milestone between each two "
               "schedules, and there are ",
@@ -156,9 +174,13 @@ SequentialLR::SequentialLR(
   TORCH_CHECK(std::ranges::adjacent_find(milestones_, std::greater_equal()) ==
                   milestones_.end(),
               "The milestones must rise, from 1 or more.");
-  for (const Scheduler &schedule : schedules_)
+  Value::List parts;
+  for (const Scheduler &schedule : schedules_) {
     TORCH_CHECK(&schedule.optimizer_ == &optimizer,
                 "A schedule belongs to another optimizer.");
+    parts.emplace_back(Value::Dict{{schedule.kind_, schedule.arguments_}});
+  }
+  arguments_ = Value::Dict{{"starts", milestones_}, {"schedules", parts}};
   base_lrs_ = schedules_.front().get().base_lrs_;
   start();
 }

@@ -27,7 +27,7 @@ void never_clears(Net model, Loader &loader) {
 void clears_too_soon(Net model, Loader &loader) {
   nntidy::FusedAdamW optimizer(model->parameters());
   for (auto [x, y] : loader) {
-    nntidy::cross_entropy(model(x), y).value.backward();
+    nntidy::cross_entropy(model(x), y).backward();
     // CHECK: :[[@LINE+1]]:{{.*}}[torch-loop-cleared-gradients]
     optimizer.zero_grad();
     optimizer.step();
