@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import statistics
 import sys
 from collections.abc import Iterator, Sequence
@@ -56,6 +57,8 @@ def training(program: str, rows: int, repeats: int) -> Iterator[Row]:
 
 def reading(program: str, megabytes: int, repeats: int) -> Iterator[Row]:
     timed([*PYTHON, "write", str(megabytes)], (0,))
+    # Or the first reads would share the machine with the writing out.
+    os.sync()
     for name in ("state.pt", "state.safetensors"):
         ours, python = take_turns([[program, "read", name], [*PYTHON, "read", name]], repeats)
         assert math.isclose(ours[0].result, python[0].result), (ours, python)
