@@ -42,6 +42,9 @@ function(nntidy_generate target)
   set(scope PUBLIC)
   if(type STREQUAL "INTERFACE_LIBRARY")
     set(scope INTERFACE)
+  else()
+    # That is how `nntidy check` finds the headers in the build tree.
+    set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
   endif()
   target_include_directories(${target} ${scope} "$<BUILD_INTERFACE:${folder}/include>")
 

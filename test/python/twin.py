@@ -25,8 +25,9 @@ class Net(nn.Module):
         return self.head(x * self.gain + self.offset)
 
 
-DTYPES = """float32 float64 float16 bfloat16 int64 int32 int16 int8 uint8 bool complex64
-    uint16 uint32 uint64 float8_e4m3fn float8_e5m2 complex128""".split()
+DTYPES = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
+DTYPES += ["float16", "float32", "float64", "bfloat16", "float8_e4m3fn", "float8_e5m2"]
+DTYPES += ["bool", "complex64", "complex128"]
 
 
 def assorted(for_safetensors=False):

@@ -161,6 +161,23 @@ TEST_F(Line, WarnsOfAnUnownedParameterAndClipsAGroupThatIsAddedLater) {
   EXPECT_NEAR(model->bias.item<double>(), before + 0.011, 0.01);
 }
 
+TEST_F(Line, SaysWhichEditsAResumeUndoes) {
+  fit(optimizer, {.checkpoint = folder / "run.pt"});
+  const Warnings caught;
+  fit(optimizer, {.epochs = 2, .checkpoint = folder / "run.pt"});
+  EXPECT_THAT(caught.all, IsEmpty());
+  optim::SGD slower(model->parameters(), 0.001);
+  nntidy::freeze(model, "bias");
+  fit(slower, {.epochs = 3, .checkpoint = folder / "run.pt"});
+  EXPECT_THAT(
+      caught.all,
+      ElementsAre(HasSubstr("rates (0.1), and not this program's (0.001)"),
+                  HasSubstr("frozen parameters")));
+  EXPECT_REFUSED(
+      fit(optimizer, {.monitor = "error", .checkpoint = folder / "run.pt"}),
+      "monitor = \"loss\"");
+}
+
 TEST_F(Line, RefusesARunThatCouldNotLearnOrBeSaved) {
   optim::SGD empty(std::vector<Tensor>{}, 0.1),
       foreign(small_net()->parameters(), 0.1),

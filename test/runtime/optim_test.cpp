@@ -130,6 +130,14 @@ TEST_F(Optim, AccumulatedGradientsAreThoseOfOneLargeBatch) {
     EXPECT_EQ(updates, nntidy::Accumulator::updates_in(loader, batches));
     EXPECT_REFUSED(accumulator.backward({model(x).mean(), 1}), "not in a pass");
   }
+  nntidy::Accumulator accumulator(optimizer, 2, loader);
+  const auto clear_each_batch = [&] {
+    for (auto [rows, labels] : loader) {
+      optimizer.zero_grad();
+      static_cast<void>(accumulator.backward({model(rows).mean(), 5}));
+    }
+  };
+  EXPECT_REFUSED(clear_each_batch(), "cleared in the middle of a group");
 }
 
 TEST_F(Optim, AWholeUpdateNeverMakesTheHostWait) {

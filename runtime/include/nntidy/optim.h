@@ -72,6 +72,7 @@ public:
 
   /// True when a group ends, and the gradients are ready for clipping and a
   /// step.
+  /// Throws if they were cleared in the middle of a group.
   [[nodiscard]] bool backward(const Mean &loss);
 
   /// For a scheduler's length.
@@ -83,6 +84,8 @@ private:
   const BatchOrder &loader_;
   /// The count of the group's first batch, and of the whole group so far.
   torch::Tensor unit_, total_;
+  /// A parameter that has a gradient from the group so far.
+  torch::Tensor witness_;
 };
 
 } // namespace nntidy

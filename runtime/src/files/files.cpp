@@ -81,9 +81,10 @@ auto explaining(const std::string &attempt, const Action &action) {
   try {
     return action();
   } catch (const FileError &error) {
-    TORCH_CHECK(false, attempt, ": ", error.what());
+    C10_THROW_ERROR(Error, c10::str(attempt, ": ", error.what()));
   } catch (const std::filesystem::filesystem_error &error) {
-    TORCH_CHECK(false, attempt, ": ", error.code().message(), ".");
+    C10_THROW_ERROR(Error,
+                    c10::str(attempt, ": ", error.code().message(), "."));
   }
 }
 
@@ -110,7 +111,8 @@ StateDict read_state_dict(const std::filesystem::path &path,
   try {
     return value.tensors();
   } catch (const c10::Error &error) {
-    TORCH_CHECK(false, "Cannot read '", path.string(), "': ", error.msg());
+    C10_THROW_ERROR(
+        Error, c10::str("Cannot read '", path.string(), "': ", error.msg()));
   }
 }
 

@@ -50,7 +50,9 @@ Checkpoint &Checkpoint::add_part(const std::string &name, Part part) {
 Checkpoint &Checkpoint::add(const std::string &name, ModuleRef model) {
   add_part(name, {[=](const Checkpoint &) { return Value(state_dict(model)); },
                   [=](const Checkpoint &, const Value &saved) {
-                    return detail::prepare_load(model, saved.tensors());
+                    return detail::prepare_load(
+                        model, saved.tensors(),
+                        "Build the model as the saved run did.");
                   }});
   models_.insert(name, model);
   return *this;
@@ -144,7 +146,8 @@ void Checkpoint::restore(const Value &saved, const std::string &source) {
       }
   } catch (const c10::Error &error) {
     put_back();
-    TORCH_CHECK(false, "Cannot load ", source, at, ": ", error.msg());
+    C10_THROW_ERROR(Error,
+                    c10::str("Cannot load ", source, at, ": ", error.msg()));
   } catch (...) {
     put_back();
     throw;

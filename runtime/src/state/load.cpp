@@ -107,19 +107,21 @@ private:
 
 } // namespace
 
-std::function<void()> prepare_load(ModuleRef model, const StateDict &state) {
+std::function<void()> prepare_load(ModuleRef model, const StateDict &state,
+                                   const char *advice) {
   StateLoad load(model, state);
-  TORCH_CHECK(
-      load.left.empty(), "The state does not fit ", model->name(),
-      ", so nothing was loaded.\n", load.left,
-      "To load only what fits, pass nntidy::lenient to load_state_dict.");
+  TORCH_CHECK(load.left.empty(), "The state does not fit ", model->name(),
+              ", so nothing was loaded.\n", load.left, advice);
   return [load = std::move(load)] { load.commit(); };
 }
 
 } // namespace detail
 
 void load_state_dict(ModuleRef model, const StateDict &state) {
-  detail::prepare_load(model, state)();
+  detail::prepare_load(
+      model, state,
+      "To take one part of a nested file, name it: read_state_dict(path, "
+      "\"model\"). To load only what fits, pass nntidy::lenient.")();
 }
 
 StateDiff load_state_dict(ModuleRef model, const StateDict &state, Lenient) {

@@ -168,10 +168,12 @@ const Value &matching_group(const Value::List &saved,
     if (in_order ? has == names : std::set(has.begin(), has.end()) == wanted)
       return group;
   }
-  TORCH_CHECK(
-      false, "No saved group has just the parameters of the optimizer's group ",
-      index, " (", some_of(names), ")", in_order ? ", in that order" : "",
-      ". Build the optimizer as the saved run did.");
+  C10_THROW_ERROR(
+      Error,
+      c10::str(
+          "No saved group has just the parameters of the optimizer's group ",
+          index, " (", some_of(names), ")", in_order ? ", in that order" : "",
+          ". Build the optimizer as the saved run did."));
 }
 
 std::unique_ptr<ParamState> placed_state(const Codec &codec, const Value &saved,

@@ -17,7 +17,7 @@ public:
       : model_(model), optimizer_(optimizer), passes_(passes),
         options_(options),
         device_(options.device ? *options.device : device_of(model)),
-        setup_(model, options),
+        setup_(model, optimizer, options),
         accumulator_(optimizer, options.accumulate, passes.train),
         log_(options), bar_(options.progress), checkpoint_(options.extra) {
     check_fit_options(optimizer, options);
@@ -42,6 +42,7 @@ public:
                          std::filesystem::exists(options_.checkpoint);
     if (resumed) {
       checkpoint_.load(options_.checkpoint);
+      setup_.warn_of_lost_edits();
       std::cerr << c10::str("nntidy: resuming from '",
                             options_.checkpoint.string(), "' after ", step_,
                             " updates, with ", epochs_done(), " of ",

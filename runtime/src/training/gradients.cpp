@@ -93,6 +93,10 @@ bool Accumulator::backward(const Mean &loss) {
     return true;
   }
 
+  TORCH_CHECK(first || !witness_.defined() || witness_.grad().defined(),
+              "The gradients were cleared in the middle of a group, so its "
+              "earlier batches are lost. "
+              "Call step() and zero_grad() only when backward() returns true.");
   // Weights are relative to the first batch, so half-precision gradients keep
   // their range.
   const auto count = loss.count.detach().to(at::kDouble);
@@ -100,9 +104,13 @@ bool Accumulator::backward(const Mean &loss) {
     unit_ = at::where(count > 0, count, 1);
   total_ = first ? count : total_ + count;
   (loss.value * (count / unit_).to(loss.value.scalar_type())).backward();
+  const auto parameters = detail::parameters_of(optimizer_);
+  const auto reached = std::ranges::find_if(
+      parameters, [](const at::Tensor &each) { return each.grad().defined(); });
+  witness_ = reached == parameters.end() ? at::Tensor() : *reached;
   if (last) {
     const torch::NoGradGuard no_grad;
-    scale_gradients(gradients_of(detail::parameters_of(optimizer_)),
+    scale_gradients(gradients_of(parameters),
                     at::where(total_ > 0, unit_ / total_, 0));
     total_.reset();
   }

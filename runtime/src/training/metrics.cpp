@@ -5,10 +5,10 @@ namespace nntidy {
 namespace {
 
 void check_loss_finite(double sum) {
-  TORCH_CHECK(
-      std::isfinite(sum), "The loss is ", sum,
-      ". Lower the learning rate, clip the gradients, or look for a NaN in the "
-      "data; nntidy::audit names the gradients that are not finite.");
+  TORCH_CHECK(std::isfinite(sum), "The loss is ", sum,
+              ". Start again with a lower learning rate, clip the gradients, "
+              "or look for a NaN in the "
+              "data; nntidy::audit names the gradients that are not finite.");
 }
 
 /// A restored total is on the CPU, and operations take a CPU scalar on any

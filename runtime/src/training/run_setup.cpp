@@ -4,16 +4,48 @@
 
 namespace nntidy::detail {
 
-Value RunSetup::state_dict() const {
-  Value::List frozen, evaluating;
+RunSetup::RunSetup(ModuleRef model, const torch::optim::Optimizer &optimizer,
+                   const FitOptions &options)
+    : model_(model), optimizer_(optimizer),
+      settings_(Value::Dict{
+          {"accumulate", options.accumulate},
+          {"monitor", options.monitor},
+          {"maximize", options.maximize ? Value(*options.maximize) : Value()}}),
+      asked_(choices()), first_(asked_) {}
+
+Value RunSetup::choices() const {
+  Value::List rates, frozen;
+  for (const auto &group : optimizer_.param_groups())
+    rates.emplace_back(group.options().get_lr());
   for (const TensorEntry &entry : tensors_of(model_))
     if (entry.is_parameter && !entry.tensor.requires_grad())
       frozen.emplace_back(entry.key);
+  return Value::Dict{{"lrs", rates}, {"frozen", frozen}};
+}
+
+void RunSetup::warn_of_lost_edits() const {
+  const Value now = choices();
+  for (const auto &choice :
+       {std::pair("lrs", "learning rates"), {"frozen", "frozen parameters"}}) {
+    const auto text = [&](const Value &each) {
+      return c10::Join(", ", each[choice.first].as_list());
+    };
+    if (text(asked_) != text(first_) && text(asked_) != text(now))
+      TORCH_WARN("The run goes on with its checkpoint's ", choice.second, " (",
+                 text(now), "), and not this program's (", text(asked_),
+                 "). To change them, start a new run from its weights.");
+  }
+}
+
+Value RunSetup::state_dict() const {
+  Value::List evaluating;
   for (const ModuleEntry &entry : modules_of(model_))
     if (!entry.module->is_training())
       evaluating.emplace_back(entry.key);
-  return Value::Dict{
-      {"settings", settings_}, {"frozen", frozen}, {"evaluating", evaluating}};
+  return Value::Dict{{"settings", settings_},
+                     {"first", first_},
+                     {"frozen", choices()["frozen"]},
+                     {"evaluating", evaluating}};
 }
 
 void RunSetup::load_state_dict(const Value &state) {
@@ -25,6 +57,7 @@ void RunSetup::load_state_dict(const Value &state) {
     return all;
   };
   const auto frozen = keys("frozen"), evaluating = keys("evaluating");
+  first_ = state["first"];
   for (const TensorEntry &entry : tensors_of(model_))
     if (entry.is_parameter)
       entry.tensor.requires_grad_(!frozen.contains(entry.key));

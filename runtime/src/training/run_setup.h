@@ -6,19 +6,27 @@ namespace nntidy::detail {
 
 /// What a run's callbacks may have changed and no other part holds: which
 /// parameters are frozen, and which modules are in evaluation mode. It also
-/// refuses a run that was saved with another size of update.
+/// knows how the run began, to notice a program that has been edited since.
 class RunSetup final : public Stateful {
 public:
-  RunSetup(ModuleRef model, const FitOptions &options)
-      : model_(model),
-        settings_(Value::Dict{{"accumulate", options.accumulate}}) {}
+  RunSetup(ModuleRef model, const torch::optim::Optimizer &optimizer,
+           const FitOptions &options);
 
   Value state_dict() const override;
   void load_state_dict(const Value &state) override;
 
+  /// After a load: warns of each edit to the program that the file has undone.
+  void warn_of_lost_edits() const;
+
 private:
+  Value choices() const;
+
   ModuleRef model_;
+  const torch::optim::Optimizer &optimizer_;
+  /// Those that a resumed run must share.
   Value settings_;
+  /// The choices that this program made, and those that the run began with.
+  Value asked_, first_;
 };
 
 } // namespace nntidy::detail
