@@ -13,7 +13,7 @@ static nntidy::Averages validate(torch::nn::Linear &model) {
   const nntidy::EvalGuard guard(model);
   nntidy::Metrics metrics;
   // The last batch has 15 rows, and counts for 15.
-  for (auto [x, y] : nntidy::DataLoader(draw(47, 6), {.batch_size = 16}))
+  for (const auto &[x, y] : nntidy::DataLoader(draw(47, 6), {.batch_size = 16}))
     metrics.add(nntidy::classification(model(x), y));
   return metrics.read();
 }
@@ -30,7 +30,7 @@ int main() {
 
   for (int epoch = 1; epoch <= 25; ++epoch) {
     nntidy::Metrics metrics;
-    for (auto [x, y] : train) {
+    for (const auto &[x, y] : train) {
       optimizer.zero_grad();
       const nntidy::Mean loss = nntidy::cross_entropy(model(x), y);
       loss.backward();

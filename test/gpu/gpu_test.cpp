@@ -21,7 +21,7 @@ TEST_F(Gpu, PrefetchedBatchesAreWholeWhileTheDeviceIsBehind) {
   nntidy::StepTimer timer(torch::kCUDA);
   const auto work = torch::randn({4096, 4096}, torch::kCUDA);
   std::vector<Tensor> means;
-  for (auto [x] : nntidy::Prefetcher(loader, torch::kCUDA, &timer)) {
+  for (const auto &[x] : nntidy::Prefetcher(loader, torch::kCUDA, &timer)) {
     static_cast<void>(work.mm(work));
     means.push_back(x.mean(1));
   }

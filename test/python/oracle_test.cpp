@@ -123,7 +123,7 @@ TEST(Sequences, OfBatches) {
     EXPECT_EQ(loader.size(), order["length"].as_int());
     std::vector<Tensor> batches;
     for (int pass = 0; pass < 3; ++pass)
-      for (auto [x] : loader) {
+      for (const auto &[x] : loader) {
         batches.push_back(x);
         if (loader.position() == order["stop"].as_int())
           break;

@@ -20,12 +20,13 @@ TEST_F(Data, KeepsOrderAndTheShortBatchByDefault) {
   DataLoader loader(data, {.batch_size = 4});
   EXPECT_EQ(loader.size(), 3);
   EXPECT_TRUE(torch::cat(firsts(loader)).equal(torch::arange(10)));
-  for (auto [x, y] : DataLoader(data, {.batch_size = 4, .shuffle = true}))
+  for (const auto &[x, y] :
+       DataLoader(data, {.batch_size = 4, .shuffle = true}))
     EXPECT_TRUE(y.select(1, 0).equal(2 * x));
   DataLoader whole(data, {.batch_size = 4, .drop_last = true});
   EXPECT_EQ(whole.size(), 2);
   EXPECT_EQ(firsts(whole).size(), 2U);
-  for (auto [x, y] : loader)
+  for (const auto &[x, y] : loader)
     x.zero_();
   EXPECT_TRUE(torch::cat(firsts(loader)).equal(torch::arange(10)));
 }
@@ -121,7 +122,7 @@ TEST_F(Data, ResumesAtEveryBatchThoughTheDatasetAndTheLoopBothDraw) {
           checkpoint.load_bytes(from);
         std::vector<Tensor> seen{torch::empty(0)};
         for (; epoch < 2; ++epoch)
-          for (auto [x] : Prefetcher(loader, device)) {
+          for (const auto &[x] : Prefetcher(loader, device)) {
             seen.push_back(x.cpu() + torch::rand(1));
             if (saved)
               saved->push_back(checkpoint.to_bytes());
@@ -150,7 +151,7 @@ TEST_F(Data, ThePrefetcherWaitsRecordsAndReusesInOrder) {
   DataLoader loader(TensorDataset(torch::arange(7)), {.batch_size = 2});
   host_device_log() = {};
   std::vector<Tensor> batches;
-  for (auto [x] : Prefetcher(loader, host_device())) {
+  for (const auto &[x] : Prefetcher(loader, host_device())) {
     host_device_log().calls.emplace_back("BODY");
     batches.push_back(x);
   }
@@ -168,7 +169,7 @@ TEST_F(Data, ThePrefetcherWaitsRecordsAndReusesInOrder) {
   EXPECT_TRUE(torch::cat(batches).cpu().equal(torch::arange(7)));
 
   int64_t next = 0;
-  for (auto [x] : Prefetcher(loader, host_device()))
+  for (const auto &[x] : Prefetcher(loader, host_device()))
     EXPECT_EQ(x.min().item<int64_t>(), std::exchange(next, next + 2));
 }
 

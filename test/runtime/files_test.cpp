@@ -35,6 +35,7 @@ std::string safetensors_with(const std::string &header, size_t data) {
 }
 
 TEST_F(Files, RandomViewsOfEveryDtypeSurviveBothFormats) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the cases are fixed.
   std::mt19937 random(1);
   const std::array dtypes{torch::kFloat,    torch::kDouble,      torch::kHalf,
                           torch::kBFloat16, torch::kLong,        torch::kInt,

@@ -114,7 +114,7 @@ TEST_F(Optim, AccumulatedGradientsAreThoseOfOneLargeBatch) {
   for (const int64_t batches : {2, 3, 9}) {
     nntidy::Accumulator accumulator(optimizer, batches, loader);
     int64_t updates = 0;
-    for (auto [rows, labels] : loader)
+    for (const auto &[rows, labels] : loader)
       if (accumulator.backward(
               nntidy::cross_entropy(model(rows), labels, options))) {
         const auto group = torch::indexing::Slice(updates * batches * 5,
@@ -132,7 +132,7 @@ TEST_F(Optim, AccumulatedGradientsAreThoseOfOneLargeBatch) {
   }
   nntidy::Accumulator accumulator(optimizer, 2, loader);
   const auto clear_each_batch = [&] {
-    for (auto [rows, labels] : loader) {
+    for (const auto &[rows, labels] : loader) {
       optimizer.zero_grad();
       static_cast<void>(accumulator.backward({model(rows).mean(), 5}));
     }
@@ -151,7 +151,7 @@ TEST_F(Optim, AWholeUpdateNeverMakesTheHostWait) {
   nntidy::Metrics metrics;
   const auto before = nntidy::snapshot(model);
   host_device_log() = {};
-  for (auto [x, y] : nntidy::Prefetcher(loader, host_device())) {
+  for (const auto &[x, y] : nntidy::Prefetcher(loader, host_device())) {
     const auto scores = nntidy::classification(model(x), y);
     metrics.add(scores);
     metrics.add("mean", {x.mean(), 3});

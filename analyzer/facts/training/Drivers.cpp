@@ -19,8 +19,7 @@ Value Tracer::construct(QualType Type, const CXXConstructorDecl *Constructor,
       !(Arguments.size() == 1 &&
         api::classOf(Arguments.front()->getType()) == api::classOf(Type));
   if (!IsDriver) {
-    const Value Made =
-        Interpreter::construct(Type, Constructor, Arguments, Site);
+    Value Made = Interpreter::construct(Type, Constructor, Arguments, Site);
     if (api::runtimePartOf(Type) != api::RuntimePart::None)
       return constructPart(Type, Arguments, Site, Made);
     // A thread or a task does something with what it is given.

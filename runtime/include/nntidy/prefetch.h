@@ -49,7 +49,7 @@ private:
 /// loop's body works on this one. On the CPU, batches come as they are.
 template <typename Loader> class Prefetcher {
 public:
-  using Batch = typename Loader::Batch;
+  using Batch = Loader::Batch;
 
   /// With a `timer`, the loop's body counts as compute. Without `ahead`, a
   /// batch is fetched after the body before it has run, and overlaps only what

@@ -59,7 +59,7 @@ public:
 
   template <typename Number> Number take() {
     Number number;
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
+    take(sizeof number).copy(reinterpret_cast<char *>(&number), sizeof number);
     return number;
   }
 

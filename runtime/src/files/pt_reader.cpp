@@ -70,6 +70,7 @@ private:
   static const Pickled &expect(const Pickled &node, Kind kind) {
     if (node.kind != kind)
       damaged("a tensor's description has a part of the wrong type");
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter)
     return node;
   }
 

@@ -6,7 +6,6 @@
 
 #include <atomic>
 #include <future>
-#include <sys/mman.h>
 #include <sys/param.h>
 
 namespace nntidy::detail {
@@ -38,14 +37,6 @@ void read_piece(const Input &input, Piece &piece) {
     if (piece.summed)
       piece.crc = crc::crc32_fast(piece.into + done, size, piece.crc);
   }
-}
-
-/// Most of the time of a read goes into faulting small pages in.
-void ask_for_huge_pages(char *data, uint64_t size) {
-  constexpr uint64_t page = 2 << 20;
-  const uint64_t skip = -reinterpret_cast<uintptr_t>(data) % page;
-  if (size >= skip + page)
-    ::madvise(data + skip, (size - skip) / page * page, MADV_HUGEPAGE);
 }
 
 void compare_checksum(uint32_t found, const Extent &extent) {
@@ -80,7 +71,6 @@ void Storages::fill() {
   uint64_t total = 0;
   for (const auto &[extent, storage] : pending_) {
     auto *data = static_cast<char *>(storage.mutable_data());
-    ask_for_huge_pages(data, extent.size);
     for (uint64_t at = 0; at < extent.size; at += piece_bytes)
       pieces.push_back({extent.offset + at,
                         std::min(piece_bytes, extent.size - at), data + at,

@@ -62,10 +62,11 @@ void warn_if_unowned(ModuleRef model,
     if (entry.is_parameter && entry.tensor.grad().defined() &&
         !owned.contains(identity(entry.tensor)))
       keys.push_back(entry.key);
-  if (!keys.empty())
+  if (!keys.empty()) {
     TORCH_WARN("The optimizer does not have ", some_of(keys),
                ", which the loss trains. Build it after the last layer is "
                "added or replaced, or freeze them.");
+  }
 }
 
 void check_weights_finite(const torch::optim::Optimizer &optimizer,

@@ -31,11 +31,27 @@ gradients_of(const std::vector<at::Tensor> &parameters) {
 
 void scale_gradients(const std::vector<std::vector<at::Tensor>> &lists,
                      const at::Tensor &factor) {
+  if (factor.is_cpu() && factor.item<double>() == 1)
+    return;
   for (const auto &list : lists)
     if (factor.is_cpu() && !list[0].is_cpu())
       at::_foreach_mul_(list, factor.item());
     else
       at::_foreach_mul_(list, factor.to(list[0].device()));
+}
+
+/// On the CPU, BLAS takes a fraction of the time of the foreach kernel.
+std::vector<at::Tensor> norms_of(const std::vector<at::Tensor> &list,
+                                 double norm_type) {
+  if (norm_type != 2 || !list[0].is_cpu() ||
+      list[0].scalar_type() != at::kFloat)
+    return at::_foreach_norm(list, norm_type);
+  double sum = 0;
+  for (const at::Tensor &gradient : list) {
+    const auto flat = gradient.reshape(-1);
+    sum += flat.dot(flat).item<double>();
+  }
+  return {at::scalar_tensor(std::sqrt(sum), at::kFloat)};
 }
 
 } // namespace
@@ -50,7 +66,7 @@ torch::Tensor clip_grad_norm_(const std::vector<torch::Tensor> &parameters,
     return at::zeros({}, parameters[0].device());
   std::vector<at::Tensor> norms;
   for (const auto &list : lists)
-    for (const at::Tensor &norm : at::_foreach_norm(list, norm_type))
+    for (const at::Tensor &norm : norms_of(list, norm_type))
       norms.push_back(norm.to(lists[0][0].device()));
   at::Tensor total = at::linalg_vector_norm(at::stack(norms), norm_type);
   scale_gradients(lists, (max_norm / (total + 1e-6)).clamp_max(1));

@@ -30,10 +30,11 @@ void RunSetup::warn_of_lost_edits() const {
     const auto text = [&](const Value &each) {
       return c10::Join(", ", each[choice.first].as_list());
     };
-    if (text(asked_) != text(first_) && text(asked_) != text(now))
+    if (text(asked_) != text(first_) && text(asked_) != text(now)) {
       TORCH_WARN("The run goes on with its checkpoint's ", choice.second, " (",
                  text(now), "), and not this program's (", text(asked_),
                  "). To change them, start a new run from its weights.");
+    }
   }
 }
 

@@ -52,10 +52,11 @@ void Scheduler::warn_if_early() {
       states_before_ == 0 && !dynamic_cast<torch::optim::SGD *>(&optimizer_);
   const bool step_would_show = std::ranges::min(rates_of(optimizer_)) >= 1e-6;
   if ((first_step_leaves_state || step_would_show) &&
-      before.equal(sum_bits(optimizer_)))
+      before.equal(sum_bits(optimizer_))) {
     TORCH_WARN("nntidy::", kind_,
                " was stepped before its optimizer, so the first learning "
                "rate is skipped. Call optimizer.step() first.");
+  }
 }
 
 void Scheduler::advance_to(int64_t step) {
