@@ -58,7 +58,7 @@ public:
   }
 
   template <typename Number> Number take() {
-    Number number;
+    Number number{};
     take(sizeof number).copy(reinterpret_cast<char *>(&number), sizeof number);
     return number;
   }
