@@ -124,7 +124,6 @@ bool Tracer::followRuntime(const api::Call &C) {
       node(Id).Used = node(Id).IsMetric = true;
     break;
   case RuntimeCall::Enlist:
-
     unite(Enlisted, Arguments);
     break;
   case RuntimeCall::Restore:

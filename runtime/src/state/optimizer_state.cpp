@@ -204,6 +204,20 @@ std::vector<at::Tensor> parameters_of(const Optimizer &optimizer) {
   return owned;
 }
 
+std::unordered_set<void *> owned_by(const Optimizer &optimizer) {
+  std::unordered_set<void *> owned;
+  for (const at::Tensor &parameter : parameters_of(optimizer))
+    owned.insert(identity(parameter));
+  return owned;
+}
+
+std::vector<double> rates_of(const Optimizer &optimizer) {
+  std::vector<double> rates;
+  for (const auto &group : optimizer.param_groups())
+    rates.push_back(group.options().get_lr());
+  return rates;
+}
+
 void check_not_empty(const std::vector<at::Tensor> &parameters) {
   TORCH_CHECK(!parameters.empty(),
               "The list of parameters is empty. `nntidy check` finds the "

@@ -5,12 +5,20 @@
 
 #include <torch/optim/optimizer.h>
 
+#include <unordered_set>
+
 namespace nntidy::detail {
 
 using ParamState = torch::optim::OptimizerParamState;
 
 /// What it owns, in order, and as often as it owns it.
 std::vector<at::Tensor> parameters_of(const torch::optim::Optimizer &optimizer);
+
+/// The `identity` of each of those.
+std::unordered_set<void *> owned_by(const torch::optim::Optimizer &optimizer);
+
+/// Each group's learning rate.
+std::vector<double> rates_of(const torch::optim::Optimizer &optimizer);
 
 /// LibTorch takes an empty list of parameters, and then trains nothing.
 void check_not_empty(const std::vector<at::Tensor> &parameters);

@@ -159,7 +159,6 @@ private:
 
   void save() const {
     if (!options_.checkpoint.empty())
-
       checkpoint_.save(options_.checkpoint);
   }
 

@@ -4,16 +4,6 @@
 #include "../state/text.h"
 
 namespace nntidy::detail {
-namespace {
-
-std::unordered_set<void *> owned_by(const torch::optim::Optimizer &optimizer) {
-  std::unordered_set<void *> owned;
-  for (const at::Tensor &parameter : parameters_of(optimizer))
-    owned.insert(identity(parameter));
-  return owned;
-}
-
-} // namespace
 
 void check_fit_options(torch::optim::Optimizer &optimizer,
                        const FitOptions &options) {

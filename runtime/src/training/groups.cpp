@@ -14,9 +14,7 @@ void add_group(torch::optim::Optimizer &optimizer,
               c10::demangle(typeid(defaults).name()), ", and would ignore ",
               c10::demangle(typeid(options).name()), ".");
   detail::check_not_empty(parameters);
-  std::unordered_set<void *> owned;
-  for (const torch::Tensor &tensor : detail::parameters_of(optimizer))
-    owned.insert(detail::identity(tensor));
+  auto owned = detail::owned_by(optimizer);
   for (const torch::Tensor &tensor : parameters)
     TORCH_CHECK(
         owned.insert(detail::identity(tensor)).second, "A tensor (",

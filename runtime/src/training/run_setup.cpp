@@ -1,4 +1,5 @@
 #include "run_setup.h"
+#include "../state/optimizer_state.h"
 #include "../state/tensors.h"
 #include "../state/text.h"
 
@@ -14,13 +15,11 @@ RunSetup::RunSetup(ModuleRef model, const torch::optim::Optimizer &optimizer,
       asked_(choices()), first_(asked_) {}
 
 Value RunSetup::choices() const {
-  Value::List rates, frozen;
-  for (const auto &group : optimizer_.param_groups())
-    rates.emplace_back(group.options().get_lr());
+  Value::List frozen;
   for (const TensorEntry &entry : tensors_of(model_))
     if (entry.is_parameter && !entry.tensor.requires_grad())
       frozen.emplace_back(entry.key);
-  return Value::Dict{{"lrs", rates}, {"frozen", frozen}};
+  return Value::Dict{{"lrs", rates_of(optimizer_)}, {"frozen", frozen}};
 }
 
 void RunSetup::warn_of_lost_edits() const {

@@ -8,13 +8,6 @@
 namespace nntidy {
 namespace {
 
-std::vector<double> rates_of(const torch::optim::Optimizer &optimizer) {
-  std::vector<double> rates;
-  for (const auto &group : optimizer.param_groups())
-    rates.push_back(group.options().get_lr());
-  return rates;
-}
-
 /// A number for each parameter that nearly any change to it changes.
 at::Tensor sum_bits(const torch::optim::Optimizer &optimizer) {
   std::vector<at::Tensor> sums;
@@ -34,7 +27,7 @@ at::Tensor sum_bits(const torch::optim::Optimizer &optimizer) {
 Scheduler::Scheduler(torch::optim::Optimizer &optimizer, std::string kind,
                      Value::Dict arguments)
     : optimizer_(optimizer), kind_(std::move(kind)),
-      arguments_(std::move(arguments)), base_lrs_(rates_of(optimizer)),
+      arguments_(std::move(arguments)), base_lrs_(detail::rates_of(optimizer)),
       weights_before_(sum_bits(optimizer)),
       states_before_(optimizer.state().size()) {}
 
@@ -50,7 +43,8 @@ void Scheduler::warn_if_early() {
     return;
   const bool first_step_leaves_state =
       states_before_ == 0 && !dynamic_cast<torch::optim::SGD *>(&optimizer_);
-  const bool step_would_show = std::ranges::min(rates_of(optimizer_)) >= 1e-6;
+  const bool step_would_show =
+      std::ranges::min(detail::rates_of(optimizer_)) >= 1e-6;
   if ((first_step_leaves_state || step_would_show) &&
       before.equal(sum_bits(optimizer_))) {
     TORCH_WARN("nntidy::", kind_,
@@ -60,7 +54,7 @@ void Scheduler::warn_if_early() {
 }
 
 void Scheduler::advance_to(int64_t step) {
-  std::vector<double> rates = rates_of(optimizer_);
+  std::vector<double> rates = detail::rates_of(optimizer_);
   TORCH_CHECK(rates.size() == base_lrs_.size(), "The optimizer had ",
               base_lrs_.size(),
               " groups when its scheduler was built, and has ", rates.size(),
@@ -84,9 +78,10 @@ void Scheduler::apply(int64_t step, const std::vector<double> &rates) {
 
 Value Scheduler::state_dict() const {
   // Another scheduler may have scaled the rates since this one gave them.
-  return Value::Dict{{"type", kind_},         {"arguments", arguments_},
-                     {"steps", steps_},       {"base_lrs", base_lrs_},
-                     {"last_lrs", last_lrs_}, {"lrs", rates_of(optimizer_)}};
+  return Value::Dict{
+      {"type", kind_},         {"arguments", arguments_},
+      {"steps", steps_},       {"base_lrs", base_lrs_},
+      {"last_lrs", last_lrs_}, {"lrs", detail::rates_of(optimizer_)}};
 }
 
 void Scheduler::load_state_dict(const Value &state) {
