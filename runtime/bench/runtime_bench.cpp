@@ -113,10 +113,11 @@ int main(int argc, char **argv) {
       {"stock", &Workload::with_stock},
       {"passes", &Workload::passes_alone}};
   const std::string way = argc == 3 ? argv[1] : "";
-  if (way == "read") {
+  if (way == "read" || way == "map") {
     nntidy::StateDict state;
     report([&] {
-      state = nntidy::read_state_dict(argv[2]);
+      state = way == "map" ? nntidy::map_state_dict(argv[2])
+                           : nntidy::read_state_dict(argv[2]);
       double total = 0;
       for (const auto &item : state)
         total += item->max().item<double>();
@@ -126,7 +127,7 @@ int main(int argc, char **argv) {
   }
   if (!ways.contains(way)) {
     std::fputs(
-        "Usage: nntidy-runtime-bench fit|stock|passes ROWS, or read FILE\n",
+        "Usage: nntidy-runtime-bench fit|stock|passes ROWS, or read|map FILE\n",
         stderr);
     return 2;
   }

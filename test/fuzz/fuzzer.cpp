@@ -27,7 +27,7 @@ nntidy::Value parse(std::string_view bytes) {
     return read_pickled(
         bytes, [](const std::string &) { return at::zeros(24).storage(); });
   const Input input(bytes);
-  Storages storages(input, at::kCPU);
+  Storages storages(input, Elements::Copied);
   auto value = parser == "safetensors" ? read_safetensors(input, storages)
                                        : read_pt(input, storages);
   storages.fill();

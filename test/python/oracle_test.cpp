@@ -39,10 +39,12 @@ TEST(Files, FromPythonGiveItsOutputs) {
   for (const std::string path :
        {"plain.pt", "protocol5.pt", "gpu.pt", "unsummed.pt", "zip64.pt",
         "nested.pt", "net.safetensors"}) {
+    const std::string part = path == "nested.pt" ? "model" : "";
+    const auto state = nntidy::read_state_dict(path, part);
+    EXPECT_TRUE(same(nntidy::map_state_dict(path, part), state)) << path;
     Net net;
     net.eval();
-    nntidy::load_state_dict(
-        net, nntidy::read_state_dict(path, path == "nested.pt" ? "model" : ""));
+    nntidy::load_state_dict(net, state);
     EXPECT_TRUE(close(net.forward(run["tokens"].as_tensor()),
                       run["output"].as_tensor()))
         << path;

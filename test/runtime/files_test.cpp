@@ -55,6 +55,7 @@ TEST_F(Files, RandomViewsOfEveryDtypeSurviveBothFormats) {
   for (const char *name : {"a.pt", "a.safetensors"}) {
     nntidy::write_state_dict(state, folder / name);
     EXPECT_TRUE(same(nntidy::read_state_dict(folder / name), state)) << name;
+    EXPECT_TRUE(same(nntidy::map_state_dict(folder / name), state)) << name;
     EXPECT_TRUE(
         nntidy::diff(state, nntidy::read_schema(folder / name).tensors())
             .empty());
@@ -68,6 +69,39 @@ TEST_F(Files, ALargeTensorIsReadAndCheckedInPieces) {
   EXPECT_TRUE(same(nntidy::from_bytes(bytes).tensors(), state));
   bytes[35'000'000] ^= 1;
   EXPECT_REFUSED(nntidy::from_bytes(bytes), "checksum");
+  EXPECT_REFUSED(nntidy::map_state_dict(file_with(bytes)), "checksum");
+}
+
+TEST_F(Files, MappedTensorsOutliveTheirFileAndNeverChangeIt) {
+  const nntidy::StateDict state{{"a", torch::randn(5)}, {"b", torch::ones(3)}};
+  const auto is_mapped = [&] {
+    return contents("/proc/self/maps").find(folder.string()) !=
+           std::string::npos;
+  };
+  for (const char *name : {"a.pt", "a.safetensors"}) {
+    nntidy::write_state_dict(state, folder / name);
+    const auto copied = nntidy::read_state_dict(folder / name);
+    EXPECT_FALSE(is_mapped());
+    nntidy::map_state_dict(folder / name)["a"].zero_();
+    EXPECT_TRUE(same(nntidy::read_state_dict(folder / name), copied));
+
+    Tensor kept = nntidy::map_state_dict(folder / name)["b"];
+    nntidy::write_state_dict({{"other", torch::zeros(1)}}, folder / name);
+    EXPECT_TRUE(is_mapped() && kept.equal(state["b"]));
+    kept.reset();
+    EXPECT_FALSE(is_mapped());
+  }
+}
+
+TEST_F(Files, ATensorThatIsNotAlignedInItsFileIsCopied) {
+  std::string header =
+      R"({"a":{"dtype":"F64","shape":[2],"data_offsets":[0,16]}})";
+  for (int shift = 0; shift < 8; ++shift) {
+    const auto path = file_with(safetensors_with(header += ' ', 16));
+    const Tensor read = nntidy::map_state_dict(path)["a"];
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(read.data_ptr()) % 8, 0U);
+    EXPECT_TRUE(read.equal(torch::zeros(2, torch::kDouble)));
+  }
 }
 
 TEST_F(Files, WritesTiedWeightsOnceAndOnlyWhatAViewShows) {

@@ -59,11 +59,15 @@ def reading(program: str, megabytes: int, repeats: int) -> Iterator[Row]:
     timed([*PYTHON, "write", str(megabytes)], (0,))
     # Or the first reads would share the machine with the writing out.
     os.sync()
-    for name in ("state.pt", "state.safetensors"):
-        ours, python = take_turns([[program, "read", name], [*PYTHON, "read", name]], repeats)
+    for verb, way, name in (
+        ("Reading", "read", "state.pt"),
+        ("Reading", "read", "state.safetensors"),
+        ("Mapping", "map", "state.safetensors"),
+    ):
+        ours, python = take_turns([[program, way, name], [*PYTHON, "read", name]], repeats)
         assert math.isclose(ours[0].result, python[0].result), (ours, python)
         yield speed(
-            f"Reading {megabytes} MB of `{Path(name).suffix}`, against Python", ours, python, 1
+            f"{verb} {megabytes} MB of `{Path(name).suffix}`, against Python", ours, python, 1
         )
         mine, other = (max(s.megabytes for s in each) for each in (ours, python))
         share = f"{mine / megabytes:.2f}x the tensors"

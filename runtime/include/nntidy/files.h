@@ -19,7 +19,14 @@ namespace nntidy {
 StateDict read_state_dict(const std::filesystem::path &path,
                           const std::string &part = {});
 
-/// The same with its nesting, numbers and text:
+/// The same without a copy: the tensors are the file's pages, as those of
+/// Python's safetensors are. Changing them leaves the file alone. While they
+/// live, nothing may write into the file; nntidy's writes replace it, and are
+/// safe.
+StateDict map_state_dict(const std::filesystem::path &path,
+                         const std::string &part = {});
+
+/// As `read_state_dict`, with its nesting, numbers and text:
 /// `read_value("checkpoint.pt")["epoch"].as_int()`.
 Value read_value(const std::filesystem::path &path,
                  const std::string &part = {});

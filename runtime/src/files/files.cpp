@@ -69,8 +69,8 @@ Value part_of(const Value &whole, const std::string &part) {
 }
 
 Value read_part(const Input &input, const std::string &part,
-                c10::Device device) {
-  Storages storages(input, device);
+                Elements elements) {
+  Storages storages(input, elements);
   Value wanted = part_of(read_any_format(input, storages), part);
   storages.fill();
   return wanted;
@@ -89,25 +89,14 @@ auto explaining(const std::string &attempt, const Action &action) {
 }
 
 Value read_path(const std::filesystem::path &path, const std::string &part,
-                c10::Device device) {
+                Elements elements) {
   return explaining("Cannot read '" + path.string() + "'",
-                    [&] { return read_part(Input(path), part, device); });
+                    [&] { return read_part(Input(path), part, elements); });
 }
 
-} // namespace
-} // namespace detail
-
-Value read_value(const std::filesystem::path &path, const std::string &part) {
-  return detail::read_path(path, part, at::kCPU);
-}
-
-Value read_schema(const std::filesystem::path &path, const std::string &part) {
-  return detail::read_path(path, part, at::kMeta);
-}
-
-StateDict read_state_dict(const std::filesystem::path &path,
-                          const std::string &part) {
-  const Value value = read_value(path, part);
+StateDict read_tensors(const std::filesystem::path &path,
+                       const std::string &part, Elements elements) {
+  const Value value = read_path(path, part, elements);
   try {
     return value.tensors();
   } catch (const c10::Error &error) {
@@ -116,9 +105,31 @@ StateDict read_state_dict(const std::filesystem::path &path,
   }
 }
 
+} // namespace
+} // namespace detail
+
+Value read_value(const std::filesystem::path &path, const std::string &part) {
+  return detail::read_path(path, part, detail::Elements::Copied);
+}
+
+Value read_schema(const std::filesystem::path &path, const std::string &part) {
+  return detail::read_path(path, part, detail::Elements::Unread);
+}
+
+StateDict read_state_dict(const std::filesystem::path &path,
+                          const std::string &part) {
+  return detail::read_tensors(path, part, detail::Elements::Copied);
+}
+
+StateDict map_state_dict(const std::filesystem::path &path,
+                         const std::string &part) {
+  return detail::read_tensors(path, part, detail::Elements::Mapped);
+}
+
 Value from_bytes(std::string_view bytes, const std::string &part) {
   return detail::explaining("Cannot read the bytes", [&] {
-    return detail::read_part(detail::Input(bytes), part, at::kCPU);
+    return detail::read_part(detail::Input(bytes), part,
+                             detail::Elements::Copied);
   });
 }
 

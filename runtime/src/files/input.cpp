@@ -1,6 +1,7 @@
 #include "input.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,6 +49,16 @@ std::string Input::read(uint64_t offset, uint64_t size) const {
   std::string bytes(size, '\0');
   read(offset, size, bytes.data());
   return bytes;
+}
+
+std::shared_ptr<char> Input::map() const {
+  void *start = ::mmap(nullptr, size_, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_NORESERVE, file_, 0);
+  if (start == MAP_FAILED)
+    refuse("it cannot be mapped: ", std::strerror(errno),
+           ". Use read_state_dict.");
+  return {static_cast<char *>(start),
+          [size = size_](char *pages) { ::munmap(pages, size); }};
 }
 
 } // namespace nntidy::detail

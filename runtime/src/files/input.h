@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 #include <filesystem>
+#include <memory>
 
 namespace nntidy::detail {
 
@@ -87,6 +88,9 @@ public:
 
   /// For the parts that describe the tensors, up to `max_index_bytes`.
   std::string read(uint64_t offset, uint64_t size) const;
+
+  /// The whole file's pages. Writes to them do not reach it.
+  std::shared_ptr<char> map() const;
 
 private:
   Input() = default;

@@ -146,10 +146,11 @@ Value read_safetensors(const Input &input, Storages &storages) {
   Value::Dict tensors;
   for (size_t i = 0; i < entries.size(); ++i) {
     const auto &[dtype, shape, extent] = entries[i];
-    tensors.insert(
-        survey.keys[i],
-        checked_view(storages.reserve({start + extent.offset, extent.size}),
-                     dtype->type, 0, shape, c10::contiguous_strides(shape)));
+    const c10::Storage storage = storages.reserve(
+        {start + extent.offset, extent.size}, c10::elementSize(dtype->type));
+    tensors.insert(survey.keys[i],
+                   checked_view(storage, dtype->type, 0, shape,
+                                c10::contiguous_strides(shape)));
   }
   return tensors;
 }

@@ -2,6 +2,7 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/from_blob.h>
 #include <c10/util/safe_numerics.h>
 
 #include <atomic>
@@ -22,7 +23,7 @@ namespace {
 struct Piece {
   uint64_t offset, size;
   char *into;
-  bool summed;
+  bool mapped, summed;
   uint32_t crc = 0;
 };
 
@@ -33,7 +34,8 @@ void read_piece(const Input &input, Piece &piece) {
   constexpr uint64_t block = 256 << 10;
   for (uint64_t done = 0; done < piece.size; done += block) {
     const uint64_t size = std::min(block, piece.size - done);
-    input.read(piece.offset + done, size, piece.into + done);
+    if (!piece.mapped)
+      input.read(piece.offset + done, size, piece.into + done);
     if (piece.summed)
       piece.crc = crc::crc32_fast(piece.into + done, size, piece.crc);
   }
@@ -51,30 +53,46 @@ void verify_checksum(std::string_view bytes, const Extent &extent) {
   compare_checksum(crc::crc32_fast(bytes.data(), bytes.size()), extent);
 }
 
-c10::Storage Storages::reserve(const Extent &extent) {
+c10::Storage Storages::map(const Extent &extent) {
+  if (!pages_)
+    pages_ = input_.map();
+  const auto keep_pages = [pages = pages_](void *) {};
+  return at::from_blob(pages_.get() + extent.offset,
+                       static_cast<int64_t>(extent.size), keep_pages, at::kByte)
+      .storage();
+}
+
+c10::Storage Storages::reserve(const Extent &extent, uint64_t alignment) {
   if (!input_.holds(extent.offset, extent.size) ||
       !input_.holds(reserved_, extent.size))
     damaged("its tensors claim more bytes than it has");
   reserved_ += extent.size;
-  auto storage = at::empty(static_cast<int64_t>(extent.size),
-                           at::dtype(at::kByte).device(device_))
-                     .storage();
-  if (device_.is_cpu())
-    pending_.emplace_back(extent, storage);
+  const auto allocate = [&](c10::Device device) {
+    return at::empty(static_cast<int64_t>(extent.size),
+                     at::dtype(at::kByte).device(device))
+        .storage();
+  };
+  if (elements_ == Elements::Unread)
+    return allocate(at::kMeta);
+  const bool mapped =
+      elements_ == Elements::Mapped && extent.offset % alignment == 0;
+  c10::Storage storage = mapped ? map(extent) : allocate(at::kCPU);
+  if (!mapped || extent.crc != 0)
+    pending_.push_back({extent, storage, mapped});
   return storage;
 }
 
 void Storages::fill() {
   std::erase_if(pending_,
-                [](const auto &each) { return each.second.unique(); });
+                [](const Pending &each) { return each.storage.unique(); });
   std::vector<Piece> pieces;
   uint64_t total = 0;
-  for (const auto &[extent, storage] : pending_) {
+  for (const auto &[extent, storage, mapped] : pending_) {
     auto *data = static_cast<char *>(storage.mutable_data());
     for (uint64_t at = 0; at < extent.size; at += piece_bytes)
       pieces.push_back({extent.offset + at,
                         std::min(piece_bytes, extent.size - at), data + at,
-                        extent.crc != 0});
+                        mapped, extent.crc != 0});
     total += extent.size;
   }
 
@@ -93,7 +111,7 @@ void Storages::fill() {
     helper.get();
 
   auto piece = pieces.begin();
-  for (const auto &[extent, storage] : pending_) {
+  for (const auto &[extent, storage, mapped] : pending_) {
     uint32_t sum = 0;
     for (uint64_t at = 0; at < extent.size; at += piece_bytes, ++piece)
       sum = at ? crc::crc32_combine(sum, piece->crc, piece->size) : piece->crc;

@@ -17,23 +17,36 @@ struct Extent {
 /// Checks `bytes` against the checksum of their `extent`.
 void verify_checksum(std::string_view bytes, const Extent &extent);
 
+/// What becomes of the elements. Unread ones are on the meta device.
+enum class Elements { Copied, Mapped, Unread };
+
 /// Hands out storages at once, and fills those that are still in use later.
 class Storages {
 public:
-  /// On the meta device, nothing is allocated or read.
-  Storages(const Input &input, c10::Device device)
-      : input_(input), device_(device) {}
+  Storages(const Input &input, Elements elements)
+      : input_(input), elements_(elements) {}
 
-  /// Refuses, before it allocates, what the file is too small to hold.
-  c10::Storage reserve(const Extent &extent);
+  /// Refuses, before it allocates, what the file is too small to hold. An
+  /// extent whose offset lacks the `alignment` is copied, and never mapped.
+  c10::Storage reserve(const Extent &extent,
+                       uint64_t alignment = alignof(std::max_align_t));
 
   void fill();
 
 private:
+  struct Pending {
+    Extent extent;
+    c10::Storage storage;
+    bool mapped;
+  };
+
+  c10::Storage map(const Extent &extent);
+
   const Input &input_;
-  c10::Device device_;
+  Elements elements_;
+  std::shared_ptr<char> pages_;
   uint64_t reserved_ = 0;
-  std::vector<std::pair<Extent, c10::Storage>> pending_;
+  std::vector<Pending> pending_;
 };
 
 /// The product of `sizes`. Refuses a shape that no tensor can have.
