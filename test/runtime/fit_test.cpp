@@ -123,6 +123,57 @@ TEST_F(Line, StepsAnEpochSchedulerAndRunsOutOfPatience) {
   EXPECT_EQ(history.epochs[1].lr, 0);
 }
 
+TEST_F(Line, ASchedulerThatIsSteppedTwiceIsNeverSaved) {
+  nntidy::StepLR decay(optimizer, 2);
+  const auto again = [&](const auto &) { decay.step(); };
+  const auto path = folder / "run.pt";
+  EXPECT_REFUSED(fit(optimizer, {.scheduler = &decay,
+                                 .checkpoint = path,
+                                 .checkpoint_every = 1,
+                                 .on_update = again}),
+                 "fit steps its scheduler,");
+  EXPECT_EQ(nntidy::read_value(path, "step").as_int(), 0);
+  EXPECT_REFUSED(fit(optimizer, {.epoch_scheduler = &decay, .on_epoch = again}),
+                 "fit steps its epoch_scheduler,");
+  EXPECT_REFUSED(
+      fit(optimizer, {.scheduler = &decay, .epoch_scheduler = &decay}),
+      "only one option");
+
+  const Value start = decay.state_dict();
+  const auto restart = [&](const auto &) { decay.load_state_dict(start); };
+  EXPECT_NO_THROW(
+      fit(optimizer, {.epochs = 2, .scheduler = &decay, .on_epoch = restart}));
+}
+
+TEST_F(Line, ACycleThatIsTooShortIsRefusedBeforeTraining) {
+  const auto before = nntidy::snapshot(model);
+  nntidy::LinearLR warm_up(optimizer);
+  nntidy::OneCycleLR cycle(optimizer, 0.1, 4);
+  nntidy::SequentialLR both(optimizer, {warm_up, cycle}, {2});
+  const auto run = [&](int64_t epochs) {
+    fit(optimizer, {.epochs = epochs,
+                    .scheduler = &both,
+                    .checkpoint = folder / "run.pt"});
+  };
+  EXPECT_REFUSED(run(4), "has 6 steps, and this run needs 8");
+  EXPECT_TRUE(same(before, nntidy::state_dict(model)));
+  EXPECT_EQ(files(), 0);
+
+  const Warnings caught;
+  run(1);
+  EXPECT_REFUSED(run(4), "has 6 steps, and this run needs 8");
+  run(3);
+  EXPECT_EQ(both.steps_taken(), 6);
+  EXPECT_THAT(caught.all, IsEmpty());
+}
+
+TEST_F(Line, WarnsOfACycleThatCountsBatchesAndNotUpdates) {
+  nntidy::OneCycleLR cycle(optimizer, 0.1, 3 * loader.size());
+  const Warnings caught;
+  fit(optimizer, {.epochs = 3, .scheduler = &cycle, .accumulate = 2});
+  EXPECT_THAT(caught.all, ElementsAre(HasSubstr("ends after 3 of them")));
+}
+
 TEST_F(Line, ALossThatIsNotFiniteHarmsNeitherWeightsNorFile) {
   const auto spoil = [&](int64_t step) { target = step < 3 ? 3 : NAN; };
   EXPECT_REFUSED(fit(optimizer, {.epochs = 3,

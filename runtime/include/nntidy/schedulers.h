@@ -27,6 +27,8 @@ public:
   /// The rate that it last gave each group.
   const std::vector<double> &get_last_lr() const { return last_lrs_; }
   int64_t steps_taken() const { return steps_; }
+  /// For a schedule that ends.
+  virtual std::optional<int64_t> total_steps() const { return {}; }
   torch::optim::Optimizer &optimizer() const { return optimizer_; }
 
   /// Loading sets the optimizer's rates too. It throws if the state is of
@@ -144,6 +146,8 @@ public:
   OneCycleLR(torch::optim::Optimizer &optimizer, std::vector<double> max_lrs,
              int64_t total_steps, OneCycleOptions options = {});
 
+  std::optional<int64_t> total_steps() const override { return length_; }
+
 private:
   double rate(int64_t step, size_t group, double now,
               double base) const override;
@@ -169,6 +173,8 @@ public:
   SequentialLR(torch::optim::Optimizer &optimizer,
                std::vector<std::reference_wrapper<Scheduler>> schedules,
                std::vector<int64_t> milestones);
+
+  std::optional<int64_t> total_steps() const override;
 
 private:
   double rate(int64_t step, size_t group, double now,

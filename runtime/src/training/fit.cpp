@@ -1,6 +1,7 @@
 #include "../state/optimizer_state.h"
 #include "../state/text.h"
 #include "fit_checks.h"
+#include "fit_scheduler.h"
 #include "history.h"
 #include "progress.h"
 #include "run_setup.h"
@@ -19,6 +20,8 @@ public:
         device_(options.device ? *options.device : device_of(model)),
         setup_(model, optimizer, options),
         accumulator_(optimizer, options.accumulate, passes.train),
+        scheduler_(options.scheduler, "scheduler"),
+        epoch_scheduler_(options.epoch_scheduler, "epoch_scheduler"),
         log_(options), bar_(options.progress), checkpoint_(options.extra) {
     check_fit_options(optimizer, options);
     check_ownership(model, optimizer);
@@ -51,10 +54,12 @@ public:
       for (BatchOrder *loader : {&passes_.train, passes_.validation})
         if (loader)
           loader->rewind();
-      // A run that cannot be saved should fail now, and not after its first
-      // epoch.
-      save();
     }
+    begin_schedules();
+    // A run that cannot be saved should fail now, and not after its first
+    // epoch.
+    if (!resumed)
+      save();
     if (!options_.tensorboard.empty())
       writer_ = std::make_unique<SummaryWriter>(options_.tensorboard,
                                                 resumed ? step_ + 1 : 0);
@@ -76,6 +81,16 @@ private:
   int64_t epochs_done() const { return std::ssize(log_.history.epochs); }
   double rate() const {
     return optimizer_.param_groups().front().options().get_lr();
+  }
+
+  void begin_schedules() {
+    const int64_t epochs = options_.epochs;
+    const int64_t updates =
+        epochs * Accumulator::updates_in(passes_.train, options_.accumulate);
+    const int64_t batches = epochs * passes_.train.size();
+    const bool may_stop = options_.patience.has_value();
+    scheduler_.begin(updates - step_, may_stop, batches);
+    epoch_scheduler_.begin(epochs - epochs_done(), may_stop, batches);
   }
 
   void take_batch(const Scores &scores) {
@@ -108,8 +123,7 @@ private:
     if (options_.clip_norm)
       clip_grad_norm_(parameters_of(optimizer_), *options_.clip_norm);
     optimizer_.step();
-    if (options_.scheduler)
-      options_.scheduler->step();
+    scheduler_.step();
     optimizer_.zero_grad();
     if (options_.on_update)
       options_.on_update(step_);
@@ -130,8 +144,7 @@ private:
     Averages validation =
         passes_.validate ? passes_.validate(device_) : Averages();
     bar_.clear();
-    if (options_.epoch_scheduler)
-      options_.epoch_scheduler->step();
+    epoch_scheduler_.step();
     const Epoch &epoch = log_.add({epochs_done(), step_, std::move(train),
                                    std::move(validation), rate()});
     if (writer_) {
@@ -158,6 +171,8 @@ private:
   }
 
   void save() const {
+    scheduler_.check();
+    epoch_scheduler_.check();
     if (!options_.checkpoint.empty())
       checkpoint_.save(options_.checkpoint);
   }
@@ -169,6 +184,7 @@ private:
   c10::Device device_;
   RunSetup setup_;
   Accumulator accumulator_;
+  FitScheduler scheduler_, epoch_scheduler_;
   EpochLog log_;
   ProgressBar bar_;
   Checkpoint checkpoint_;

@@ -191,6 +191,11 @@ std::pair<const Scheduler &, int64_t> SequentialLR::turn(int64_t step) const {
   return {schedules_[index].get(), step - milestones_[index]};
 }
 
+std::optional<int64_t> SequentialLR::total_steps() const {
+  const std::optional<int64_t> last = schedules_.back().get().total_steps();
+  return last ? *last + milestones_.back() : last;
+}
+
 double SequentialLR::rate(int64_t step, size_t group, double now,
                           double base) const {
   const auto [schedule, own_step] = turn(step);
