@@ -26,6 +26,17 @@ class MissingZeroGradCheck : public TorchCheck {
         offer(clearAfter(fix("clear the gradients after the step"),
                          pathTo(S.EarlierStep.Site)));
       }
+    for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
+      for (const facts::EagerStep &S : Optimizer.EagerSteps) {
+        if (!isFirstAt(S.Step.Site))
+          continue;
+        diag(S.Step.Site,
+             "%0 steps after every batch of a group that is being "
+             "accumulated; the earlier batches will be applied again")
+            << quoted(Optimizer.Name, "the optimizer");
+        noteCall(S.Step);
+        note(S.Backward, "step only when this returns true");
+      }
   }
 };
 

@@ -1,5 +1,6 @@
 #include "facts/update/EventReader.h"
 
+#include "api/Runtime.h"
 #include "api/Types.h"
 #include "facts/update/Reach.h"
 
@@ -72,8 +73,10 @@ void EventReader::readDefinition(const Place &Target, const Expr *Value,
     New.Kind = EventKind::MakeOptimizer;
     New.Related = Arguments.empty() ? Places.ownersFromFactory(Value)
                                     : Places.ownersOf(Arguments.front());
-  } else if (Kind == TypeKind::Scheduler) {
-    New.Kind = EventKind::MakeScheduler;
+  } else if (Kind == TypeKind::Scheduler ||
+             api::runtimePartOf(api::pointee(Type)) ==
+                 api::RuntimePart::Accumulator) {
+    New.Kind = EventKind::MakeAttachment;
     if (const auto *Driven =
             llvm::find_if(Arguments,
                           [](const Expr *Argument) {

@@ -6,16 +6,17 @@
 namespace clang::nntidy::facts {
 
 enum class EventKind {
-  None, ///< Only joins or splits paths.
-  Backward,
+  None,     ///< Only joins or splits paths.
+  Backward, ///< `Target` is the accumulator, if it goes through one.
   ClearOptimizer,
   ClearModule,
   Step,
   SchedulerStep,
   Clip, ///< `Related` are the modules that it clips, if those are known.
   MakeOptimizer, ///< `Related` are the modules that it is known to own.
-  MakeScheduler, ///< `Related` is its optimizer.
-  MakeModule,    ///< `Related` are the modules that it was built from.
+  /// Of a scheduler or an accumulator. `Related` is its optimizer.
+  MakeAttachment,
+  MakeModule, ///< `Related` are the modules that it was built from.
   AddParameters,
   Unseen,   ///< Code that may do what `May` says, to `Target` or to anything.
   NextPass, ///< The way back to the top of `Loop`.

@@ -100,7 +100,11 @@ bool EventReader::readOperation(const api::Call &C, Operation How) {
   }
   switch (How) {
   case Operation::Backward:
-    append({EventKind::Backward, Site});
+    if (C.Receiver && api::runtimePartOf(api::pointee(C.Receiver->getType())) ==
+                          api::RuntimePart::Accumulator)
+      appendOn(EventKind::Backward, C);
+    else
+      append({EventKind::Backward, Site});
     return true;
   case Operation::ClearOptimizer:
     appendOn(EventKind::ClearOptimizer, C);

@@ -2,8 +2,8 @@
 
 #include "api/Operations.h"
 #include "facts/Walk.h"
+#include "facts/update/Attachments.h"
 #include "facts/update/Flows.h"
-#include "facts/update/Schedulers.h"
 #include "llvm/ADT/Sequence.h"
 
 namespace clang::nntidy::facts {
@@ -18,14 +18,15 @@ static bool stepsAnything(const UserCode &Code) {
   return Found;
 }
 
-/// What the optimizers and schedulers that classes hold are made from. A member
-/// that is made in two ways, or from anything but its fellow members, is empty.
+/// What the optimizers and attachments that classes hold are made from. A
+/// member that is made in two ways, or from anything but its fellow members, is
+/// empty.
 static MemberOwners findMemberOwners(const Flows &All) {
   MemberOwners Found;
   for (const auto &[Function, Events] : All.all())
     for (const Event &Node : Events->Nodes) {
       if ((Node.Kind != EventKind::MakeOptimizer &&
-           Node.Kind != EventKind::MakeScheduler &&
+           Node.Kind != EventKind::MakeAttachment &&
            Node.Kind != EventKind::AddParameters) ||
           Node.Target.Path.empty() || Node.Via.isValid())
         continue;
@@ -111,8 +112,10 @@ std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code) {
       const bool StartsTraining = Trainers.lookup(Optimizer.name()) <= 1 &&
                                   !All.isSpliced(Function) &&
                                   !Code.hasCaller(Function);
-      Each.EarlySchedulers = findEarlySchedulers(
-          Line, {StartsTraining, Optimizers.size() == 1, Members});
+      const AttachmentContext Context{StartsTraining, Optimizers.size() == 1,
+                                      Members};
+      Each.EarlySchedulers = findEarlySchedulers(Line, Context);
+      Each.EagerSteps = findEagerSteps(Line, Context);
     }
     for (const auto &[Id, Idle] : Clips)
       if (Idle)

@@ -40,6 +40,12 @@ struct EarlyScheduler {
   bool IsStepLR;
 };
 
+/// A step after every batch of an accumulator, whether or not its group ended.
+struct EagerStep {
+  Moment Step;
+  Moment Backward;
+};
+
 /// A clipping that no step sees.
 struct IdleClip {
   Moment Clip;
@@ -58,6 +64,7 @@ struct OptimizerFacts {
   const ValueDecl *Name = nullptr;
   std::vector<StepFacts> Steps;
   std::vector<EarlyScheduler> EarlySchedulers;
+  std::vector<EagerStep> EagerSteps;
   std::vector<IdleClip> IdleClips;
 };
 

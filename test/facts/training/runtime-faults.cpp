@@ -24,6 +24,43 @@ void never_clears(Net model, Loader &loader) {
       optimizer.step();
 }
 
+void steps_inside_a_group(Net model, Loader &loader) {
+  nntidy::FusedAdamW optimizer(model->parameters());
+  nntidy::Accumulator accumulator(optimizer, 4, loader);
+  for (int epoch = 0; epoch < 3; ++epoch)
+    for (auto [x, y] : loader) {
+      const bool ends =
+          accumulator.backward(nntidy::cross_entropy(model(x), y));
+      // CHECK: :[[@LINE+1]]:{{.*}}'optimizer' steps after every batch{{.*}}[torch-loop-missing-zero-grad]
+      optimizer.step();
+      if (ends)
+        optimizer.zero_grad();
+    }
+}
+
+struct Trainer {
+  explicit Trainer(Data data)
+      : loader(data), optimizer(model->parameters(), 0.1),
+        accumulator(
+            std::make_unique<nntidy::Accumulator>(optimizer, 4, loader)) {}
+  bool add(Tensor x, Tensor y) {
+    return accumulator->backward(nntidy::cross_entropy(model(x), y));
+  }
+  void epoch() {
+    for (auto [x, y] : loader) {
+      if (add(x, y))
+        optimizer.zero_grad();
+      // CHECK: :[[@LINE+1]]:{{.*}}steps after every batch{{.*}}[torch-loop-missing-zero-grad]
+      optimizer.step();
+    }
+  }
+
+  Net model;
+  Loader loader;
+  optim::SGD optimizer;
+  std::unique_ptr<nntidy::Accumulator> accumulator;
+};
+
 void clears_too_soon(Net model, Loader &loader) {
   nntidy::FusedAdamW optimizer(model->parameters());
   for (auto [x, y] : loader) {

@@ -61,6 +61,42 @@ void accumulates(Net model, Loader &loader) {
   }
 }
 
+void accumulates_for_one_of_two(Net model, Net critic, Loader &loader) {
+  optim::SGD slow(model->parameters(), 0.1), fast(critic->parameters(), 0.1);
+  nntidy::Accumulator accumulator(slow, 4, loader);
+  for (auto [x, y] : loader) {
+    if (accumulator.backward(nntidy::cross_entropy(model(x), y))) {
+      slow.step();
+      slow.zero_grad();
+      fast.zero_grad();
+    }
+    mse_loss(critic(x), y).backward();
+    fast.step();
+  }
+}
+
+void accumulates_in_a_loop_of_its_own(Net model, Loader &loader, Tensor x,
+                                      Tensor y) {
+  optim::SGD optimizer(model->parameters(), 0.1);
+  nntidy::Accumulator accumulator(optimizer, 4, loader);
+  for (int update = 0; update < 9; ++update) {
+    while (!accumulator.backward(nntidy::cross_entropy(model(x), y))) {
+    }
+    optimizer.step();
+    optimizer.zero_grad();
+  }
+}
+
+void accumulates_groups_of_one(Net model, Loader &loader) {
+  optim::SGD optimizer(model->parameters(), 0.1);
+  nntidy::Accumulator accumulator(optimizer, 1, loader);
+  for (auto [x, y] : loader) {
+    optimizer.zero_grad();
+    std::ignore = accumulator.backward(nntidy::cross_entropy(model(x), y));
+    optimizer.step();
+  }
+}
+
 double fits(Data data, Tensor x, Tensor y) {
   Net model;
   nntidy::FusedAdamW optimizer(model->parameters());

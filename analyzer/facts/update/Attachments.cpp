@@ -1,4 +1,4 @@
-#include "facts/update/Schedulers.h"
+#include "facts/update/Attachments.h"
 
 #include "api/Types.h"
 #include "llvm/ADT/Sequence.h"
@@ -38,13 +38,13 @@ static bool replays(const Timeline &Line, NodeId Node) {
                                     });
 }
 
-static bool drives(const Timeline &Line, const Place &Scheduler,
-                   const SchedulerContext &Context) {
+static bool isAttached(const Timeline &Line, const Place &Part,
+                       const AttachmentContext &Context) {
   for (const Event &Node : Line.flow().Nodes)
-    if (Node.Kind == EventKind::MakeScheduler && Node.Target == Scheduler &&
+    if (Node.Kind == EventKind::MakeAttachment && Node.Target == Part &&
         !Node.Related.empty())
       return Node.Related.front() == Line.optimizer();
-  if (const auto Known = Context.Members.find(Scheduler.name());
+  if (const auto Known = Context.Members.find(Part.name());
       Known != Context.Members.end() && !Known->second.empty())
     return Known->second.front().name() == Line.optimizer().name();
   return Context.OnlyOptimizer;
@@ -53,13 +53,13 @@ static bool drives(const Timeline &Line, const Place &Scheduler,
 static bool isStepLR(const Flow &Events, const Event &Step) {
   return api::isStepLR(Step.Type) ||
          llvm::any_of(Events.Nodes, [&](const Event &Node) {
-           return Node.Kind == EventKind::MakeScheduler &&
+           return Node.Kind == EventKind::MakeAttachment &&
                   Node.Target == Step.Target && api::isStepLR(Node.Type);
          });
 }
 
 std::vector<EarlyScheduler>
-findEarlySchedulers(const Timeline &Line, const SchedulerContext &Context) {
+findEarlySchedulers(const Timeline &Line, const AttachmentContext &Context) {
   const Flow &Events = Line.flow();
   SmallVector<Place, 1> Schedulers;
   SmallVector<NodeId, 1> Starts;
@@ -77,7 +77,7 @@ findEarlySchedulers(const Timeline &Line, const SchedulerContext &Context) {
 
   std::vector<EarlyScheduler> Found;
   for (const Place &Scheduler : Schedulers) {
-    if (!drives(Line, Scheduler, Context))
+    if (!isAttached(Line, Scheduler, Context))
       continue;
     const auto Leads = [&](NodeId Node) {
       return Events.Nodes[Node].Kind == EventKind::SchedulerStep &&
@@ -98,6 +98,32 @@ findEarlySchedulers(const Timeline &Line, const SchedulerContext &Context) {
                          Line.moment(Steps.front()),
                          isStepLR(Events, Events.Nodes[First.front()])});
     }
+  }
+  return Found;
+}
+
+std::vector<EagerStep> findEagerSteps(const Timeline &Line,
+                                      const AttachmentContext &Context) {
+  const Flow &Events = Line.flow();
+  std::vector<EagerStep> Found;
+  for (const NodeId Batch : llvm::seq<NodeId>(Events.Nodes.size())) {
+    const Event &Adds = Events.Nodes[Batch];
+    if (Adds.Kind != EventKind::Backward || !Adds.Target.isKnown() ||
+        Adds.Target.isElement() || !isAttached(Line, Adds.Target, Context))
+      continue;
+    const auto UntilNextBatch = [&](auto Stops) {
+      return firstFrom(Events, Batch, [&](NodeId Node) {
+        return Node == Batch || Stops(Line.at(Node));
+      });
+    };
+    const SmallVector<NodeId, 2> Steps =
+        UntilNextBatch([](const Effect &Does) { return Does.Steps; });
+    const SmallVector<NodeId, 2> Clearings = UntilNextBatch(
+        [](const Effect &Does) { return Does.Clears || Does.May.Clear; });
+    // No way round avoids the step, and some way avoids the clearing.
+    if (Steps.size() == 1 && Steps.front() != Batch &&
+        llvm::is_contained(Clearings, Batch))
+      Found.push_back({Line.moment(Steps.front()), Line.moment(Batch)});
   }
   return Found;
 }
