@@ -15,7 +15,4 @@ std::string emitHeader(StringRef Source, ArrayRef<ClassPlan> Classes);
 std::string emitInline(StringRef Source, StringRef Text,
                        ArrayRef<ClassPlan> Classes);
 
-/// A rule for Make and Ninja.
-std::string emitDependencies(StringRef Target, ArrayRef<std::string> Files);
-
 } // namespace clang::nntidy::codegen

@@ -79,4 +79,10 @@ const TrainingFacts &Unit::training() {
   return *Training;
 }
 
+ArrayRef<DeadGuard> Unit::deadGuards() {
+  if (!DeadGuards)
+    DeadGuards = findDeadGuards(code());
+  return *DeadGuards;
+}
+
 } // namespace clang::nntidy::facts

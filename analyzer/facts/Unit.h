@@ -4,6 +4,7 @@
 #include "facts/UserCode.h"
 #include "facts/marks/GeneratorFacts.h"
 #include "facts/module/ModuleFacts.h"
+#include "facts/syntax/Guards.h"
 #include "facts/training/TrainingFacts.h"
 #include "facts/update/UpdateFacts.h"
 
@@ -31,6 +32,7 @@ public:
   const GeneratorFacts &generator();
   ArrayRef<OptimizerFacts> optimizers();
   const TrainingFacts &training();
+  ArrayRef<DeadGuard> deadGuards();
 
 private:
   ASTContext &Context;
@@ -42,6 +44,7 @@ private:
   std::optional<GeneratorFacts> Generator;
   std::optional<TrainingFacts> Training;
   std::optional<std::vector<OptimizerFacts>> Optimizers;
+  std::optional<std::vector<DeadGuard>> DeadGuards;
 };
 
 } // namespace clang::nntidy::facts

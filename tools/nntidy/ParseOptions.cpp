@@ -1,6 +1,6 @@
 #include "ParseOptions.h"
 
-#include "codegen/Emit.h"
+#include "report/Dependencies.h"
 #include "report/Files.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
@@ -59,7 +59,7 @@ llvm::Error writeDepfile(StringRef Output, ArrayRef<std::string> Inputs) {
                            : Output.empty()       ? StringRef(Depfile)
                                                   : Output;
   return report::writeAtomically(Depfile,
-                                 codegen::emitDependencies(Target, Inputs));
+                                 report::dependencyRule(Target, Inputs));
 }
 
 bool wantsDepfile() { return !Depfile.empty(); }

@@ -1,7 +1,5 @@
 #include "checks/TorchCheck.h"
 
-#include "facts/syntax/Guards.h"
-
 namespace clang::nntidy::checks {
 namespace {
 
@@ -9,7 +7,7 @@ class DeadGuardCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::DeadGuard &G : facts::findDeadGuards(code())) {
+    for (const facts::DeadGuard &G : Facts.deadGuards()) {
       if (!isFirstAt(G.Site))
         continue;
       diag(G.Site,

@@ -1,6 +1,5 @@
 #include "checks/TorchCheck.h"
 #include "checks/mode/Passes.h"
-#include "facts/syntax/Guards.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -9,7 +8,6 @@ class MissingNoGradCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    const std::vector<facts::DeadGuard> Dead = facts::findDeadGuards(code());
     for (const facts::WrongPass &P : Facts.training().WithoutGuard) {
       const SourceLocation At = P.Site->getExprLoc();
       const auto Explains = [&](const facts::DeadGuard &Guard) {
@@ -18,7 +16,7 @@ class MissingNoGradCheck : public TorchCheck {
                               return pathTo(Site).function() == Guard.In;
                             });
       };
-      if (!isFirstAt(At) || llvm::any_of(Dead, Explains))
+      if (!isFirstAt(At) || llvm::any_of(Facts.deadGuards(), Explains))
         continue;
       diag(At, "the model is evaluated with gradients on; each pass will "
                "record a graph that nothing uses, which costs time and memory");
