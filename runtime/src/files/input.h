@@ -3,6 +3,7 @@
 
 #include <c10/util/StringUtil.h>
 
+#include <array>
 #include <bit>
 #include <cstring>
 #include <filesystem>
@@ -59,9 +60,9 @@ public:
   }
 
   template <typename Number> Number take() {
-    Number number{};
-    take(sizeof number).copy(reinterpret_cast<char *>(&number), sizeof number);
-    return number;
+    std::array<char, sizeof(Number)> bytes{};
+    take(bytes.size()).copy(bytes.data(), bytes.size());
+    return std::bit_cast<Number>(bytes);
   }
 
   std::string_view rest() const { return rest_; }
