@@ -61,15 +61,17 @@ void accumulates(Net model, Loader &loader) {
   }
 }
 
-void accumulates_for_one_of_two(Net model, Net critic, Loader &loader) {
+void accumulates_for_one_of_two(Net model, Net critic, Loader &loader,
+                                bool clears) {
   optim::SGD slow(model->parameters(), 0.1), fast(critic->parameters(), 0.1);
   nntidy::Accumulator accumulator(slow, 4, loader);
   for (auto [x, y] : loader) {
     if (accumulator.backward(nntidy::cross_entropy(model(x), y))) {
       slow.step();
       slow.zero_grad();
-      fast.zero_grad();
     }
+    if (clears)
+      fast.zero_grad();
     mse_loss(critic(x), y).backward();
     fast.step();
   }
