@@ -5,6 +5,7 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/ops/zeros.h>
 #include <nntidy/files.h>
+#include <sanitizer/lsan_interface.h>
 
 namespace {
 
@@ -35,6 +36,10 @@ nntidy::Value parse(std::string_view bytes) {
 }
 
 } // namespace
+
+// On some processors, OpenMP leaks a block when it first counts the cores. No
+// parser runs under OpenMP, so their leaks are still reported.
+const char *__lsan_default_suppressions() { return "leak:libomp.so\n"; }
 
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   try {
