@@ -27,7 +27,7 @@ def groups_in(build: Path, folders: list[Path]) -> list[tuple[Path, ...]]:
     by_command: defaultdict[str, list[Path]] = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_bytes()):
         file = Path(entry["file"])
-        if any(file.is_relative_to(folder.resolve()) for folder in folders):
+        if any(file.resolve().is_relative_to(folder.resolve()) for folder in folders):
             by_command[entry["command"].replace(file.name, "")].append(file)
     return sorted({tuple(files) for files in by_command.values()})
 
