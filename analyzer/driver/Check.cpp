@@ -120,6 +120,11 @@ run(const CheckOptions &Options, const Reader *Reads,
                   [&](const report::Finding &Found) {
                     return concerns(Found, Done.OnBehalfOf);
                   });
+    llvm::copy_if(Result->Omissions, std::back_inserter(Run.Omissions),
+                  [&](const report::Omission &Left) {
+                    return Done.OnBehalfOf.empty() ||
+                           llvm::binary_search(Done.OnBehalfOf, Left.File);
+                  });
   };
   while (!Jobs->empty()) {
     for (Job &Each : *Jobs)

@@ -48,9 +48,11 @@ struct Outcome {
   /// The project's headers that the parse read.
   std::vector<std::string> Headers;
   std::string Payload;
+  std::vector<report::Omission> Omissions;
 
   template <typename Archive> void fields(Archive &A) {
-    A(Findings, Errors, ErrorCount, MissingHeaders, Headers, Payload);
+    A(Findings, Errors, ErrorCount, MissingHeaders, Headers, Payload,
+      Omissions);
   }
 };
 

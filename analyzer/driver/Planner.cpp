@@ -50,7 +50,13 @@ llvm::Expected<std::vector<Job>> Planner::jobsFor(Target &Wanted) {
            !Each.Reaches.MayUseLibTorch;
   });
   if (Jobs->empty()) {
-    ++(SwitchedOff ? Run.SwitchedOff : Run.WithoutLibTorch);
+    Run.Omissions.push_back(
+        SwitchedOff ? report::Omission{Wanted.File, 0,
+                                       report::Omission::Cause::SwitchedOff,
+                                       ".clang-tidy turns no check on"}
+                    : report::Omission{Wanted.File, 0,
+                                       report::Omission::Cause::WithoutLibTorch,
+                                       "does not include LibTorch"});
     Wanted.Settled = true;
   }
   return Jobs;
@@ -197,7 +203,8 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
       Wanted.Settled =
           (!Wanted.Named || Options.SkipsUnrelated) && (*Own)->excludes(Path);
       if (Wanted.Settled)
-        ++Run.SwitchedOff;
+        Run.Omissions.push_back({Path, 0, report::Omission::Cause::SwitchedOff,
+                                 ".clang-tidy filters this header out"});
       else
         Headers.push_back(Path);
       continue;

@@ -5,6 +5,7 @@
 #include "api/Library.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/SetVector.h"
+#include <map>
 
 namespace clang::nntidy::facts {
 
@@ -57,6 +58,13 @@ public:
   /// Whether another visible function calls \p Function.
   bool hasCaller(const FunctionDecl *Function) const;
 
+  /// Records that an analysis stopped at a limit in the class or function at
+  /// \p Site, where it may therefore miss a fault.
+  void noteLimit(SourceLocation Site, std::string Reason) const {
+    Limits.try_emplace(Site, std::move(Reason));
+  }
+  const std::map<SourceLocation, std::string> &limits() const { return Limits; }
+
 private:
   void collect(Decl *D);
   void findBroken(ArrayRef<SourceLocation> Errors);
@@ -72,6 +80,7 @@ private:
   llvm::DenseSet<SourceKey> Called, Overridden, Broken;
   /// The text of the broken functions that register. Their trees have holes.
   std::vector<StringRef> BrokenRegistrations;
+  mutable std::map<SourceLocation, std::string> Limits;
 };
 
 } // namespace clang::nntidy::facts

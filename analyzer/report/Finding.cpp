@@ -32,6 +32,8 @@ void Report::normalize() {
       llvm::unique(Problems, [](const Problem &A,
                                 const Problem &B) { return A.File == B.File; }),
       Problems.end());
+  llvm::sort(Omissions);
+  Omissions.erase(llvm::unique(Omissions), Omissions.end());
 }
 
 int Report::exitCode() const {

@@ -72,14 +72,40 @@ struct Problem {
   auto operator<=>(const Problem &) const = default;
 };
 
+/// Code that was not analysed, though nothing is wrong with it.
+struct Omission {
+  enum class Cause : uint8_t {
+    /// The file does not include LibTorch.
+    WithoutLibTorch,
+    /// The configuration leaves no check on for the file, or filters it.
+    SwitchedOff,
+    /// A file or folder that is not read, for its name, type or place.
+    LeftOut,
+    /// The preprocessor removes all LibTorch code from the file.
+    Preprocessed,
+    /// The analysis of a class or function stopped at a limit.
+    Limit,
+  };
+
+  std::string File;
+  /// 0 for a whole file or folder.
+  unsigned Line = 0;
+  Cause Why = Cause::LeftOut;
+  /// Follows the place in a message.
+  std::string Reason;
+
+  auto operator<=>(const Omission &) const = default;
+  template <typename Archive> void fields(Archive &A) {
+    A(File, Line, Why, Reason);
+  }
+};
+
 struct Report {
   std::vector<Finding> Findings;
   std::vector<Problem> Problems;
+  std::vector<Omission> Omissions;
   /// Files that were analysed, headers through their sources included.
   unsigned Checked = 0;
-  unsigned WithoutLibTorch = 0;
-  /// Files for which the configuration leaves no check on, or that it filters.
-  unsigned SwitchedOff = 0;
 
   unsigned Fixed = 0;
   /// Findings that the baseline holds.

@@ -35,6 +35,22 @@ static void writeFix(const Fix &Cure, OStream &Json) {
   });
 }
 
+static llvm::StringRef nameOf(Omission::Cause Why) {
+  switch (Why) {
+  case Omission::Cause::WithoutLibTorch:
+    return "without-libtorch";
+  case Omission::Cause::SwitchedOff:
+    return "switched-off";
+  case Omission::Cause::LeftOut:
+    return "left-out";
+  case Omission::Cause::Preprocessed:
+    return "preprocessed";
+  case Omission::Cause::Limit:
+    return "limit";
+  }
+  llvm_unreachable("every cause has a name");
+}
+
 void printJson(const Report &Run, llvm::raw_ostream &Out) {
   OStream Json(Out, 2);
   Json.object([&] {
@@ -59,6 +75,15 @@ void printJson(const Report &Run, llvm::raw_ostream &Out) {
           Json.attribute("file", jsonText(displayPath(Each.File)));
           Json.attribute("message", jsonText(Each.Summary));
           writeMessages("errors", Each.Errors, Json);
+        });
+    });
+    Json.attributeArray("omissions", [&] {
+      for (const Omission &Each : Run.Omissions)
+        Json.object([&] {
+          Json.attribute("file", jsonText(displayPath(Each.File)));
+          Json.attribute("line", Each.Line);
+          Json.attribute("kind", nameOf(Each.Why));
+          Json.attribute("message", jsonText(Each.Reason));
         });
     });
   });

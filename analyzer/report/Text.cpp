@@ -71,6 +71,15 @@ void printProblems(const Report &Run, raw_ostream &Out) {
   }
 }
 
+void printOmissions(const Report &Run, raw_ostream &Out) {
+  for (const Omission &Each : Run.Omissions) {
+    Out << "nntidy: " << displayPath(Each.File);
+    if (Each.Line)
+      Out << ':' << Each.Line;
+    Out << ": " << Each.Reason << '\n';
+  }
+}
+
 static std::string count(size_t Number, StringRef Noun) {
   return std::to_string(Number) + " " + Noun.str() + (Number == 1 ? "" : "s");
 }
@@ -93,11 +102,19 @@ void printSummary(const Report &Run, raw_ostream &Out) {
           << (Safe ? "" : " --unsafe-fixes");
   if (!Run.Problems.empty())
     Out << "; " << count(Run.Problems.size(), "file") << " not fully analysed";
-  if (Run.WithoutLibTorch)
-    Out << "; " << count(Run.WithoutLibTorch, "file")
-        << " without LibTorch skipped";
-  if (Run.SwitchedOff)
-    Out << "; " << count(Run.SwitchedOff, "file") << " left out by .clang-tidy";
+  const auto Tell = [&](Omission::Cause Why, StringRef Noun, StringRef Rest) {
+    if (const size_t Number =
+            llvm::count_if(Run.Omissions, [&](const Omission &Each) {
+              return Each.Why == Why;
+            }))
+      Out << "; " << count(Number, Noun) << ' ' << Rest;
+  };
+  using enum Omission::Cause;
+  Tell(WithoutLibTorch, "file", "without LibTorch skipped");
+  Tell(SwitchedOff, "file", "left out by .clang-tidy");
+  Tell(LeftOut, "path", "left out (see --verbose)");
+  Tell(Preprocessed, "file", "with all LibTorch code switched off by #if");
+  Tell(Limit, "analysis limit", "reached (see --verbose)");
   Out << '\n';
 }
 

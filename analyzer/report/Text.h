@@ -12,6 +12,7 @@ std::string displayPath(llvm::StringRef Path);
 
 void printFindings(const Report &Run, llvm::raw_ostream &Out);
 void printProblems(const Report &Run, llvm::raw_ostream &Out);
+void printOmissions(const Report &Run, llvm::raw_ostream &Out);
 void printSummary(const Report &Run, llvm::raw_ostream &Out);
 
 /// \p Text as a JSON string, which must be valid UTF-8.

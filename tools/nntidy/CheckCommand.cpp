@@ -111,7 +111,7 @@ checkAndFix(const driver::CheckOptions &Options,
   }
 }
 
-static llvm::Error print(const report::Report &Run) {
+static llvm::Error print(const report::Report &Run, bool Verbose) {
   if (Diff) {
     llvm::Expected<report::Patch> Changes = report::planFixes(Run, UnsafeFixes);
     if (!Changes)
@@ -127,6 +127,8 @@ static llvm::Error print(const report::Report &Run) {
     report::printFindings(Run, llvm::outs());
   }
   llvm::outs().flush();
+  if (Verbose)
+    report::printOmissions(Run, llvm::errs());
   report::printProblems(Run, llvm::errs());
   report::printSummary(Run, llvm::errs());
   return llvm::Error::success();
@@ -155,7 +157,7 @@ static llvm::Expected<int> checkWith(driver::CheckOptions Options) {
       return Failure;
     Accepted->filter(*Run);
   }
-  if (llvm::Error Failure = print(*Run))
+  if (llvm::Error Failure = print(*Run, Options.Verbose))
     return Failure;
   std::vector<std::string> Inputs(Run->Inputs.begin(), Run->Inputs.end());
   if (Accepted)

@@ -43,6 +43,7 @@ public:
       else
         Collected.addFindings(runChecks(Compiler, Work.File, Work.Options),
                               Compiler.getSourceManager());
+      Collected.addLimits(facts::Unit::of(Context));
     }
   }
 

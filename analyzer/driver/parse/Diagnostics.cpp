@@ -4,6 +4,7 @@
 #include "api/Marks.h"
 #include "driver/Paths.h"
 #include "driver/parse/Tidy.h"
+#include "facts/Unit.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
@@ -162,6 +163,15 @@ void Diagnostics::addFindings(ArrayRef<tidy::ClangTidyError> Findings,
         New.Cure = {editsIn(Note, Sources),
                     StringRef(Note.Message).split(": ").second.str()};
     }
+  }
+}
+
+void Diagnostics::addLimits(facts::Unit &Facts) {
+  const SourceManager &Sources = Facts.code().context().getSourceManager();
+  for (const auto &[Site, Reason] : Facts.code().limits()) {
+    const report::Message At = messageAt(Sources, Site, Reason);
+    Result.Omissions.push_back(
+        {At.File, At.Line, report::Omission::Cause::Limit, Reason});
   }
 }
 

@@ -33,6 +33,9 @@ public:
   void addFindings(ArrayRef<tidy::ClangTidyError> Findings,
                    SourceManager &Sources);
 
+  /// Records where the analyses of \p Facts stopped at a limit.
+  void addLimits(facts::Unit &Facts);
+
 private:
   void addError(report::Message Error);
 
