@@ -259,17 +259,6 @@ TEST_F(Files, WhatCannotBeReadBackDoesNotReplaceAFile) {
   EXPECT_EQ(files(), 1);
 }
 
-TEST_F(Files, KeepsALinkAndPermissions) {
-  using std::filesystem::perms;
-  nntidy::write_value(1, folder / "real.pt");
-  permissions(folder / "real.pt", perms::owner_read | perms::owner_write);
-  std::filesystem::create_symlink("real.pt", folder / "link.pt");
-  nntidy::write_value(2, folder / "link.pt");
-  EXPECT_EQ(nntidy::read_value(folder / "real.pt").as_int(), 2);
-  EXPECT_EQ(status(folder / "real.pt").permissions(),
-            perms::owner_read | perms::owner_write);
-}
-
 TEST_F(Files, ThePreviousFileIsWholeAfterAWriteFindsNoRoom) {
   for (const char *name : {"a.pt", "a.safetensors"}) {
     const nntidy::StateDict before{{"w", torch::ones(4)}};

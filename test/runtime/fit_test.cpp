@@ -256,6 +256,29 @@ TEST_F(Line, RefusesARunThatCouldNotLearnOrBeSaved) {
                  "no score 'accuracy'");
 }
 
+TEST_F(Line, RefusesProtectedFilesBeforeTraining) {
+  using std::filesystem::perms;
+  const auto run = folder / "run.pt", best = folder / "best.pt";
+  std::filesystem::create_symlink("run.pt", folder / "link.pt");
+  EXPECT_REFUSED(
+      fit(optimizer, {.best = folder / "link.pt", .checkpoint = run}),
+      "same file");
+
+  fit(optimizer, {.best = best, .checkpoint = folder / "link.pt"});
+  EXPECT_TRUE(is_symlink(folder / "link.pt"));
+  const auto before = nntidy::snapshot(model);
+  permissions(best, perms::owner_read);
+  EXPECT_REFUSED(fit(optimizer, {.best = best}), "best.pt': it is read-only");
+  permissions(run, perms::owner_read);
+  EXPECT_REFUSED(fit(optimizer, {.epochs = 2, .checkpoint = run}),
+                 "run.pt': it is read-only");
+  EXPECT_TRUE(same(before, nntidy::state_dict(model)));
+
+  // A run that has ended only reads.
+  EXPECT_EQ(fit(optimizer, {.best = best, .checkpoint = run}).epochs.size(),
+            1U);
+}
+
 TEST_F(Line, OverfittingFailsWhenTheModelCannotLearn) {
   const auto x = torch::ones({1, 1});
   EXPECT_TRUE(nntidy::overfit_one_batch(model, optimizer, [&] {

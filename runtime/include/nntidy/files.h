@@ -38,7 +38,8 @@ Value read_schema(const std::filesystem::path &path,
 
 /// Writes safetensors if `path` ends in `.safetensors`, and otherwise what
 /// `torch.load(path, weights_only=True)` opens. The file is replaced whole or
-/// not at all, and is on the disk when this returns.
+/// not at all, and is on the disk when this returns. A symbolic link is written
+/// through. A read-only file, a folder, a pipe and a device are refused.
 void write_state_dict(const StateDict &state,
                       const std::filesystem::path &path);
 

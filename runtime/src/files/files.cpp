@@ -1,5 +1,6 @@
 // Chooses the format, and puts the path into errors.
 #include "../state/text.h"
+#include "explaining.h"
 #include "formats.h"
 
 #include <nntidy/files.h>
@@ -76,21 +77,9 @@ Value read_part(const Input &input, const std::string &part,
   return wanted;
 }
 
-template <typename Action>
-auto explaining(const std::string &attempt, const Action &action) {
-  try {
-    return action();
-  } catch (const FileError &error) {
-    C10_THROW_ERROR(Error, c10::str(attempt, ": ", error.what()));
-  } catch (const std::filesystem::filesystem_error &error) {
-    C10_THROW_ERROR(Error,
-                    c10::str(attempt, ": ", error.code().message(), "."));
-  }
-}
-
 Value read_path(const std::filesystem::path &path, const std::string &part,
                 Elements elements) {
-  return explaining("Cannot read '" + path.string() + "'",
+  return explaining("read", path,
                     [&] { return read_part(Input(path), part, elements); });
 }
 
@@ -137,7 +126,7 @@ void write_value(const Value &value, const std::filesystem::path &path) {
   const auto write = path.extension() == ".safetensors"
                          ? detail::write_safetensors
                          : detail::write_pt;
-  detail::explaining("Cannot write '" + path.string() + "'", [&] {
+  detail::explaining("write", path, [&] {
     detail::replace_file(path,
                          [&](const detail::Sink &sink) { write(value, sink); });
   });

@@ -57,16 +57,16 @@ public:
     }
     begin_schedules();
     // A run that cannot be saved should fail now, and not after its first
-    // epoch.
+    // epoch. One that has ended writes nothing, so its files may be read-only.
+    if (goes_on())
+      check_fit_files(options_);
     if (!resumed)
       save();
     if (!options_.tensorboard.empty())
       writer_ = std::make_unique<SummaryWriter>(options_.tensorboard,
                                                 resumed ? step_ + 1 : 0);
     optimizer_.zero_grad();
-    while (
-        epochs_done() < options_.epochs &&
-        (!options_.patience || log_.epochs_since_best() < *options_.patience)) {
+    while (goes_on()) {
       // A model in training mode may have parts that are meant not to be.
       if (!model_->is_training())
         model_->train();
@@ -79,6 +79,11 @@ public:
 
 private:
   int64_t epochs_done() const { return std::ssize(log_.history.epochs); }
+  bool goes_on() const {
+    return epochs_done() < options_.epochs &&
+           (!options_.patience ||
+            log_.epochs_since_best() < *options_.patience);
+  }
   double rate() const {
     return optimizer_.param_groups().front().options().get_lr();
   }

@@ -1,4 +1,6 @@
 #include "fit_checks.h"
+#include "../files/destination.h"
+#include "../files/explaining.h"
 #include "../state/optimizer_state.h"
 #include "../state/tensors.h"
 #include "../state/text.h"
@@ -14,11 +16,13 @@ void check_fit_options(torch::optim::Optimizer &optimizer,
   TORCH_CHECK(options.patience.value_or(1) > 0, "patience must be at least 1.");
   TORCH_CHECK(options.checkpoint_every <= 0 || !options.checkpoint.empty(),
               "checkpoint_every needs a path in checkpoint.");
-  TORCH_CHECK(options.best.empty() || options.checkpoint.empty() ||
-                  std::filesystem::weakly_canonical(
-                      std::filesystem::absolute(options.best)) !=
-                      std::filesystem::weakly_canonical(
-                          std::filesystem::absolute(options.checkpoint)),
+  const auto file_of = [](const std::filesystem::path &path) {
+    return path.empty()
+               ? path
+               : explaining("write", path, [&] { return follow_links(path); });
+  };
+  const auto best = file_of(options.best), run = file_of(options.checkpoint);
+  TORCH_CHECK(best.empty() || best != run,
               "best and checkpoint name the same file. Give each its own.");
   for (const Scheduler *scheduler :
        {options.scheduler, options.epoch_scheduler})
@@ -27,6 +31,12 @@ void check_fit_options(torch::optim::Optimizer &optimizer,
   TORCH_CHECK(!dynamic_cast<torch::optim::LBFGS *>(&optimizer),
               "fit cannot step LBFGS, which computes its own loss. Write that "
               "loop yourself.");
+}
+
+void check_fit_files(const FitOptions &options) {
+  for (const std::filesystem::path &path : {options.checkpoint, options.best})
+    if (!path.empty())
+      explaining("write", path, [&] { destination_of(path); });
 }
 
 void check_ownership(ModuleRef model,

@@ -8,6 +8,9 @@ namespace nntidy::detail {
 void check_fit_options(torch::optim::Optimizer &optimizer,
                        const FitOptions &options);
 
+/// Throws if `checkpoint` or `best` names something that no write replaces.
+void check_fit_files(const FitOptions &options);
+
 /// Throws unless the optimizer has some of the model's parameters, and each
 /// once.
 void check_ownership(ModuleRef model, const torch::optim::Optimizer &optimizer);

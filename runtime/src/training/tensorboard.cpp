@@ -1,5 +1,7 @@
 // An event file is a series of checksummed records, each a protocol buffer.
-#include <c10/util/Exception.h>
+#include "../files/destination.h"
+#include "../files/explaining.h"
+
 #include <nntidy/tensorboard.h>
 
 #include <bit>
@@ -58,15 +60,15 @@ constexpr int64_t session_start = 1;
 
 SummaryWriter::SummaryWriter(const std::filesystem::path &folder,
                              std::optional<int64_t> purge_step) {
-  std::error_code failure;
-  std::filesystem::create_directories(folder, failure);
-  TORCH_CHECK(!failure, "Cannot create '", folder.string(),
-              "': ", failure.message(), ".");
+  detail::explaining("create", folder, [&] {
+    path_ = detail::follow_links(folder);
+    std::filesystem::create_directories(path_);
+  });
   // TensorBoard reads a folder's files in the order of their names.
   const auto now = std::chrono::system_clock::now().time_since_epoch() /
                    std::chrono::microseconds(1);
-  path_ = folder / c10::str("events.out.tfevents.", std::to_string(now / 1e6),
-                            ".", ::getpid());
+  path_ /= c10::str("events.out.tfevents.", std::to_string(now / 1e6), ".",
+                    ::getpid());
   file_.open(path_, std::ios::binary);
   add_event(0, proto_field(proto::FileVersion, std::string("brain.Event:2")));
   if (purge_step)
