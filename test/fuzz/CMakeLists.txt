@@ -4,7 +4,8 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 
 file(GLOB parsers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/src/files/*.cpp")
-add_library(nntidy-fuzzed OBJECT ${parsers} "${PROJECT_SOURCE_DIR}/runtime/src/state/value.cpp")
+add_library(nntidy-fuzzed OBJECT ${parsers} "${PROJECT_SOURCE_DIR}/runtime/src/state/keys.cpp"
+                                 "${PROJECT_SOURCE_DIR}/runtime/src/state/value.cpp")
 set_target_properties(nntidy-fuzzed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                                                EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(nntidy-fuzzed PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include"

@@ -1,6 +1,7 @@
 """Writes small valid files into zip/, pickle/ and safetensors/."""
 
 import argparse
+import collections
 import zipfile
 from pathlib import Path
 
@@ -18,6 +19,8 @@ values = {
     "kinds": (torch.nn.Parameter(base), torch.nn.Buffer(base), base.to(torch.uint16)),
     "flags": torch.ones(2, dtype=torch.complex64).conj(),
     "plain": {1: 2.5, "a": [None, True, -(2**40), 2**80, b"x", {1}, torch.Size([2])]},
+    "keys": {0: (1,), "1": torch.device("cuda", 1), 2.5: 0, None: 0, True: 0, torch.int8: 0},
+    "dicts": [collections.Counter([3, 3]), collections.defaultdict(list, a=[base])],
     "objects": [argparse.Namespace(a=1), torch.nn.ReLU(), torch.float16, torch.device("cpu")],
 }
 for index, (name, value) in enumerate(values.items()):

@@ -110,6 +110,28 @@ TEST(Files, ThatCannotBeReadNameTheCauseAndTheCure) {
   EXPECT_REFUSED(nntidy::read_state_dict("arrays.npz"), "no data.pkl");
 }
 
+TEST(Copies, OfPythonsValues) {
+  const Value run = nntidy::read_value("run.pt");
+  nntidy::write_value(run, "run-copy.pt");
+  nntidy::write_value(nntidy::read_value("run.pt", "optimizer"),
+                      "optimizer-copy.pt");
+  nntidy::write_value(nntidy::read_value("values.pt"), "values-copy.pt");
+
+  Value::Dict optimizer = run["optimizer"].as_dict(),
+              state = optimizer["state"].as_dict();
+  state.erase("0");
+  state.insert("0", run["optimizer"]["state"]["0"].as_dict());
+  state["1"] = state["1"].as_dict();
+  optimizer["state"] = state;
+  nntidy::write_value(optimizer, "optimizer-edited.pt");
+
+  EXPECT_REFUSED(nntidy::write_value(nntidy::read_value("twice.pt"), "no.pt"),
+                 "dict with the key '0' twice");
+  for (const char *path : {"tuple-key.pt", "huge-key.pt"})
+    EXPECT_REFUSED(nntidy::write_value(nntidy::read_value(path), "no.pt"),
+                   "dict whose keys are not text or numbers");
+}
+
 TEST(Sequences, OfBatches) {
   const Value orders = nntidy::read_value("sequences.pt", "orders");
   ASSERT_EQ(orders.as_list().size(), 144U);

@@ -19,10 +19,16 @@ using StateDict = torch::OrderedDict<std::string, at::Tensor>;
 ///
 /// A value does not change, and its copies share their tensors. Asking for
 /// another type or for a missing key throws an error that says what is there.
+///
+/// A Python dictionary's keys may be numbers, as an optimizer's are. They are
+/// looked up as text, `saved["state"]["0"]`, and are written as numbers again,
+/// also from an edited copy of `as_dict()`.
 class Value {
 public:
   using List = std::vector<Value>;
   using Dict = torch::OrderedDict<std::string, Value>;
+  /// A dictionary's keys, with the types that Python sees, and its values.
+  using Items = std::vector<std::pair<Value, Value>>;
 
   /// Stands for a Python object that only running its code could rebuild.
   struct Object {
@@ -46,6 +52,11 @@ public:
   template <std::convertible_to<Value> T>
   Value(const std::vector<T> &each) : Value(List(each.begin(), each.end())) {}
 
+  /// A dictionary whose keys may also be numbers, bools or `None`:
+  /// `Value::from_items({{0, first}, {1, second}})`. Throws if two keys read
+  /// the same, as `0` and `"0"` do.
+  static Value from_items(const Items &items);
+
   enum class Kind {
     None,
     Bool,
@@ -60,6 +71,20 @@ public:
   Kind kind() const { return static_cast<Kind>(data_.index()); }
   bool is_none() const { return kind() == Kind::None; }
 
+  /// The Python type that a list, a dictionary or text is written as.
+  enum class Form {
+    Plain,
+    Tuple,   ///< A list.
+    Size,    ///< A list of integers, as a `torch.Size`.
+    Counter, ///< A dictionary, as a `collections.Counter`.
+    Dtype,   ///< Text such as `torch.float32`.
+    Device   ///< Text such as `cuda:1`.
+  };
+  Form form() const { return form_; }
+  /// `Value(Value::List{0.9, 0.999}).with_form(Value::Form::Tuple)`. Throws if
+  /// the form is for another kind.
+  [[nodiscard]] Value with_form(Form form) const;
+
   bool as_bool() const;
   int64_t as_int() const;
   /// Takes an integer too.
@@ -69,6 +94,9 @@ public:
   const List &as_list() const;
   const Dict &as_dict() const;
   const Object &as_object() const;
+
+  /// What `from_items` takes, to build a dictionary like this one.
+  Items items() const;
 
   const Value &operator[](const std::string &key) const;
 
@@ -91,6 +119,7 @@ private:
   std::variant<std::monostate, bool, int64_t, double, std::string, at::Tensor,
                std::shared_ptr<const List>, std::shared_ptr<const Dict>, Object>
       data_;
+  Form form_ = Form::Plain;
 };
 
 /// A summary on one line: `float32 [4, 2]`, `0.001` or `a list of 3`.

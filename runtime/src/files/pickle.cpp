@@ -30,6 +30,9 @@ private:
   void push_integer(int64_t number) {
     push({.kind = Kind::Int, .integer = number});
   }
+  void push_tuple(Items items) {
+    push({.kind = Kind::List, .is_tuple = true, .items = std::move(items)});
+  }
   void push_other(std::string_view type) {
     push({.kind = Kind::Other, .text = type});
   }
@@ -134,11 +137,12 @@ private:
     case BinBytes: return push_bytes<uint32_t>();
     case BinBytes8: case ByteArray8: return push_bytes<uint64_t>();
 
-    case EmptyList: case EmptyTuple: return push({.kind = Kind::List});
-    case Tuple: return push({.kind = Kind::List, .items = pop_to_mark()});
-    case Tuple1: return push({.kind = Kind::List, .items = pop(1)});
-    case Tuple2: return push({.kind = Kind::List, .items = pop(2)});
-    case Tuple3: return push({.kind = Kind::List, .items = pop(3)});
+    case EmptyList: return push({.kind = Kind::List});
+    case EmptyTuple: return push_tuple({});
+    case Tuple: return push_tuple(pop_to_mark());
+    case Tuple1: return push_tuple(pop(1));
+    case Tuple2: return push_tuple(pop(2));
+    case Tuple3: return push_tuple(pop(3));
     case EmptyDict: return push({.kind = Kind::Dict});
     case EmptySet: return push_other("set");
     case FrozenSet: pop_to_mark(); return push_other("frozenset");

@@ -80,6 +80,7 @@ struct Pickled {
   };
 
   Kind kind = Kind::None;
+  bool is_tuple = false;
   int64_t integer = 0;
   double real = 0;
   std::string_view text = {};

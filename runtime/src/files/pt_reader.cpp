@@ -1,5 +1,6 @@
 // Turns the calls that PyTorch pickles into the tensors and containers that
 // they would have made.
+#include "../state/keys.h"
 #include "formats.h"
 #include "pickle.h"
 #include "zip.h"
@@ -39,13 +40,15 @@ public:
       Value::List list;
       for (const Pickled *item : node.items)
         list.push_back(convert(*item, depth.below()));
-      return list;
+      return Value(std::move(list))
+          .with_form(node.is_tuple ? Form::Tuple : Form::Plain);
     }
     case Kind::Dict:
       return dictionary(node, depth);
     case Kind::Global:
-      return dtype_of(node, &Dtype::python) ? Value(name_of(node))
-                                            : Value::Object{name_of(node)};
+      return dtype_of(node, &Dtype::python)
+                 ? Value(name_of(node)).with_form(Form::Dtype)
+                 : Value::Object{name_of(node)};
     case Kind::Call:
       return result_of(node, depth);
     case Kind::Persistent:
@@ -58,6 +61,7 @@ public:
 
 private:
   using Kind = Pickled::Kind;
+  using Form = Value::Form;
 
   /// A pickle can name one value many times, so a small one can mean a huge
   /// tree.
@@ -107,21 +111,82 @@ private:
     return find_dtype(column, node.items[1]->text);
   }
 
-  Value dictionary(const Pickled &node, Depth depth) {
+  /// A list of the keys, or an `Object` if no `Value::Dict` can have them.
+  Value keys_of(const Pickled &node, Depth depth) {
     if (node.items.size() % 2 != 0)
       damaged("a dictionary has a key without a value");
-    Value::Dict dict;
-    for (size_t i = 0; i < node.items.size(); i += 2) {
-      const Value key = convert(*node.items[i], depth.below());
-      if (key.kind() > Value::Kind::String)
+    Value::List keys;
+    for (size_t i = 0; i < node.items.size(); i += 2)
+      if (!can_be_key(
+              keys.emplace_back(convert(*node.items[i], depth.below()))))
         return Value::Object{"dict whose keys are not text or numbers"};
-      const std::string text =
-          key.kind() == Value::Kind::String ? key.as_string() : c10::str(key);
-      if (dict.contains(text))
-        return Value::Object{"dict with the key '" + text + "' twice"};
-      dict.insert(text, convert(*node.items[i + 1], depth.below(text.size())));
+    if (const auto repeated = repeated_key(keys))
+      return Value::Object{"dict with the key '" + *repeated + "' twice"};
+    return keys;
+  }
+
+  Value dictionary(const Pickled &node, Depth depth, Form form = Form::Plain) {
+    Value keys = keys_of(node, depth);
+    if (keys.kind() == Value::Kind::Object)
+      return keys;
+    Value::Dict dict = dict_for_keys(keys.as_list());
+    for (const Value &key : keys.as_list()) {
+      const std::string text = key_text(key);
+      dict.insert(text, convert(*node.items[2 * dict.size() + 1],
+                                depth.below(text.size())));
     }
-    return dict;
+    return Value(std::move(dict)).with_form(form);
+  }
+
+  /// The node whose items are the keys and values, if `node` is a call that
+  /// makes a dictionary. `name` is its callee's.
+  static const Pickled *mapping_of(const Pickled &node,
+                                   const std::string &name) {
+    const auto &arguments = node.argument->items;
+    if ((name == "collections.OrderedDict" && arguments.empty()) ||
+        (name == "collections.defaultdict" && arguments.size() <= 1))
+      return &node;
+    if (name == "collections.Counter" && arguments.size() == 1 &&
+        arguments[0]->kind == Kind::Dict && node.items.empty())
+      return arguments[0];
+    // `torch::save` and TorchScript write a module as its attributes.
+    if (name.starts_with("__torch__.") && node.state &&
+        node.state->kind == Kind::Dict)
+      return node.state;
+    return nullptr;
+  }
+
+  /// These functions only label their first argument.
+  static bool is_label(const std::string &name) {
+    return name == "torch._utils._rebuild_parameter" ||
+           name == "torch._utils._rebuild_parameter_with_state" ||
+           name == "torch._utils._rebuild_device_tensor_from_cpu_tensor" ||
+           name == "torch.Size" ||
+           name == "torch.jit._pickle.restore_type_tag" ||
+           (name.starts_with("torch.jit._pickle.build_") &&
+            name.ends_with("list"));
+  }
+
+  Value shape(const Pickled &arguments, Depth depth) {
+    const Pickled &sizes = item(arguments, 0);
+    // While a model is traced, its sizes are tensors.
+    const bool plain =
+        sizes.kind == Kind::List &&
+        std::ranges::all_of(sizes.items, [](const Pickled *each) {
+          return each->kind == Kind::Int;
+        });
+    const Value list = convert(sizes, depth.below());
+    return plain ? list.with_form(Form::Size) : list;
+  }
+
+  /// The arguments are the type, and perhaps an index.
+  Value device(const Pickled &arguments) {
+    std::string name(expect(item(arguments, 0), Kind::String).text);
+    charge(name.size());
+    if (arguments.items.size() > 1)
+      name +=
+          ':' + std::to_string(expect(item(arguments, 1), Kind::Int).integer);
+    return Value(std::move(name)).with_form(Form::Device);
   }
 
   /// The arguments are the storage, the offset, the sizes, the strides, two for
@@ -159,22 +224,21 @@ private:
       return tensor(arguments, /*untyped=*/false);
     if (name == "torch._utils._rebuild_tensor_v3")
       return tensor(arguments, /*untyped=*/true);
-    // These only label their first argument.
-    if (name == "torch._utils._rebuild_parameter" ||
-        name == "torch._utils._rebuild_parameter_with_state" ||
-        name == "torch._utils._rebuild_device_tensor_from_cpu_tensor" ||
-        name == "torch.Size" || name == "torch.device" ||
-        name == "torch.jit._pickle.restore_type_tag" ||
-        (name.starts_with("torch.jit._pickle.build_") &&
-         name.ends_with("list")))
+    if (name == "torch.Size")
+      return shape(arguments, depth);
+    if (name == "torch.device")
+      return device(arguments);
+    if (is_label(name))
       return convert(item(arguments, 0), depth.below());
     return Value::Object{name};
   }
 
   Value result_of(const Pickled &call, Depth depth) {
     const std::string name = name_of(*call.callee);
-    if (name == "collections.OrderedDict" && call.argument->items.empty())
-      return dictionary(call, depth);
+    if (const Pickled *mapping = mapping_of(call, name))
+      return dictionary(*mapping, depth,
+                        name == "collections.Counter" ? Form::Counter
+                                                      : Form::Plain);
     // A plain tensor that has attributes, such as an nn.Buffer.
     if (name == "torch._tensor._rebuild_from_type_v2") {
       const std::string type = name_of(item(*call.argument, 1));
@@ -185,9 +249,6 @@ private:
     }
     if (!call.state || call.state->kind != Kind::Dict)
       return rebuilt(name, *call.argument, depth);
-    // `torch::save` and TorchScript write a module as its attributes.
-    if (name.starts_with("__torch__."))
-      return dictionary(*call.state, depth);
     charge(call.state->items.size());
     const bool module =
         std::ranges::any_of(call.state->items, [](const Pickled *each) {

@@ -1,6 +1,7 @@
 // Writes only what `torch.load(weights_only=True)` allows. LibTorch's pickler
 // cannot: it knows no float8 or uint16, and saves the whole storage of a view.
 #include "../state/identity.h"
+#include "../state/keys.h"
 #include "../state/text.h"
 #include "formats.h"
 #include "pickle.h"
@@ -85,7 +86,60 @@ private:
     put(Opcode::Tuple, Opcode::Reduce);
   }
 
+  void add_dtype(std::string_view name, const std::string &key) {
+    constexpr std::string_view prefix = "torch.";
+    if (!name.starts_with(prefix) ||
+        !find_dtype(&Dtype::python, name.substr(prefix.size())))
+      refuse("'", key, "' has the form of a dtype, and '", name,
+             "' is none. Name one as Python does: torch.float32.");
+    global("torch", name.substr(prefix.size()));
+  }
+
+  void add_list(const Value &list, const std::string &key) {
+    const bool plain = list.form() == Value::Form::Plain;
+    if (plain)
+      put(Opcode::EmptyList);
+    put(Opcode::Mark);
+    for (const Value &item : list.as_list())
+      add(item, key);
+    put(plain ? Opcode::Appends : Opcode::Tuple);
+  }
+
+  void add_dict(const Value::Dict &dict, const std::string &key) {
+    const Value::List keys = typed_keys(dict);
+    if (const auto repeated = repeated_key(keys))
+      refuse("to Python, the key '", join_keys(key, *repeated),
+             "' equals one before it. Leave one out.");
+    put(Opcode::EmptyDict, Opcode::Mark);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      add(keys[i], key);
+      add(dict[i].value(), join_keys(key, dict[i].key()));
+    }
+    put(Opcode::SetItems);
+  }
+
   void add(const Value &value, const std::string &key) {
+    const auto call = [&](std::string_view module, std::string_view name) {
+      global(module, name);
+      add_contents(value, key);
+      put(Opcode::Tuple1, Opcode::Reduce);
+    };
+    switch (value.form()) {
+    case Value::Form::Plain:
+    case Value::Form::Tuple:
+      return add_contents(value, key);
+    case Value::Form::Size:
+      return call("torch", "Size");
+    case Value::Form::Counter:
+      return call("collections", "Counter");
+    case Value::Form::Dtype:
+      return add_dtype(value.as_string(), key);
+    case Value::Form::Device:
+      return call("torch", "device");
+    }
+  }
+
+  void add_contents(const Value &value, const std::string &key) {
     switch (value.kind()) {
     case Value::Kind::None:
       return put(Opcode::None);
@@ -101,17 +155,9 @@ private:
     case Value::Kind::Tensor:
       return add_tensor(value.as_tensor(), key);
     case Value::Kind::List:
-      put(Opcode::EmptyList, Opcode::Mark);
-      for (const Value &item : value.as_list())
-        add(item, key);
-      return put(Opcode::Appends);
+      return add_list(value, key);
     case Value::Kind::Dict:
-      put(Opcode::EmptyDict, Opcode::Mark);
-      for (const auto &item : value.as_dict()) {
-        text(item.key());
-        add(item.value(), join_keys(key, item.key()));
-      }
-      return put(Opcode::SetItems);
+      return add_dict(value.as_dict(), key);
     case Value::Kind::Object:
       refuse("'", key, "' is ", value,
              ", which only Python can write. Leave it out.");

@@ -1,4 +1,5 @@
 #include "../files/dtypes.h"
+#include "keys.h"
 #include "text.h"
 
 #include <nntidy/value.h>
@@ -60,6 +61,22 @@ Value::Value(const StateDict &state) {
   *this = std::move(dict);
 }
 
+Value Value::from_items(const Items &items) {
+  List keys;
+  for (const auto &[key, value] : items) {
+    TORCH_CHECK(detail::can_be_key(key),
+                "A key must be text, a number, a bool or None, but one is ",
+                key, ".");
+    keys.push_back(key);
+  }
+  const auto repeated = detail::repeated_key(keys);
+  TORCH_CHECK(!repeated, "A dictionary has the key '", *repeated, "' twice.");
+  Dict dict = detail::dict_for_keys(keys);
+  for (const auto &[key, value] : items)
+    dict.insert(detail::key_text(key), value);
+  return dict;
+}
+
 template <Value::Kind wanted> const auto &Value::get() const {
   static constexpr std::array names = {"None",     "a bool",       "an integer",
                                        "a number", "text",         "a tensor",
@@ -80,6 +97,28 @@ const at::Tensor &Value::as_tensor() const { return get<Kind::Tensor>(); }
 const Value::List &Value::as_list() const { return *get<Kind::List>(); }
 const Value::Dict &Value::as_dict() const { return *get<Kind::Dict>(); }
 const Value::Object &Value::as_object() const { return get<Kind::Object>(); }
+
+Value Value::with_form(Form form) const {
+  // Each of these throws for another kind.
+  if (form == Form::Tuple)
+    as_list();
+  else if (form == Form::Size)
+    std::ranges::for_each(as_list(), &Value::as_int);
+  else if (form == Form::Counter)
+    as_dict();
+  else if (form != Form::Plain)
+    as_string();
+  Value formed = *this;
+  formed.form_ = form;
+  return formed;
+}
+
+Value::Items Value::items() const {
+  Items items;
+  for (Value &key : detail::typed_keys(as_dict()))
+    items.emplace_back(std::move(key), as_dict()[items.size()].value());
+  return items;
+}
 
 const Value *Value::find(const std::string &key) const {
   return kind() == Kind::Dict ? as_dict().find(key) : nullptr;
