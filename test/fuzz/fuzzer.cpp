@@ -19,18 +19,19 @@ void check_bounds(const std::string &, const nntidy::Value &leaf) {
     std::abort();
 }
 
-nntidy::Value parse(std::string_view bytes) {
+nntidy::Value parse(std::string_view bytes, const std::string &part) {
   using namespace nntidy::detail;
   static const std::string parser =
       std::getenv("NNTIDY_PARSER") ? std::getenv("NNTIDY_PARSER") : "";
   // Inside a zip archive, its checksum would stop nearly every change to a pickle.
   if (parser == "pickle")
     return read_pickled(
-        bytes, [](const std::string &) { return at::zeros(24).storage(); });
+        bytes, [](const std::string &) { return at::zeros(24).storage(); },
+        part);
   const Input input(bytes);
   Storages storages(input, Elements::Copied);
-  auto value = parser == "safetensors" ? read_safetensors(input, storages)
-                                       : read_pt(input, storages);
+  auto value = parser == "safetensors" ? read_safetensors(input, storages, part)
+                                       : read_pt(input, storages, part);
   storages.fill();
   return value;
 }
@@ -42,10 +43,13 @@ nntidy::Value parse(std::string_view bytes) {
 const char *__lsan_default_suppressions() { return "leak:libomp.so\n"; }
 
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
-  try {
-    parse({data, size}).for_each_leaf(check_bounds);
-  } catch (const nntidy::detail::FileError &) {
-    return 0;
+  // seeds.py has this part in one file of each format.
+  for (const char *part : {"", "1.a.0"}) {
+    try {
+      parse({data, size}, part).for_each_leaf(check_bounds);
+    } catch (const nntidy::detail::FileError &) {
+      continue;
+    }
   }
   return 0;
 }

@@ -34,4 +34,4 @@ torch.jit.script(torch.nn.Linear(2, 2)).save("zip/script")
 Path("pickle/script").write_bytes(zipfile.ZipFile("zip/script").read("script/data.pkl"))
 
 save_file(dict(values["state"]), "safetensors/state", metadata={"é": "\n"})
-save_file({"a": base.half(), "b": base > 0, "c": torch.empty(0, 2)}, "safetensors/kinds")
+save_file({"1.a.0": base.half(), "b": base > 0, "c": torch.empty(0, 2)}, "safetensors/kinds")

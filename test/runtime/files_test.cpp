@@ -154,6 +154,35 @@ TEST_F(Files, ReadsAPartOfANestedFile) {
                  "only a schema");
 }
 
+TEST_F(Files, EveryLeafCanBeNamedAsAPart) {
+  const Value whole = Value::Dict{
+      {"runs", Value::List{1, Value::from_items({{7, Value::List{2, 3}}})}},
+      {"a", Value::Dict{{"b", 4}}},
+      {"a.c", 5},
+      {"a.b.d", 6}};
+  const std::string bytes = nntidy::to_bytes(whole);
+  std::vector<int64_t> found;
+  whole.for_each_leaf([&](const std::string &key, const Value &) {
+    found.push_back(nntidy::from_bytes(bytes, key).as_int());
+  });
+  EXPECT_THAT(found, ElementsAre(1, 2, 3, 4, 5, 6));
+  EXPECT_EQ(nntidy::from_bytes(bytes, "runs.1").items()[0].first.as_int(), 7);
+  EXPECT_REFUSED(nntidy::from_bytes(bytes, "runs.2"),
+                 "no part '2'; it has '0', '1'.");
+  EXPECT_REFUSED(nntidy::from_bytes(bytes, "runs.0.x"),
+                 "no part 'x'; it has 1.");
+}
+
+TEST_F(Files, ReadsAPartOfSafetensors) {
+  const auto path = folder / "a.safetensors";
+  nntidy::write_state_dict(nntidy::state_dict(small_net()), path);
+  EXPECT_THAT(nntidy::read_state_dict(path, "3").keys(),
+              ElementsAre("weight", "bias"));
+  EXPECT_EQ(nntidy::read_value(path, "3.bias").as_tensor().numel(), 2);
+  EXPECT_REFUSED(nntidy::read_value(path, "2"),
+                 "no part '2'; it has '0.weight'");
+}
+
 TEST_F(Files, EveryTruncationIsAnError) {
   for (const char *name : {"a.pt", "a.safetensors"}) {
     nntidy::write_state_dict(nntidy::state_dict(nn::Linear(2, 2)),

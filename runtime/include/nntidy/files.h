@@ -12,8 +12,9 @@ namespace nntidy {
 ///
 ///     auto weights = nntidy::read_state_dict("model.pt");
 ///
-/// The keys of a nested checkpoint are joined by dots. Given a `part`, only
-/// what lies under that key is read, and its keys start after it:
+/// The keys of a nested checkpoint, and a list's indices, are joined by dots.
+/// Given a `part`, only what lies under that key is read, and its keys start
+/// after it:
 ///
 ///     auto weights = nntidy::read_state_dict("checkpoint.pt", "model");
 StateDict read_state_dict(const std::filesystem::path &path,

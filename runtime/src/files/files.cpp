@@ -1,5 +1,4 @@
 // Chooses the format, and puts the path into errors.
-#include "../state/text.h"
 #include "explaining.h"
 #include "formats.h"
 
@@ -28,12 +27,13 @@ void write_elements(const at::Tensor &tensor, const Sink &sink) {
 
 namespace {
 
-Value read_any_format(const Input &input, Storages &storages) {
+Value read_any_format(const Input &input, Storages &storages,
+                      const std::string &part) {
   const std::string head = input.read(0, std::min<uint64_t>(input.size(), 32));
   if (head.starts_with("PK\3\4"))
-    return read_pt(input, storages);
+    return read_pt(input, storages, part);
   if (head.size() > 8 && head[8] == '{' && head[7] == '\0')
-    return read_safetensors(input, storages);
+    return read_safetensors(input, storages, part);
   if (head.size() <= 8)
     truncated("it has ", head.size(), " bytes");
   if (head.starts_with('\x80'))
@@ -48,31 +48,10 @@ Value read_any_format(const Input &input, Storages &storages) {
       "that it is not a web page, and not compressed.");
 }
 
-/// Keys may hold dots themselves, so a part can span keys, or end inside one.
-Value part_of(const Value &whole, const std::string &part) {
-  if (part.empty())
-    return whole;
-  if (whole.kind() != Value::Kind::Dict)
-    refuse("it has no part '", part, "'; it has ", whole, ".");
-  Value::Dict found;
-  for (const auto &item : whole.as_dict()) {
-    if (item.key() == part)
-      return item.value();
-    if (part.starts_with(item.key() + '.'))
-      return part_of(item.value(), part.substr(item.key().size() + 1));
-    if (item.key().starts_with(part + '.'))
-      found.insert(item.key().substr(part.size() + 1), item.value());
-  }
-  if (found.is_empty())
-    refuse("it has no part '", part, "'; it has ",
-           some_of(whole.as_dict().keys()), ".");
-  return found;
-}
-
 Value read_part(const Input &input, const std::string &part,
                 Elements elements) {
   Storages storages(input, elements);
-  Value wanted = part_of(read_any_format(input, storages), part);
+  Value wanted = read_any_format(input, storages, part);
   storages.fill();
   return wanted;
 }

@@ -12,13 +12,16 @@ namespace nntidy::detail {
 /// Gives the storage that a pickle names by a key.
 using FindStorage = std::function<c10::Storage(const std::string &key)>;
 
-/// What the `data.pkl` of a `.pt` file describes.
-Value read_pickled(std::string_view pickle, const FindStorage &find_storage);
+/// What the `data.pkl` of a `.pt` file describes. Each reader gives what lies
+/// under the dotted key `part`, or everything if that is empty.
+Value read_pickled(std::string_view pickle, const FindStorage &find_storage,
+                   const std::string &part = {});
 
-Value read_pt(const Input &input, Storages &storages);
+Value read_pt(const Input &input, Storages &storages, const std::string &part);
 void write_pt(const Value &value, const Sink &sink);
 
-Value read_safetensors(const Input &input, Storages &storages);
+Value read_safetensors(const Input &input, Storages &storages,
+                       const std::string &part);
 void write_safetensors(const Value &value, const Sink &sink);
 
 /// Refuses text that is not UTF-8, since Python could not open the file.

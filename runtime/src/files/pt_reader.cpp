@@ -2,6 +2,7 @@
 // they would have made.
 #include "../state/keys.h"
 #include "formats.h"
+#include "part.h"
 #include "pickle.h"
 #include "zip.h"
 
@@ -10,8 +11,19 @@ namespace {
 
 class PtReader {
 public:
-  explicit PtReader(const FindStorage &find_storage)
-      : find_storage_(find_storage) {}
+  PtReader(const Pickled &root, const FindStorage &find_storage, size_t budget)
+      : root_(root), find_storage_(find_storage), budget_(budget) {}
+
+  Value value_of(const Pickled &node) { return convert(node, {}); }
+
+  std::optional<Entries<Pickled>> entries_of(const Pickled &node) const {
+    // The keys on the way to a part do not count against it.
+    return PtReader(root_, find_storage_, max_instructions).entries(node, {});
+  }
+
+private:
+  using Kind = Pickled::Kind;
+  using Form = Value::Form;
 
   /// How deep a value lies, and how long its dotted key is.
   struct Depth {
@@ -59,16 +71,36 @@ public:
     return Value::Object{std::string(node.text)};
   }
 
-private:
-  using Kind = Pickled::Kind;
-  using Form = Value::Form;
+  std::optional<Entries<Pickled>> entries(const Pickled &node, Depth depth) {
+    if (depth.levels > max_nesting)
+      past_limit(max_nesting, " levels of nesting");
+    Entries<Pickled> found;
+    if (node.kind == Kind::List) {
+      for (const Pickled *item : node.items)
+        found.emplace_back(std::to_string(found.size()), item);
+      return found;
+    }
+    const Pickled *mapping = node.kind == Kind::Dict ? &node : nullptr;
+    if (node.kind == Kind::Call) {
+      const std::string name = name_of(*node.callee);
+      if (is_label(name))
+        return entries(item(*node.argument, 0), depth.below());
+      mapping = mapping_of(node, name);
+    }
+    const Value keys = mapping ? keys_of(*mapping, depth) : Value();
+    if (keys.kind() != Value::Kind::List)
+      return std::nullopt;
+    for (const Value &key : keys.as_list())
+      found.emplace_back(key_text(key), mapping->items[2 * found.size() + 1]);
+    return found;
+  }
 
   /// A pickle can name one value many times, so a small one can mean a huge
   /// tree.
   void charge(size_t bytes) {
     spent_ += 1 + bytes / 64;
-    if (spent_ > max_values)
-      past_limit(max_values, " values");
+    if (spent_ > budget_)
+      past_limit(budget_, " values");
   }
 
   static const Pickled &expect(const Pickled &node, Kind kind) {
@@ -254,7 +286,7 @@ private:
         std::ranges::any_of(call.state->items, [](const Pickled *each) {
           return each->text == "_parameters";
         });
-    if (module && depth.levels == 0)
+    if (module && &call == &root_)
       refuse("it holds a whole model (", name,
              "), which only its Python code can "
              "rebuild. Save the weights alone: torch.save(model.state_dict(), "
@@ -263,17 +295,21 @@ private:
                                 : name};
   }
 
+  const Pickled &root_;
   const FindStorage &find_storage_;
-  size_t spent_ = 0;
+  size_t budget_, spent_ = 0;
 };
 
 } // namespace
 
-Value read_pickled(std::string_view pickle, const FindStorage &find_storage) {
-  return PtReader(find_storage).convert(*unpickle(pickle).root, {});
+Value read_pickled(std::string_view pickle, const FindStorage &find_storage,
+                   const std::string &part) {
+  const Pickle made = unpickle(pickle);
+  return part_of(PtReader(*made.root, find_storage, max_values), *made.root,
+                 part);
 }
 
-Value read_pt(const Input &input, Storages &storages) {
+Value read_pt(const Input &input, Storages &storages, const std::string &part) {
   const Zip zip(input);
   if (!zip.has("data.pkl"))
     refuse(
@@ -283,12 +319,13 @@ Value read_pt(const Input &input, Storages &storages) {
     refuse("it comes from a big-endian machine. Load it in Python here, and "
            "save it again.");
   std::unordered_map<std::string, c10::Storage> shared;
-  return read_pickled(zip.read("data.pkl"), [&](const std::string &key) {
+  const auto find_storage = [&](const std::string &key) {
     c10::Storage &storage = shared[key];
     if (!storage)
       storage = storages.reserve(zip.locate("data/" + key));
     return storage;
-  });
+  };
+  return read_pickled(zip.read("data.pkl"), find_storage, part);
 }
 
 } // namespace nntidy::detail

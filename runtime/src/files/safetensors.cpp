@@ -1,5 +1,6 @@
 // The length of a JSON header, the header, and the elements with no gaps.
 #include "formats.h"
+#include "part.h"
 
 #include <c10/util/strides.h>
 #include <nlohmann/json.hpp>
@@ -112,6 +113,20 @@ void check_tiling(std::vector<HeaderEntry> entries, uint64_t available) {
     damaged(available - end, " bytes follow its last tensor");
 }
 
+/// A dictionary of tensors, for `part_of`.
+struct TensorTree {
+  static Value value_of(const Value &node) { return node; }
+
+  static std::optional<Entries<Value>> entries_of(const Value &node) {
+    if (node.kind() != Value::Kind::Dict)
+      return std::nullopt;
+    Entries<Value> entries;
+    for (const auto &item : node.as_dict())
+      entries.emplace_back(item.key(), &item.value());
+    return entries;
+  }
+};
+
 } // namespace
 
 std::string json_string(const std::string &text) {
@@ -124,7 +139,8 @@ std::string json_string(const std::string &text) {
   }
 }
 
-Value read_safetensors(const Input &input, Storages &storages) {
+Value read_safetensors(const Input &input, Storages &storages,
+                       const std::string &part) {
   const auto length = Cursor(input.read(0, 8), "header").take<uint64_t>();
   if (!input.holds(8, length))
     truncated("it is shorter than its header");
@@ -152,7 +168,7 @@ Value read_safetensors(const Input &input, Storages &storages) {
                    checked_view(storage, dtype->type, 0, shape,
                                 c10::contiguous_strides(shape)));
   }
-  return tensors;
+  return part_of(TensorTree(), Value(std::move(tensors)), part);
 }
 
 void write_safetensors(const Value &value, const Sink &sink) {
