@@ -2,6 +2,7 @@
 #include <nntidy/state_dict.h>
 
 #include <iostream>
+#include <map>
 #include <span>
 
 namespace {
@@ -15,7 +16,8 @@ constexpr auto usage = R"(Usage: nntidy-checkpoint inspect FILE [PART]
            --schema leaves the values unread
 
 FILE is from torch.save, safetensors, torch::save or nntidy. PART is a key in it,
-such as "model". The exit code is 0, 1 if the files differ, or 2 on an error.
+such as "model" or "optimizer_states.0". The exit code is 0, 1 if the files differ,
+or 2 on an error, or if no difference was found but something could not be compared.
 )";
 
 using Words = std::span<const std::string>;
@@ -31,8 +33,12 @@ std::string printable(const std::string &text, bool keep_lines = false) {
   return safe;
 }
 
+std::string part_in(Words operand) {
+  return operand.size() > 1 ? operand[1] : "";
+}
+
 nntidy::Value read(Words operand, bool schema) {
-  const std::string part = operand.size() > 1 ? operand[1] : "";
+  const std::string part = part_in(operand);
   return schema ? nntidy::read_schema(operand[0], part)
                 : nntidy::read_value(operand[0], part);
 }
@@ -82,40 +88,97 @@ std::string value_change(const at::Tensor &first, const at::Tensor &second) {
                   gaps.max().item<double>());
 }
 
-/// The tensors of a file, and everything else in it as text.
+/// What is compared of a file, under dotted keys.
 struct Contents {
-  Contents(Words operand, bool schema) {
-    read(operand, schema)
-        .for_each_leaf([&](const std::string &key, const nntidy::Value &leaf) {
-          if (leaf.kind() == nntidy::Value::Kind::Tensor)
-            tensors.insert(printable(key), leaf.as_tensor());
-          else if (leaf.kind() == nntidy::Value::Kind::Object)
-            std::cerr << printable(c10::str("nntidy-checkpoint: '", key,
-                                            "' is ", leaf,
-                                            ", which is not compared"))
-                      << '\n';
-          else if (!schema)
-            others[printable(key)] = printable(c10::str(leaf));
-        });
+  using Value = nntidy::Value;
+
+  Contents(Words operand, bool schema) : path(operand[0]), schema(schema) {
+    add(read(operand, schema), "");
+    if (part_in(operand).empty())
+      extras = nntidy::read_extras(path);
+  }
+
+  void add(const Value &value, const std::string &key) {
+    const auto below = [&](const std::string &inner) {
+      return key.empty() ? inner : key + '.' + inner;
+    };
+    // An empty dictionary counts as nothing, since `torch::save` writes one for
+    // each layer without weights.
+    if (value.kind() == Value::Kind::Dict) {
+      size_t index = 0;
+      for (const auto &[typed, item] : value.items()) {
+        const std::string inner = below(value.as_dict()[index++].key());
+        if (!schema)
+          typed_keys[inner] = c10::str(typed);
+        add(item, inner);
+      }
+    } else if (value.kind() == Value::Kind::List && !value.as_list().empty()) {
+      for (size_t i = 0; i < value.as_list().size(); ++i)
+        add(value.as_list()[i], below(std::to_string(i)));
+    } else {
+      add_leaf(value, key);
+    }
+  }
+
+  void add_leaf(const Value &leaf, const std::string &key) {
+    if (leaf.kind() == Value::Kind::Tensor) {
+      TORCH_CHECK(!tensors.contains(printable(key)), "In '", path,
+                  "', two tensors have the key '", key,
+                  "' once their keys are joined by dots.");
+      tensors.insert(printable(key), leaf.as_tensor());
+      return;
+    }
+    if (leaf.kind() == Value::Kind::Object) {
+      complete = false;
+      std::cerr << printable(c10::str("nntidy-checkpoint: '", key, "' is ",
+                                      leaf, ", which is not compared"))
+                << '\n';
+    }
+    // `a.b` may be both a key and a path.
+    if (std::string *text = schema ? nullptr : &others[key])
+      *text += c10::str(text->empty() ? "" : " and ", leaf);
+  }
+
+  /// Constants are weights, so they always count. Metadata counts only if
+  /// `other` has a place for it, so that weights can match across formats.
+  void add_extras(const Contents &other) {
+    const bool notes_count = other.extras.find("__metadata__") != nullptr;
+    extras.for_each_leaf([&](const std::string &key, const Value &leaf) {
+      // `format` names the library that wrote the file, and some write none.
+      if (!key.starts_with("__metadata__") ||
+          (notes_count && key != "__metadata__.format"))
+        add_leaf(leaf, key);
+    });
   }
 
   std::string other(const std::string &key) const {
     return others.contains(key) ? others.at(key) : "nothing";
   }
 
+  std::string path;
+  bool schema;
+  /// False if something in it could not be read.
+  bool complete = true;
+  /// What `read_extras` gives, unless a part was named.
+  Value extras = Value::Dict();
   nntidy::StateDict tensors;
+  /// Everything else, as text.
   std::map<std::string, std::string> others;
+  /// The last key of each path as Python has it, which tells `0` from `"0"`.
+  std::map<std::string, std::string> typed_keys;
 };
 
 int compare(Words first, Words second, bool schema) {
-  const Contents expected(first, schema), found(second, schema);
+  Contents expected(first, schema), found(second, schema);
+  expected.add_extras(found);
+  found.add_extras(expected);
   const auto differences = nntidy::diff(expected.tensors, found.tensors);
   std::cout << differences;
   size_t changes = 0;
   const auto print = [&](const std::string &key, const std::string &change) {
     if (!change.empty())
-      std::cout << (changes++ ? "" : "Different values:\n") << "  " << key
-                << ": " << change << '\n';
+      std::cout << (changes++ ? "" : "Different values:\n") << "  "
+                << printable(key) << ": " << printable(change) << '\n';
   };
   for (const auto &item : expected.tensors)
     if (const at::Tensor *other = found.tensors.find(item.key());
@@ -126,7 +189,18 @@ int compare(Words first, Words second, bool schema) {
   for (const auto &[key, text] : keys)
     if (expected.other(key) != found.other(key))
       print(key, expected.other(key) + " -> " + found.other(key));
-  return differences.empty() && changes == 0 ? 0 : 1;
+  for (const auto &[key, typed] : expected.typed_keys)
+    if (const auto other = found.typed_keys.find(key);
+        other != found.typed_keys.end() &&
+        typed.starts_with('"') != other->second.starts_with('"'))
+      print(key, c10::str("the key ", typed, " -> the key ", other->second));
+  if (!differences.empty() || changes > 0)
+    return 1;
+  TORCH_CHECK(expected.complete && found.complete,
+              "Cannot tell whether the files are the same: they differ in "
+              "nothing but, perhaps, what was not compared. Name the parts to "
+              "compare, as in: diff FILE model -- FILE model");
+  return 0;
 }
 
 int run(std::vector<std::string> words) {

@@ -183,6 +183,15 @@ TEST_F(Files, ReadsAPartOfSafetensors) {
                  "no part '2'; it has '0.weight'");
 }
 
+TEST_F(Files, ReadsWhatLiesBesideTheValue) {
+  const auto path =
+      file_with(safetensors_with(R"({"__metadata__":{"step":"3"}})", 0));
+  EXPECT_EQ(nntidy::read_extras(path)["__metadata__"]["step"].as_string(), "3");
+  nntidy::write_value(1, path);
+  EXPECT_TRUE(nntidy::read_extras(path).as_dict().is_empty());
+  EXPECT_REFUSED(nntidy::read_extras(folder / "none.pt"), "No such file");
+}
+
 TEST_F(Files, EveryTruncationIsAnError) {
   for (const char *name : {"a.pt", "a.safetensors"}) {
     nntidy::write_state_dict(nntidy::state_dict(nn::Linear(2, 2)),

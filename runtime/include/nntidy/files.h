@@ -37,6 +37,12 @@ Value read_value(const std::filesystem::path &path,
 Value read_schema(const std::filesystem::path &path,
                   const std::string &part = {});
 
+/// What a file holds beside the value that `read_value` gives, as a dictionary.
+/// A safetensors file has `__metadata__`, a dictionary of text. One from
+/// TorchScript or `torch::save` has `__constants__`, a list, which is where a
+/// frozen module's weights are.
+Value read_extras(const std::filesystem::path &path);
+
 /// Writes safetensors if `path` ends in `.safetensors`, and otherwise what
 /// `torch.load(path, weights_only=True)` opens. The file is replaced whole or
 /// not at all, and is on the disk when this returns. A symbolic link is written

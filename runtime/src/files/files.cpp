@@ -27,13 +27,14 @@ void write_elements(const at::Tensor &tensor, const Sink &sink) {
 
 namespace {
 
-Value read_any_format(const Input &input, Storages &storages,
-                      const std::string &part) {
+enum class FileFormat { Pt, Safetensors };
+
+FileFormat format_of(const Input &input) {
   const std::string head = input.read(0, std::min<uint64_t>(input.size(), 32));
   if (head.starts_with("PK\3\4"))
-    return read_pt(input, storages, part);
+    return FileFormat::Pt;
   if (head.size() > 8 && head[8] == '{' && head[7] == '\0')
-    return read_safetensors(input, storages, part);
+    return FileFormat::Safetensors;
   if (head.size() <= 8)
     truncated("it has ", head.size(), " bytes");
   if (head.starts_with('\x80'))
@@ -51,9 +52,20 @@ Value read_any_format(const Input &input, Storages &storages,
 Value read_part(const Input &input, const std::string &part,
                 Elements elements) {
   Storages storages(input, elements);
-  Value wanted = read_any_format(input, storages, part);
+  Value wanted = format_of(input) == FileFormat::Pt
+                     ? read_pt(input, storages, part)
+                     : read_safetensors(input, storages, part);
   storages.fill();
   return wanted;
+}
+
+Value extras_of(const Input &input) {
+  if (format_of(input) == FileFormat::Safetensors)
+    return read_safetensors_extras(input);
+  Storages storages(input, Elements::Copied);
+  Value extras = read_pt_extras(input, storages);
+  storages.fill();
+  return extras;
 }
 
 Value read_path(const std::filesystem::path &path, const std::string &part,
@@ -82,6 +94,11 @@ Value read_value(const std::filesystem::path &path, const std::string &part) {
 
 Value read_schema(const std::filesystem::path &path, const std::string &part) {
   return detail::read_path(path, part, detail::Elements::Unread);
+}
+
+Value read_extras(const std::filesystem::path &path) {
+  return detail::explaining(
+      "read", path, [&] { return detail::extras_of(detail::Input(path)); });
 }
 
 StateDict read_state_dict(const std::filesystem::path &path,

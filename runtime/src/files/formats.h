@@ -18,10 +18,12 @@ Value read_pickled(std::string_view pickle, const FindStorage &find_storage,
                    const std::string &part = {});
 
 Value read_pt(const Input &input, Storages &storages, const std::string &part);
+Value read_pt_extras(const Input &input, Storages &storages);
 void write_pt(const Value &value, const Sink &sink);
 
 Value read_safetensors(const Input &input, Storages &storages,
                        const std::string &part);
+Value read_safetensors_extras(const Input &input);
 void write_safetensors(const Value &value, const Sink &sink);
 
 /// Refuses text that is not UTF-8, since Python could not open the file.

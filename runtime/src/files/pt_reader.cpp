@@ -300,6 +300,26 @@ private:
   size_t budget_, spent_ = 0;
 };
 
+/// An archive is the pickle `NAME.pkl`, with its storages in the folder `NAME`.
+Value read_archive(const Zip &zip, const std::string &name, Storages &storages,
+                   const std::string &part) {
+  if (!zip.has(name + ".pkl"))
+    refuse("it is a zip archive with no ", name,
+           ".pkl, so torch.save did not write it. If it holds a checkpoint, "
+           "unpack it first.");
+  if (zip.has("byteorder") && zip.read("byteorder") != "little")
+    refuse("it comes from a big-endian machine. Load it in Python here, and "
+           "save it again.");
+  std::unordered_map<std::string, c10::Storage> shared;
+  const auto find_storage = [&](const std::string &key) {
+    c10::Storage &storage = shared[key];
+    if (!storage)
+      storage = storages.reserve(zip.locate(name + '/' + key));
+    return storage;
+  };
+  return read_pickled(zip.read(name + ".pkl"), find_storage, part);
+}
+
 } // namespace
 
 Value read_pickled(std::string_view pickle, const FindStorage &find_storage,
@@ -310,22 +330,16 @@ Value read_pickled(std::string_view pickle, const FindStorage &find_storage,
 }
 
 Value read_pt(const Input &input, Storages &storages, const std::string &part) {
+  return read_archive(Zip(input), "data", storages, part);
+}
+
+Value read_pt_extras(const Input &input, Storages &storages) {
   const Zip zip(input);
-  if (!zip.has("data.pkl"))
-    refuse(
-        "it is a zip archive with no data.pkl, so torch.save did not write it. "
-        "If it holds a checkpoint, unpack it first.");
-  if (zip.has("byteorder") && zip.read("byteorder") != "little")
-    refuse("it comes from a big-endian machine. Load it in Python here, and "
-           "save it again.");
-  std::unordered_map<std::string, c10::Storage> shared;
-  const auto find_storage = [&](const std::string &key) {
-    c10::Storage &storage = shared[key];
-    if (!storage)
-      storage = storages.reserve(zip.locate("data/" + key));
-    return storage;
-  };
-  return read_pickled(zip.read("data.pkl"), find_storage, part);
+  Value::Dict extras;
+  if (zip.has("constants.pkl"))
+    extras.insert("__constants__",
+                  read_archive(zip, "constants", storages, ""));
+  return extras;
 }
 
 } // namespace nntidy::detail

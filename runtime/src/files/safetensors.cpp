@@ -57,6 +57,24 @@ struct HeaderSurvey final : Json::json_sax_t {
   }
 };
 
+struct ParsedHeader {
+  Json json;
+  /// The tensors' keys, in the file's order.
+  std::vector<std::string> keys;
+  /// Where the elements begin.
+  uint64_t end = 0;
+};
+
+ParsedHeader read_header(const Input &input) {
+  const auto length = Cursor(input.read(0, 8), "header").take<uint64_t>();
+  if (!input.holds(8, length))
+    truncated("it is shorter than its header");
+  const std::string text = input.read(8, length);
+  HeaderSurvey survey;
+  Json::sax_parse(text, &survey);
+  return {Json::parse(text), std::move(survey.keys), 8 + length};
+}
+
 struct HeaderEntry {
   const Dtype *dtype = nullptr;
   std::vector<int64_t> shape;
@@ -141,22 +159,14 @@ std::string json_string(const std::string &text) {
 
 Value read_safetensors(const Input &input, Storages &storages,
                        const std::string &part) {
-  const auto length = Cursor(input.read(0, 8), "header").take<uint64_t>();
-  if (!input.holds(8, length))
-    truncated("it is shorter than its header");
-  const std::string text = input.read(8, length);
-  HeaderSurvey survey;
-  Json::sax_parse(text, &survey);
-  const Json header = Json::parse(text);
-
+  const auto [header, keys, start] = read_header(input);
   std::unordered_set<std::string_view> seen;
   std::vector<HeaderEntry> entries;
-  for (const std::string &key : survey.keys) {
+  for (const std::string &key : keys) {
     if (!seen.insert(key).second)
       damaged("it has the key '", key, "' twice");
     entries.push_back(header_entry(header[key], key));
   }
-  const uint64_t start = 8 + length;
   check_tiling(entries, input.size() - start);
 
   Value::Dict tensors;
@@ -164,11 +174,20 @@ Value read_safetensors(const Input &input, Storages &storages,
     const auto &[dtype, shape, extent] = entries[i];
     const c10::Storage storage = storages.reserve(
         {start + extent.offset, extent.size}, c10::elementSize(dtype->type));
-    tensors.insert(survey.keys[i],
-                   checked_view(storage, dtype->type, 0, shape,
-                                c10::contiguous_strides(shape)));
+    tensors.insert(keys[i], checked_view(storage, dtype->type, 0, shape,
+                                         c10::contiguous_strides(shape)));
   }
   return part_of(TensorTree(), Value(std::move(tensors)), part);
+}
+
+Value read_safetensors_extras(const Input &input) {
+  const Json metadata = read_header(input).json.value("__metadata__", Json());
+  Value::Dict notes;
+  for (const auto &item : metadata.items())
+    notes.insert(item.key(), item.value().is_string()
+                                 ? item.value().get<std::string>()
+                                 : item.value().dump());
+  return Value::Dict{{"__metadata__", std::move(notes)}};
 }
 
 void write_safetensors(const Value &value, const Sink &sink) {
