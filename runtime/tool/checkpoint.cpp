@@ -1,6 +1,7 @@
 // nntidy-checkpoint: looks into files of tensors.
 #include <nntidy/state_dict.h>
 
+#include <csignal>
 #include <iostream>
 #include <map>
 #include <span>
@@ -232,8 +233,15 @@ int run(std::vector<std::string> words) {
 } // namespace
 
 int main(int argc, char **argv) {
+  // A closed pipe or a limit on a file's size then fails the write, where it
+  // would end the process with no message.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return run({argv + 1, argv + argc});
+    const int code = run({argv + 1, argv + argc});
+    TORCH_CHECK(std::cout.flush(),
+                "Cannot write the output: its disk is full, or it was closed.");
+    return code;
   } catch (const c10::Error &error) {
     std::cerr << "nntidy-checkpoint: error: " << printable(error.msg(), true)
               << '\n';
