@@ -1,18 +1,28 @@
 #include "driver/cache/Results.h"
 
+#include "driver/Paths.h"
 #include "clang/Basic/Version.h"
 
 namespace clang::nntidy::driver {
 namespace {
+
+/// The outcome names a file by where its path led. If a link on the way has
+/// changed, equal contents do not make it the same file.
+struct Route {
+  std::string Path, Target;
+
+  template <typename Archive> void fields(Archive &A) { A(Path, Target); }
+};
 
 struct Entry {
   Outcome Result;
   std::vector<Input> Inputs;
   Layers Precompiled;
   Hash PreambleId = 0;
+  std::vector<Route> Routes = {};
 
   template <typename Archive> void fields(Archive &A) {
-    A(Result, Inputs, Precompiled, PreambleId);
+    A(Result, Inputs, Precompiled, PreambleId, Routes);
   }
 };
 
@@ -50,7 +60,10 @@ Hash Results::keyOf(const Job &Work) const {
 
 std::optional<Outcome> Results::find(const Job &Work) {
   std::optional<Entry> Stored = Cache.read<Entry>(keyOf(Work), ".result");
-  if (!Stored || !Checker.areCurrent(Stored->Inputs))
+  if (!Stored || !Checker.areCurrent(Stored->Inputs) ||
+      llvm::any_of(Stored->Routes, [](const Route &Each) {
+        return canonical(Each.Path) != Each.Target;
+      }))
     return std::nullopt;
   if (!Stored->Precompiled.empty()) {
     const Preamble *Loaded = Headers.find(Work.Command, Stored->Precompiled);
@@ -63,6 +76,11 @@ std::optional<Outcome> Results::find(const Job &Work) {
 void Results::add(const Job &Work, const Outcome &Result,
                   std::vector<Input> Inputs, const Preamble *Loaded) const {
   Entry New{Result, std::move(Inputs), {}, identityOf(Loaded)};
+  const std::set<std::string> Own(Result.Headers.begin(), Result.Headers.end());
+  for (const Input &Each : New.Inputs)
+    if (Each.How == Input::Seen::Read)
+      if (std::string Target = canonical(Each.Path); Own.contains(Target))
+        New.Routes.push_back({Each.Path, std::move(Target)});
   for (; Loaded; Loaded = Loaded->Base)
     New.Precompiled.insert(New.Precompiled.begin(), Loaded->Headers);
   Cache.write(keyOf(Work), ".result", serialize(New));
