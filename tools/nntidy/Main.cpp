@@ -2,6 +2,7 @@
 
 #include "clang/Basic/Version.h"
 #include "llvm/Support/raw_ostream.h"
+#include <csignal>
 
 namespace cl = llvm::cl;
 
@@ -23,8 +24,25 @@ void clang::nntidy::remark(const llvm::Twine &Text) {
   llvm::errs() << "nntidy: note: " << Text << '\n';
 }
 
+/// Output that was lost must not look like a run with nothing to say.
+static void exitIfOutputWasLost() {
+  llvm::outs().flush();
+  if (llvm::outs().has_error())
+    clang::nntidy::fail("cannot write the output: " +
+                        llvm::outs().error().message());
+  if (llvm::outs().has_error() || llvm::errs().has_error())
+    std::_Exit(2);
+}
+
 int main(int Count, char **Words) {
   using namespace clang::nntidy;
+  // A write that these would kill then fails, and is reported.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // Made before the handler is added, the streams outlive it.
+  llvm::outs().flush();
+  llvm::errs().flush();
+  std::atexit(exitIfOutputWasLost);
   char **const End = Words + Count;
   char **const Dashes = std::find(Words, End, llvm::StringRef("--"));
   CompilerFlags Flags;
