@@ -2,6 +2,8 @@
 #pragma once
 
 #include "driver/Job.h"
+#include "report/Baseline.h"
+#include "report/Patch.h"
 #include "clang/Basic/LLVM.h"
 #include "llvm/Support/Error.h"
 #include <chrono>
@@ -41,8 +43,24 @@ struct CheckOptions {
 /// single file is in the report.
 llvm::Expected<report::Report> check(const CheckOptions &Options);
 
-/// The same with \p Reads in place of the checks. \p Receive gets the outcome
-/// of each parse.
+struct FixOptions {
+  bool Unsafe = false;
+  /// Findings that are neither fixed nor reported. May be null.
+  const report::Baseline *Accepted = nullptr;
+};
+
+struct Mended {
+  /// Of the files as they are, and as the changes would leave them.
+  report::Report Before, After;
+  report::Patch Changes;
+};
+
+/// The same, and tries the fixes on copies in memory. It writes nothing.
+llvm::Expected<Mended> mend(const CheckOptions &Options,
+                            const FixOptions &Fixing);
+
+/// Like check(), with \p Reads in place of the checks. \p Receive gets the
+/// outcome of each parse.
 llvm::Expected<report::Report>
 read(const CheckOptions &Options, const Reader &Reads,
      llvm::function_ref<void(const Job &, const Outcome &)> Receive);

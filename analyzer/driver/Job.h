@@ -1,6 +1,7 @@
 // One file to parse, and what comes of it.
 #pragma once
 
+#include "driver/cache/Inputs.h"
 #include "driver/project/Configuration.h"
 #include "driver/project/Flags.h"
 #include "driver/project/Includes.h"
@@ -32,6 +33,8 @@ struct Job {
   /// If not empty, the file is parsed only for the sake of these headers.
   std::vector<std::string> OnBehalfOf;
   const Reader *Reads = nullptr;
+  /// If not null, the parse sees these, and the cache takes no part.
+  const Drafts *Unsaved = nullptr;
 
   bool regenerates() const { return Reads && !Reads->Regenerates.empty(); }
 

@@ -24,7 +24,7 @@ std::string Runner::parse(const Job &Work, const Layers &Wanted) {
       analyse(Work, Options.FullParse, Offered, Cache ? Cache->folder() : "");
   if (Done.Loaded != Offered)
     Preambles::verify(Offered);
-  if (Known)
+  if (Known && !Work.Unsaved)
     Known->add(Work, Done.Result, std::move(Done.Inputs), Done.Loaded);
   if (Options.Verbose) {
     std::string How =
@@ -33,8 +33,8 @@ std::string Runner::parse(const Job &Work, const Layers &Wanted) {
       How = "precompiled";
     for (const Preamble *Layer = Done.Loaded; Layer; Layer = Layer->Base)
       How += " <" + llvm::join(Layer->Headers, "> <") + ">";
-    llvm::errs() << "nntidy: " + report::displayPath(Work.File) + ": " + How +
-                        "\n";
+    llvm::errs() << "nntidy: " + report::displayPath(Work.File) +
+                        (Work.Unsaved ? ", with fixes: " : ": ") + How + "\n";
   }
   return serialize(Done.Result);
 }
@@ -68,7 +68,7 @@ void Runner::run(ArrayRef<Job> Jobs, Receiver Receive) {
   std::vector<const Job *> ToParse;
   for (const Job &Work : Jobs) {
     const std::optional<Outcome> Result =
-        Known ? Known->find(Work) : std::nullopt;
+        Known && !Work.Unsaved ? Known->find(Work) : std::nullopt;
     if (!Result) {
       ToParse.push_back(&Work);
       continue;

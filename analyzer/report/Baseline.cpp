@@ -28,12 +28,16 @@ std::string Baseline::relative(const std::string &File) const {
       std::filesystem::path(Path).parent_path()));
 }
 
+std::pair<std::string, int64_t> placeInCode(const Message &At) {
+  const StringRef Line = At.Source;
+  const size_t Offset = At.Column - 1;
+  return {asUtf8(withoutSpaces(Line.take_front(Line.find("//", Offset)))),
+          std::ssize(withoutSpaces(Line.take_front(Offset)))};
+}
+
 Baseline::Entry Baseline::entryFor(const Finding &Found) const {
-  const StringRef Line = Found.Warning.Source;
-  const size_t At = Found.Warning.Column - 1;
-  return {relative(Found.Warning.File), Found.Check,
-          asUtf8(withoutSpaces(Line.take_front(Line.find("//", At)))),
-          std::ssize(withoutSpaces(Line.take_front(At)))};
+  auto [Code, Column] = placeInCode(Found.Warning);
+  return {relative(Found.Warning.File), Found.Check, std::move(Code), Column};
 }
 
 llvm::Expected<Baseline> Baseline::read(const std::string &Path,
@@ -112,7 +116,7 @@ llvm::Error Baseline::update(const Report &Run) {
     });
   }
   Out << "\n]}\n";
-  return writeAtomically(Path, Text);
+  return writeFiles(FileText{Path, Text});
 }
 
 } // namespace clang::nntidy::report

@@ -7,6 +7,10 @@
 
 namespace clang::nntidy::report {
 
+/// The code of the line that \p At points into, without spaces and comment, and
+/// the offset in that.
+std::pair<std::string, int64_t> placeInCode(const Message &At);
+
 /// A finding is known by its check, its file, the code of its line and its
 /// place in that code. So it stays known when lines move, the code is indented
 /// anew or a message is reworded.

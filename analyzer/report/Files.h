@@ -1,12 +1,18 @@
 // Changes the user's files.
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
 namespace clang::nntidy::report {
 
-/// Replaces the file in one step, so that a failure leaves the old one whole.
-/// Keeps its mode, writes through a link, and makes the folders that it needs.
-llvm::Error writeAtomically(llvm::StringRef Path, llvm::StringRef Contents);
+struct FileText {
+  std::string Path, Contents;
+};
+
+/// Writes every file or none, and makes the folders that it needs. A file keeps
+/// its mode and owner, and one that is read-only is refused. A link is
+/// followed, and a pipe or a device is written into.
+llvm::Error writeFiles(llvm::ArrayRef<FileText> Files);
 
 } // namespace clang::nntidy::report

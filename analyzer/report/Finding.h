@@ -108,6 +108,8 @@ struct Report {
   unsigned Checked = 0;
 
   unsigned Fixed = 0;
+  /// Why each fix that failed its trial was not made.
+  std::vector<Message> Dropped;
   /// Findings that the baseline holds.
   unsigned Accepted = 0;
   /// The project's files that were checked, and all that decided the result.

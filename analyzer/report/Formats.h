@@ -7,17 +7,26 @@
 
 namespace clang::nntidy::report {
 
+class Patch;
+
+/// A unified diff, for `git apply` or `patch -p1`.
+void printDiff(const Patch &Changes, llvm::raw_ostream &Out);
+
 void printJson(const Report &Run, llvm::raw_ostream &Out);
 
-/// Workflow commands, which GitHub Actions shows beside the code.
-void printGitHub(const Report &Run, llvm::raw_ostream &Out);
+/// Workflow commands, which GitHub Actions shows beside the code. Paths are
+/// relative to \p Root.
+void printGitHub(const Report &Run, llvm::StringRef Root,
+                 llvm::raw_ostream &Out);
 
 struct Rule {
-  llvm::StringRef Name, Summary, Page;
+  llvm::StringRef Name, Summary, Why, Page;
 };
 
-/// SARIF 2.1.0. \p Rules hold every check that has a finding.
+/// SARIF 2.1.0. \p Rules hold every check that has a finding. Paths are
+/// relative to \p Root.
 void printSarif(const Report &Run, llvm::ArrayRef<Rule> Rules,
-                llvm::StringRef Version, llvm::raw_ostream &Out);
+                llvm::StringRef Version, llvm::StringRef Root,
+                llvm::raw_ostream &Out);
 
 } // namespace clang::nntidy::report

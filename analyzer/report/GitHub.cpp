@@ -18,25 +18,27 @@ static std::string escaped(StringRef Text, StringRef Special) {
 }
 
 static void annotate(StringRef Level, const Message &At, StringRef Title,
-                     llvm::ArrayRef<Message> Details, llvm::raw_ostream &Out) {
+                     llvm::ArrayRef<Message> Details, StringRef Root,
+                     llvm::raw_ostream &Out) {
   constexpr StringRef InText = "%\r\n", InProperty = "%\r\n:,";
-  Out << "::" << Level << " file=" << escaped(displayPath(At.File), InProperty);
+  Out << "::" << Level
+      << " file=" << escaped(pathFrom(Root, At.File), InProperty);
   if (At.Line)
     Out << ",line=" << At.Line << ",col=" << At.Column;
   std::string Text = At.Text;
   for (const Message &Each : Details)
-    Text += "\n" + displayPath(Each.File) + ":" + std::to_string(Each.Line) +
+    Text += "\n" + pathFrom(Root, Each.File) + ":" + std::to_string(Each.Line) +
             ": " + Each.Text;
   Out << ",title=" << Title << "::" << escaped(Text, InText) << '\n';
 }
 
-void printGitHub(const Report &Run, llvm::raw_ostream &Out) {
+void printGitHub(const Report &Run, StringRef Root, llvm::raw_ostream &Out) {
   for (const Finding &Each : Run.Findings)
     annotate(Each.IsError ? "error" : "warning", Each.Warning, Each.Check,
-             Each.Notes, Out);
+             Each.Notes, Root, Out);
   for (const Problem &Each : Run.Problems)
     annotate("error", {Each.File, 0, 0, Each.Summary, ""}, "nntidy",
-             Each.Errors, Out);
+             Each.Errors, Root, Out);
 }
 
 } // namespace clang::nntidy::report

@@ -1,9 +1,13 @@
 // Clang's own SARIF writer needs a live parse, and has no fixes.
 #include "report/Formats.h"
 
+#include "report/Baseline.h"
 #include "report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/xxhash.h"
+#include <map>
 
 namespace clang::nntidy::report {
 
@@ -15,8 +19,39 @@ static Object text(StringRef Words) {
   return Object{{"text", jsonText(Words)}};
 }
 
-static Object artifact(StringRef File) {
-  const std::string Path = displayPath(File);
+namespace {
+
+class Writer {
+public:
+  Writer(llvm::ArrayRef<Rule> Rules, StringRef Root)
+      : Rules(Rules), Root(Root) {}
+
+  Object result(const Finding &Found);
+  Object notification(StringRef Level, const Message &Said) const {
+    return Object{{"level", Level},
+                  {"message", text(Said.Text)},
+                  {"locations", Array{location(Said)}}};
+  }
+
+private:
+  Object artifact(StringRef File) const;
+  Object location(const Message &At) const;
+  Object regionOf(const Edit &Change, unsigned Buffer) const;
+  Array fixes(const Fix &Cure);
+  std::string fingerprint(const Finding &Found);
+
+  llvm::ArrayRef<Rule> Rules;
+  StringRef Root;
+  /// The files that fixes edit, and their numbers; 0 for one that is gone.
+  llvm::SourceMgr Texts;
+  std::map<std::string, unsigned> Buffers;
+  std::map<uint64_t, unsigned> Occurrences;
+};
+
+} // namespace
+
+Object Writer::artifact(StringRef File) const {
+  const std::string Path = pathFrom(Root, File);
   std::string Uri = StringRef(Path).starts_with("/") ? "file://" : "";
   for (const char C : Path)
     if (llvm::isAlnum(C) || StringRef("/-._~").contains(C))
@@ -31,22 +66,36 @@ static int64_t columnAfter(StringRef Before) {
   return 1 + llvm::count_if(Before, [](char C) { return (C & 0xC0) != 0x80; });
 }
 
-static Object location(const Message &At) {
+/// The length of the name that \p Text starts with, or else 1.
+static size_t lengthOfWord(StringRef Text) {
+  return std::max<size_t>(1, Text.take_while([](char C) {
+                                   return llvm::isAlnum(C) || C == '_' ||
+                                          !llvm::isASCII(C);
+                                 })
+                                 .size());
+}
+
+Object Writer::location(const Message &At) const {
   Object Place{{"artifactLocation", artifact(At.File)}};
-  if (At.Line)
-    Place["region"] =
-        Object{{"startLine", At.Line},
-               {"startColumn",
-                columnAfter(StringRef(At.Source).take_front(At.Column - 1))}};
+  if (At.Line) {
+    const StringRef Line = At.Source, Before = Line.take_front(At.Column - 1);
+    const size_t End = Before.size() + lengthOfWord(Line.substr(Before.size()));
+    Place["region"] = Object{{"startLine", At.Line},
+                             {"startColumn", columnAfter(Before)},
+                             {"endLine", At.Line},
+                             {"endColumn", columnAfter(Line.take_front(End))}};
+  }
   return Object{{"physicalLocation", std::move(Place)}};
 }
 
-static Object regionOf(const Edit &Change, StringRef Text) {
+Object Writer::regionOf(const Edit &Change, unsigned Buffer) const {
   Object Region;
   const auto Add = [&](StringRef Line, StringRef Column, size_t Offset) {
-    StringRef Before = Text.take_front(Offset);
+    StringRef Before =
+        Texts.getMemoryBuffer(Buffer)->getBuffer().take_front(Offset);
     Before.consume_front("\xEF\xBB\xBF");
-    Region[Line] = Before.count('\n') + 1;
+    Region[Line] =
+        Texts.FindLineNumber(llvm::SMLoc::getFromPointer(Before.end()), Buffer);
     Region[Column] = columnAfter(Before.drop_front(Before.rfind('\n') + 1));
   };
   Add("startLine", "startColumn", Change.Offset);
@@ -54,18 +103,21 @@ static Object regionOf(const Edit &Change, StringRef Text) {
   return Region;
 }
 
-static Array fixes(const Fix &Cure) {
+Array Writer::fixes(const Fix &Cure) {
   Array Changes;
   for (llvm::ArrayRef<Edit> Rest = Cure.Edits; !Rest.empty();) {
     const std::string &File = Rest.front().File;
-    const auto Buffer = llvm::MemoryBuffer::getFile(File);
-    if (!Buffer)
+    const auto [Buffer, IsNew] = Buffers.try_emplace(File);
+    if (IsNew)
+      if (auto Read = llvm::MemoryBuffer::getFile(File))
+        Buffer->second = Texts.AddNewSourceBuffer(std::move(*Read), {});
+    if (Buffer->second == 0)
       return {};
     Array Replacements;
     for (; !Rest.empty() && Rest.front().File == File; Rest = Rest.drop_front())
-      Replacements.push_back(Object{
-          {"deletedRegion", regionOf(Rest.front(), (*Buffer)->getBuffer())},
-          {"insertedContent", text(Rest.front().Text)}});
+      Replacements.push_back(
+          Object{{"deletedRegion", regionOf(Rest.front(), Buffer->second)},
+                 {"insertedContent", text(Rest.front().Text)}});
     Changes.push_back(Object{{"artifactLocation", artifact(File)},
                              {"replacements", std::move(Replacements)}});
   }
@@ -76,7 +128,18 @@ static Array fixes(const Fix &Cure) {
                       {"properties", Object{{"safe", Cure.IsSafe}}}}};
 }
 
-static Object result(const Finding &Found, llvm::ArrayRef<Rule> Rules) {
+/// It lasts as an entry of a baseline does, so an alert stays the same one when
+/// lines move.
+std::string Writer::fingerprint(const Finding &Found) {
+  const auto [Code, Offset] = placeInCode(Found.Warning);
+  const uint64_t Hash = llvm::xxh3_64bits(
+      llvm::join_items('\n', pathFrom(Root, Found.Warning.File), Found.Check,
+                       Code, std::to_string(Offset)));
+  return llvm::utohexstr(Hash, /*LowerCase=*/true) + ":" +
+         std::to_string(++Occurrences[Hash]);
+}
+
+Object Writer::result(const Finding &Found) {
   Array Notes;
   for (const Message &Note : Found.Notes) {
     Object Related = location(Note);
@@ -93,25 +156,27 @@ static Object result(const Finding &Found, llvm::ArrayRef<Rule> Rules) {
                 {"level", Found.IsError ? "error" : "warning"},
                 {"message", text(Found.Warning.Text)},
                 {"locations", Array{location(Found.Warning)}},
+                {"partialFingerprints",
+                 Object{{"primaryLocationLineHash", fingerprint(Found)}}},
                 {"relatedLocations", std::move(Notes)},
                 {"fixes", fixes(Found.Cure)}};
 }
 
 void printSarif(const Report &Run, llvm::ArrayRef<Rule> Rules,
-                StringRef Version, llvm::raw_ostream &Out) {
+                StringRef Version, StringRef Root, llvm::raw_ostream &Out) {
+  Writer Parts(Rules, Root);
   Array Described, Results, Problems;
   for (const Rule &Each : Rules)
     Described.push_back(Object{
         {"id", Each.Name},
         {"shortDescription", text(Each.Summary)},
+        {"fullDescription", text(llvm::join(llvm::split(Each.Why, '\n'), " "))},
         {"help", Object{{"text", Each.Summary}, {"markdown", Each.Page}}}});
   for (const Finding &Each : Run.Findings)
-    Results.push_back(result(Each, Rules));
+    Results.push_back(Parts.result(Each));
   for (const Problem &Each : Run.Problems)
     Problems.push_back(
-        Object{{"level", "error"},
-               {"message", text(Each.Summary)},
-               {"locations", Array{location({Each.File, 0, 0, "", ""})}}});
+        Parts.notification("error", {Each.File, 0, 0, Each.Summary, ""}));
   Object Tool{{"name", "nntidy"},
               {"version", Version},
               {"rules", std::move(Described)}};

@@ -10,6 +10,11 @@ namespace clang::nntidy::report {
 using llvm::raw_ostream;
 using llvm::StringRef;
 
+std::string pathFrom(StringRef Root, StringRef Path) {
+  Path.consume_front((Root.rtrim('/') + "/").str());
+  return Path.str();
+}
+
 std::string displayPath(StringRef Path) {
   static const std::string Here = [] {
     llvm::SmallString<256> Folder;
@@ -71,6 +76,11 @@ void printProblems(const Report &Run, raw_ostream &Out) {
   }
 }
 
+void printDropped(const Report &Run, raw_ostream &Out) {
+  for (const Message &Each : Run.Dropped)
+    print(Each, "note", raw_ostream::CYAN, "", Out);
+}
+
 void printOmissions(const Report &Run, raw_ostream &Out) {
   for (const Omission &Each : Run.Omissions) {
     Out << "nntidy: " << displayPath(Each.File);
@@ -93,6 +103,9 @@ void printSummary(const Report &Run, raw_ostream &Out) {
     Out << "; " << Run.Accepted << " in the baseline";
   if (Run.Fixed)
     Out << "; " << Run.Fixed << " fixed";
+  if (!Run.Dropped.empty())
+    Out << "; " << Run.Dropped.size()
+        << (Run.Dropped.size() == 1 ? " fix" : " fixes") << " dropped";
   for (const bool Safe : {true, false})
     if (const size_t Fixable =
             llvm::count_if(Run.Findings, [&](const Finding &F) {

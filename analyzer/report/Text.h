@@ -7,11 +7,15 @@
 
 namespace clang::nntidy::report {
 
+/// \p Path relative to the folder \p Root, if it lies in it.
+std::string pathFrom(llvm::StringRef Root, llvm::StringRef Path);
+
 /// \p Path relative to the working folder, if it lies in it.
 std::string displayPath(llvm::StringRef Path);
 
 void printFindings(const Report &Run, llvm::raw_ostream &Out);
 void printProblems(const Report &Run, llvm::raw_ostream &Out);
+void printDropped(const Report &Run, llvm::raw_ostream &Out);
 void printOmissions(const Report &Run, llvm::raw_ostream &Out);
 void printSummary(const Report &Run, llvm::raw_ostream &Out);
 

@@ -2,8 +2,7 @@
 
 #include "Pages.h"
 #include "driver/Paths.h"
-#include "report/Baseline.h"
-#include "report/Patch.h"
+#include "driver/Repository.h"
 #include "report/Text.h"
 
 namespace clang::nntidy {
@@ -84,54 +83,48 @@ static llvm::Error completeOptions(driver::CheckOptions &Options) {
   return llvm::Error::success();
 }
 
-/// One fix may overlap another, or bring the next fault to light, so fixing
-/// goes in rounds.
+/// What the run is to report. With `--diff` it prints the patch.
 static llvm::Expected<report::Report>
 checkAndFix(const driver::CheckOptions &Options,
             const report::Baseline *Accepted) {
-  constexpr unsigned MaxRounds = 20;
-  for (unsigned Round = 0, Fixed = 0;; ++Round) {
+  if (!ApplyFixes && !Diff) {
     llvm::Expected<report::Report> Run = driver::check(Options);
-    if (!Run)
-      return Run;
-    Run->Fixed = Fixed;
-    if (Accepted)
+    if (Run && Accepted)
       Accepted->filter(*Run);
-    if (!ApplyFixes || Diff || Round == MaxRounds)
-      return Run;
-    llvm::Expected<report::Patch> Changes =
-        report::planFixes(*Run, UnsafeFixes);
-    if (!Changes)
-      return Changes.takeError();
-    if (Changes->Fixes == 0)
-      return Run;
-    if (llvm::Error Failure = report::applyPatch(*Changes))
-      return Failure;
-    Fixed += Changes->Fixes;
+    return Run;
   }
+  llvm::Expected<driver::Mended> Tried =
+      driver::mend(Options, {UnsafeFixes, Accepted});
+  if (!Tried)
+    return Tried.takeError();
+  if (Diff) {
+    prepareOutput();
+    report::printDiff(Tried->Changes, llvm::outs());
+    return std::move(Tried->Before);
+  }
+  if (llvm::Error Failure = Tried->Changes.write())
+    return llvm::createStringError(llvm::toString(std::move(Failure)) +
+                                   "; no fix was applied");
+  return std::move(Tried->After);
 }
 
-static llvm::Error print(const report::Report &Run, bool Verbose) {
-  if (Diff) {
-    llvm::Expected<report::Patch> Changes = report::planFixes(Run, UnsafeFixes);
-    if (!Changes)
-      return Changes.takeError();
-    report::printPatch(*Changes, llvm::outs());
-  } else if (Output == Format::Json) {
+static void print(const report::Report &Run,
+                  const driver::CheckOptions &Options) {
+  const std::string Root = driver::repositoryRootOf(Options.Paths.front());
+  if (Output == Format::Json)
     report::printJson(Run, llvm::outs());
-  } else if (Output == Format::Sarif) {
-    report::printSarif(Run, rules(), NNTIDY_VERSION, llvm::outs());
-  } else if (Output == Format::GitHub) {
-    report::printGitHub(Run, llvm::outs());
-  } else {
+  else if (Output == Format::Sarif)
+    report::printSarif(Run, rules(), NNTIDY_VERSION, Root, llvm::outs());
+  else if (Output == Format::GitHub)
+    report::printGitHub(Run, Root, llvm::outs());
+  else if (!Diff)
     report::printFindings(Run, llvm::outs());
-  }
   llvm::outs().flush();
-  if (Verbose)
+  report::printDropped(Run, llvm::errs());
+  if (Options.Verbose)
     report::printOmissions(Run, llvm::errs());
   report::printProblems(Run, llvm::errs());
   report::printSummary(Run, llvm::errs());
-  return llvm::Error::success();
 }
 
 static llvm::Expected<int> checkWith(driver::CheckOptions Options) {
@@ -157,8 +150,7 @@ static llvm::Expected<int> checkWith(driver::CheckOptions Options) {
       return Failure;
     Accepted->filter(*Run);
   }
-  if (llvm::Error Failure = print(*Run, Options.Verbose))
-    return Failure;
+  print(*Run, Options);
   std::vector<std::string> Inputs(Run->Inputs.begin(), Run->Inputs.end());
   if (Accepted)
     Inputs.push_back(driver::canonical(BaselinePath));

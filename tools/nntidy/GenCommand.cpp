@@ -8,6 +8,7 @@
 #include "facts/Unit.h"
 #include "report/Files.h"
 #include "report/Text.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
@@ -129,17 +130,45 @@ static std::optional<Generated> generate(const std::string &File, bool InClass,
 }
 
 /// An editor or git may have given the header a BOM or other line ends.
-static bool isCurrent(const Generated &Wanted) {
-  const auto Buffer = llvm::MemoryBuffer::getFile(Wanted.Path);
-  if (!Buffer)
-    return false;
-  StringRef Text = (*Buffer)->getBuffer();
+static bool isCurrent(const Generated &Wanted, StringRef Text) {
   if (Wanted.InClass)
     return Text == Wanted.Contents;
   Text.consume_front("\xEF\xBB\xBF");
   std::string Plain = Text.str();
   llvm::erase(Plain, '\r');
   return Plain == Wanted.Contents;
+}
+
+/// What writing to \p Path would replace. A pipe or a device holds nothing.
+static llvm::Expected<std::string> contentsOf(const std::string &Path) {
+  if (!llvm::sys::fs::is_regular_file(Path))
+    return "";
+  const auto Buffer = llvm::MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return llvm::createFileError(Path, Buffer.getError());
+  return (*Buffer)->getBuffer().str();
+}
+
+/// Those of \p Outputs that are out of date. Fails if one would replace what
+/// someone else wrote.
+static llvm::Expected<std::vector<report::FileText>>
+changesOf(ArrayRef<Generated> Outputs) {
+  std::vector<report::FileText> Changes;
+  for (const Generated &Each : Outputs) {
+    llvm::Expected<std::string> Old = contentsOf(Each.Path);
+    if (!Old)
+      return Old.takeError();
+    if (!Each.InClass && !StringRef(*Old).trim().empty() &&
+        !llvm::Regex(("^(\xEF\xBB\xBF)?" + api::GeneratedBanner).str(),
+                     llvm::Regex::Newline)
+             .match(*Old))
+      return llvm::createStringError(
+          Each.Path + " was not written by nntidy gen; move it away, or name "
+                      "another header with -o");
+    if (!isCurrent(Each, *Old))
+      Changes.push_back({Each.Path, Each.Contents});
+  }
+  return Changes;
 }
 
 static llvm::Error checkCall(ArrayRef<std::string> Wanted) {
@@ -194,23 +223,22 @@ int runGen(CompilerFlags Flags) {
   if (Failed)
     return 2;
 
+  llvm::Expected<std::vector<report::FileText>> Changes = changesOf(Outputs);
+  if (!Changes)
+    return fail(Changes.takeError());
+  if (!OnlyCheck)
+    if (llvm::Error Failure = report::writeFiles(*Changes))
+      return fail(std::move(Failure));
   int ExitCode = 0;
-  for (const Generated &Each : Outputs) {
-    if (isCurrent(Each))
-      continue;
-    if (!OnlyCheck)
-      if (llvm::Error Failure =
-              report::writeAtomically(Each.Path, Each.Contents))
-        return fail(std::move(Failure));
-    // pre-commit does not notice a new file.
-    if (OnlyCheck || IsHook) {
+  // pre-commit does not notice a new file.
+  if (OnlyCheck || IsHook)
+    for (const report::FileText &Each : *Changes) {
       llvm::errs() << "nntidy: " << Each.Path
                    << (OnlyCheck
                            ? " is out of date; run nntidy gen without --check\n"
                            : " was written; add it to the commit\n");
       ExitCode = 1;
     }
-  }
   if (!OnlyCheck && !Outputs.empty())
     if (llvm::Error Failure =
             writeDepfile(Outputs.front().Path, Outputs.front().Inputs))

@@ -98,7 +98,8 @@ int runInit() {
       {".pre-commit-config.yaml", "nntidy-check",
        [](StringRef Text, StringRef) { return withRepo(Text, Hooks); }}};
 
-  std::vector<std::pair<std::string, std::string>> Writes;
+  std::vector<report::FileText> Writes;
+  std::string Done;
   for (const Step &Each : Steps) {
     const std::string Path = (Root + "/" + Each.Name).str();
     const auto Buffer = llvm::MemoryBuffer::getFile(Path);
@@ -117,16 +118,14 @@ int runInit() {
       return fail(
           "nothing was written, because " + report::displayPath(Path) +
           " cannot be extended: " + llvm::toString(Extended.takeError()));
-    Writes.emplace_back(Path, std::move(*Extended));
+    Writes.push_back({Path, std::move(*Extended)});
+    Done += report::displayPath(Path) +
+            (Buffer ? " was extended\n" : " was written\n");
   }
-  for (const auto &[Path, Text] : Writes) {
-    const bool Existed = fs::exists(Path);
-    if (llvm::Error Failure = report::writeAtomically(Path, Text))
-      return fail(std::move(Failure));
-    llvm::outs() << report::displayPath(Path)
-                 << (Existed ? " was extended\n" : " was written\n");
-  }
-  llvm::outs() << "Next: run 'nntidy check' and 'pre-commit install', and have "
+  if (llvm::Error Failure = report::writeFiles(Writes))
+    return fail(std::move(Failure));
+  llvm::outs() << Done
+               << "Next: run 'nntidy check' and 'pre-commit install', and have "
                   "your editor start nntidy-clangd.\n";
   return 0;
 }

@@ -1,5 +1,6 @@
 #include "ParseOptions.h"
 
+#include "driver/Paths.h"
 #include "report/Dependencies.h"
 #include "report/Files.h"
 #include "llvm/Support/Process.h"
@@ -36,7 +37,9 @@ static cl::opt<unsigned>
             cl::desc("The time allowed for one file (default: 120)"), Commands,
             Own);
 static cl::opt<bool>
-    Verbose("verbose", cl::desc("Say how each file was parsed"), Commands, Own);
+    Verbose("verbose",
+            cl::desc("Say how each file was parsed, and what was left out"),
+            Commands, Own);
 
 static cl::SubCommandGroup BuildSteps{&checkCommand(), &genCommand()};
 static cl::opt<bool> Hook("hook",
@@ -55,11 +58,15 @@ static cl::opt<std::string>
 llvm::Error writeDepfile(StringRef Output, ArrayRef<std::string> Inputs) {
   if (Depfile.empty())
     return llvm::Error::success();
+  if (const std::string Path = driver::canonical(Depfile);
+      llvm::is_contained(Inputs, Path) ||
+      (!Output.empty() && Path == driver::canonical(Output)))
+    return llvm::createStringError("--depfile would overwrite " + Depfile);
   const StringRef Target = !DepfileTarget.empty() ? StringRef(DepfileTarget)
                            : Output.empty()       ? StringRef(Depfile)
                                                   : Output;
-  return report::writeAtomically(Depfile,
-                                 report::dependencyRule(Target, Inputs));
+  return report::writeFiles(
+      report::FileText{Depfile, report::dependencyRule(Target, Inputs)});
 }
 
 bool wantsDepfile() { return !Depfile.empty(); }

@@ -46,8 +46,17 @@ fileInMemory(const vfs::Status &Status,
   return std::make_unique<MemoryFile>(Status, std::move(Buffer));
 }
 
-RecordingFileSystem::RecordingFileSystem(std::string Exempt)
-    : ProxyFileSystem(vfs::getRealFileSystem()), Exempt(std::move(Exempt)) {}
+RecordingFileSystem::RecordingFileSystem(std::string Exempt,
+                                         const Drafts *Unsaved)
+    : ProxyFileSystem(vfs::getRealFileSystem()), Exempt(std::move(Exempt)),
+      Unsaved(Unsaved) {}
+
+const StringRef *RecordingFileSystem::draftOf(const Twine &Path) const {
+  if (!Unsaved)
+    return nullptr;
+  const auto Found = Unsaved->find(canonical(Path));
+  return Found == Unsaved->end() ? nullptr : &Found->second;
+}
 
 bool RecordingFileSystem::isExempt(StringRef Path) const {
   return !Exempt.empty() && Path.consume_front(Exempt) &&
@@ -67,6 +76,8 @@ llvm::ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine &Path) {
   llvm::ErrorOr<vfs::Status> Status = ProxyFileSystem::status(Path);
   if (!Status || !Status->isDirectory())
     note({Path.str(), Status ? Input::Seen::Present : Input::Seen::Absent});
+  if (const StringRef *Draft = Status ? draftOf(Path) : nullptr)
+    return vfs::Status::copyWithNewSize(*Status, Draft->size());
   return Status;
 }
 
@@ -92,6 +103,9 @@ RecordingFileSystem::openFileForRead(const Twine &Path) {
     note({std::move(Name), Input::Seen::Absent});
     return Status ? Buffer.getError() : Status.getError();
   }
+  if (const StringRef *Draft = draftOf(Name))
+    return fileInMemory(*Status,
+                        llvm::MemoryBuffer::getMemBufferCopy(*Draft, Name));
   // Some file systems keep times in steps of two seconds.
   const bool Settled = Exists && Before.st_ctim.tv_sec + 2 < std::time(nullptr);
   note({std::move(Name), Input::Seen::Read, hashOf((*Buffer)->getBuffer()),

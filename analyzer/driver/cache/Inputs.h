@@ -24,11 +24,15 @@ struct Input {
   }
 };
 
+/// Texts that stand in for files, by canonical path.
+using Drafts = llvm::StringMap<StringRef>;
+
 /// The real file system, which notes all that is asked of it.
 class RecordingFileSystem : public llvm::vfs::ProxyFileSystem {
 public:
   /// Files in \p Exempt, the cache, are passed through and not noted.
-  explicit RecordingFileSystem(std::string Exempt);
+  explicit RecordingFileSystem(std::string Exempt,
+                               const Drafts *Unsaved = nullptr);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const Twine &Path) override;
   bool exists(const Twine &Path) override {
@@ -41,9 +45,11 @@ public:
 
 private:
   bool isExempt(StringRef Path) const;
+  const StringRef *draftOf(const Twine &Path) const;
   void note(Input Seen);
 
   std::string Exempt;
+  const Drafts *Unsaved;
   llvm::StringMap<Input> Noted;
 };
 

@@ -94,8 +94,8 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
                  StringRef CacheFolder) {
   Analysis Done;
   Done.Loaded = Loaded;
-  const auto Files =
-      llvm::makeIntrusiveRefCnt<RecordingFileSystem>(CacheFolder.str());
+  const auto Files = llvm::makeIntrusiveRefCnt<RecordingFileSystem>(
+      CacheFolder.str(), Work.Unsaved);
   Diagnostics Collected(Done.Result);
   CheckAction Action(Work, Loaded, Collected);
   auto Seen = withoutDeviceCode(Files);
