@@ -1,5 +1,6 @@
 #include "api/Autograd.h"
 
+#include "api/Aten.h"
 #include "api/Library.h"
 #include "api/Operations.h"
 #include "api/Runtime.h"
@@ -61,17 +62,34 @@ bool compares(const Call &C) {
          runtimeCallOf(C) == RuntimeCall::Score;
 }
 
+/// Whether \p S names a dtype that cannot have gradients.
+static bool namesIntegers(const Stmt *S) {
+  if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
+    const ValueDecl *Named = Name->getDecl();
+    if (!Named->getIdentifier() || !inTorchNamespace(Named))
+      return false;
+    StringRef Text = Named->getName();
+    Text.consume_front("k");
+    return llvm::is_contained({"Bool", "Byte", "Char", "Short", "Int", "Long"},
+                              Text) ||
+           llvm::is_contained({"Int", "UInt", "I", "U"},
+                              Text.rtrim("0123456789"));
+  }
+  return llvm::any_of(S->children(), [](const Stmt *Child) {
+    return Child && namesIntegers(Child);
+  });
+}
+
 bool endsGraph(const Call &C) {
   return compares(C) ||
          llvm::is_contained(
              {OO_Less, OO_Greater, OO_LessEqual, OO_GreaterEqual},
              C.Operator) ||
-         llvm::is_contained({"lt", "gt", "le", "ge", "multinomial", "nonzero",
-                             "one_hot", "isnan", "isinf", "isfinite", "any",
-                             "all"},
-                            C.Name) ||
-         C.Name.starts_with("arg") || C.Name.starts_with("new_") ||
-         C.Name.ends_with("_like");
+         (atenEffectOf(C) == AtenEffect::NoGraph &&
+          operationOf(C) != Operation::Detach) ||
+         C.Name == "randint_like" ||
+         ((C.Name == "to" || C.Name == "toType") &&
+          llvm::any_of(C.Arguments, namesIntegers));
 }
 
 bool isScriptModule(const CXXRecordDecl *Class) {

@@ -1,5 +1,6 @@
 #include "api/Storage.h"
 
+#include "api/Aten.h"
 #include "api/Library.h"
 #include "api/Operations.h"
 #include "api/Types.h"
@@ -19,10 +20,9 @@ bool isOutOfPlace(const Call &C) {
       !IsTensor(C.subject()) ||
       (Class && kindOf(pointee(C.subject()->getType())) != TypeKind::Tensor))
     return false;
-  // These update statistics or weights on the way, or draw random numbers.
-  return !C.Name.ends_with("_") && !C.Name.ends_with("_out") &&
-         !C.Name.starts_with("_") && !C.Name.contains("batch_norm") &&
-         !C.Name.contains("instance_norm") &&
+  // `embedding` may renormalize its weights, and `rand` moves the generator on.
+  return atenEffectOf(C) != AtenEffect::Writes && !C.Name.ends_with("_") &&
+         !C.Name.ends_with("_out") && !C.Name.starts_with("_") &&
          !C.Name.starts_with("embedding") && !C.Name.starts_with("rand") &&
          operationOf(C) != Operation::RequireGradients;
 }
@@ -81,14 +81,17 @@ bool setsDefaultDtype(const Call &C) {
 }
 
 bool mayCopyView(const Call &C) {
-  return llvm::is_contained({"reshape", "flatten", "contiguous"}, C.Name);
+  return atenEffectOf(C) == AtenEffect::ViewIfContiguous;
 }
 
 bool reordersView(const Call &C) {
-  return !llvm::is_contained(
-             {"view", "view_as", "squeeze", "unsqueeze", "detach", "data"},
-             C.Name) &&
-         !mayCopyView(C);
+  return C.Operator == OO_Subscript ||
+         atenEffectOf(C) == AtenEffect::StridedView;
+}
+
+bool choosesLayout(const Call &C) {
+  return C.Name == "contiguous" && !C.Arguments.empty() &&
+         !C.Arguments.back()->isDefaultArgument();
 }
 
 bool pins(const Call &C, const ASTContext &Context) {

@@ -33,6 +33,9 @@ bool setsDefaultDtype(const Call &C);
 bool mayCopyView(const Call &C);
 bool reordersView(const Call &C);
 
+/// `contiguous()` with a memory format, which may copy any tensor.
+bool choosesLayout(const Call &C);
+
 /// Whether the result is in pinned memory, or is options that ask for it.
 bool pins(const Call &C, const ASTContext &Context);
 

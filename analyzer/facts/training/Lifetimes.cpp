@@ -111,7 +111,7 @@ void Tracer::followMemory(const api::Call &C, const Operands &Given,
                            How != Operation::Same))
     return;
   const Node &Viewed = node(Base.front());
-  if (Viewed.IsReordered && api::mayCopyView(C))
+  if ((Viewed.IsReordered && api::mayCopyView(C)) || api::choosesLayout(C))
     return;
   Node &View = node(Id);
   View.IsReordered = Viewed.IsReordered || api::reordersView(C);
