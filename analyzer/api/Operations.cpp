@@ -1,5 +1,7 @@
 #include "api/Operations.h"
 
+#include "api/Aten.h"
+#include "api/Layers.h"
 #include "api/Library.h"
 #include "api/NameSwitch.h"
 #include "api/Runtime.h"
@@ -104,6 +106,20 @@ static Operation standardFunction(const Call &C) {
       .Default(Operation::None);
 }
 
+static Operation atenOperation(const Call &C) {
+  switch (atenEffectOf(C)) {
+  case AtenEffect::InPlace:
+    return Operation::InPlace;
+  case AtenEffect::View:
+  case AtenEffect::StridedView:
+  case AtenEffect::ViewIfContiguous:
+    return Operation::View;
+  default:
+    // `torch::nn::init` and `torch::nn::utils` keep to ATen's naming.
+    return C.Name.ends_with("_") ? Operation::InPlace : Operation::None;
+  }
+}
+
 /// Most tensor operations exist as a method and as a function of one name.
 static Operation tensorOperation(const Call &C) {
   if (C.Operator == OO_Subscript)
@@ -128,11 +144,6 @@ static Operation tensorOperation(const Call &C) {
       .Cases({"normal", "bernoulli", "multinomial"}, Operation::Random)
       .Cases({"detach", "data", "variable_data", "tensor_data"},
              Operation::Detach)
-      .Cases({"view", "view_as", "reshape", "flatten", "t", "transpose",
-              "permute", "squeeze", "unsqueeze", "expand", "expand_as",
-              "narrow", "slice", "select", "index", "chunk", "split", "unbind",
-              "diagonal"},
-             Operation::View)
       .Case("contiguous", Operation::Same)
       .Case("clone", Operation::CloneTensor)
       .Cases({"to", "type_as", "cuda", "cpu"}, Operation::Transfer)
@@ -142,8 +153,7 @@ static Operation tensorOperation(const Call &C) {
               "scalar_type", "is_cuda"},
              Operation::Describe)
       .Cases({"set_data", "reset"}, Operation::InPlace)
-      .EndsWith("_", Operation::InPlace)
-      .Default(Operation::None);
+      .Default(atenOperation(C));
 }
 
 /// The runtime's parts that do what one of LibTorch's does.
@@ -185,10 +195,8 @@ Operation operationOf(const Call &C) {
   case TypeKind::Iterator:
     return collectionOperation(C);
   case TypeKind::Options:
-    return Switch(C.Name)
-        .Cases({"affine", "elementwise_affine", "track_running_stats"},
-               C.Arguments.empty() ? Operation::None : Operation::SetAffine)
-        .Default(Operation::None);
+    return layerOptionOf(C) == LayerOption::None ? Operation::None
+                                                 : Operation::SetLayerOption;
   case TypeKind::Tensor:
   case TypeKind::Placement:
     return tensorOperation(C);

@@ -41,7 +41,7 @@ enum class Operation {
 
   // Tensors and their options.
   RequireGradients,
-  SetAffine, ///< An option that gives a norm layer tensors, or takes them away.
+  SetLayerOption, ///< One that decides what state a layer has.
   Random,
   FillRandom,
   InPlace,
@@ -97,8 +97,7 @@ Overwrite overwriteOf(const Call &C);
 /// type.
 bool movesToDevice(const Call &C);
 
-/// The flag of an `Operation::RequireGradients` or `Operation::SetAffine`, if
-/// it is a constant.
+/// The flag that a call such as `requires_grad_()` sets, if it is a constant.
 std::optional<bool> settingOf(const Call &C, const ASTContext &Context);
 
 /// Whether a call that a template leaves unresolved is, by its name, a backward

@@ -260,35 +260,6 @@ SmallVector<QualType, 2> leavesOf(QualType Type) {
   return Leaves;
 }
 
-static bool declaresWeights(const CXXRecordDecl *Class) {
-  if (isTorchClass(Class, "nn", "Module") || inStandardNamespace(Class) ||
-      !Class->hasDefinition())
-    return false;
-  return llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
-    return llvm::any_of(leavesOf(Field->getType()), [](QualType Leaf) {
-      return kindOf(Leaf) == TypeKind::Tensor ||
-             kindOf(Leaf) == TypeKind::Module;
-    });
-  });
-}
-
-State stateOfLayer(const CXXRecordDecl *Class, std::optional<bool> Affine) {
-  const StringRef Name = nameOf(Class);
-  if (Name.contains("Dropout") || Name == "RReLUImpl")
-    return State::Mode;
-  if (Name.starts_with("BatchNorm"))
-    return State::Mode |
-           (Affine.value_or(true) ? State::Parameters : State::Buffers);
-  // A loss may keep class weights, which the caller owns.
-  if (Name.ends_with("LossImpl") && !Name.starts_with("AdaptiveLogSoftmax"))
-    return State::None;
-  if (isModuleContainer(Class) ||
-      !Affine.value_or(!Name.starts_with("InstanceNorm")))
-    return State::None;
-  return anyInHierarchy(Class, declaresWeights) ? State::Parameters
-                                                : State::None;
-}
-
 static bool canHoldState(QualType Type, unsigned Depth) {
   return llvm::any_of(leavesOf(Type), [&](QualType Leaf) {
     const TypeKind Kind = kindOf(Leaf);

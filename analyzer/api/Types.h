@@ -2,10 +2,8 @@
 #pragma once
 
 #include "clang/AST/DeclCXX.h"
-#include "llvm/ADT/BitmaskEnum.h"
 
 namespace clang::nntidy::api {
-LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
 
 enum class TypeKind {
   Other,
@@ -90,22 +88,5 @@ bool isOptimizer(QualType Type);
 
 /// `torch::optim::StepLR`, which runs one step behind Python's.
 bool isStepLR(QualType Type);
-
-/// What is lost when something is left out of the registry.
-enum class State : unsigned {
-  None = 0,
-  Parameters = 1, ///< Tensors that should be trained, moved and saved.
-  Buffers = 2,    ///< Tensors that should be moved and saved.
-  Mode = 4,       ///< Behaviour that depends on `train()` and `eval()`.
-  LLVM_MARK_AS_BITMASK_ENUM(Mode)
-};
-
-inline bool has(State Set, State Wanted) {
-  return (Set & Wanted) != State::None;
-}
-
-/// The state of one of LibTorch's own layers. \p Affine is what its options
-/// say about learnable tensors, if they say anything.
-State stateOfLayer(const CXXRecordDecl *Class, std::optional<bool> Affine);
 
 } // namespace clang::nntidy::api

@@ -1,7 +1,7 @@
 // Words that the registration checks share.
 #pragma once
 
-#include "api/Types.h"
+#include "api/Layers.h"
 
 namespace clang::nntidy::checks {
 

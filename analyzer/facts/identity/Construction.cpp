@@ -117,14 +117,24 @@ Value Interpreter::construct(QualType Type,
   const Operands Given{{}, evaluateAll(Arguments)};
   const bool Copies = Constructor ? Constructor->isCopyOrMoveConstructor()
                                   : Class && passesValue(Type, Arguments);
+  const auto WithSettings = [&](Value Made) {
+    Memory.object(Made.Objects.front())
+        .Settings.apply(api::settingsOf(Class, Arguments));
+    return Made;
+  };
   switch (Kind) {
   case TypeKind::Module:
     if (!Copies || Given.objects().empty())
-      return constructModule(Class, Given, Site);
+      return WithSettings(constructModule(Class, Given, Site));
     // A copy shares the tensors of the original, but has a mode of its own.
-    if (Arguments.front()->isLValue() && !Code.isUsers(Class) &&
-        api::has(api::stateOfLayer(Class, std::nullopt), api::State::Mode))
-      return constructModule(Class, {}, Site);
+    if (const api::LayerSettings Settings =
+            Memory.object(Given.objects().front()).Settings;
+        Arguments.front()->isLValue() && !Code.isUsers(Class) &&
+        api::has(api::stateOfLayer(Class, Settings), api::State::Mode)) {
+      const Value Copy = constructModule(Class, {}, Site);
+      Memory.object(Copy.Objects.front()).Settings = Settings;
+      return Copy;
+    }
     return {Given.objects()};
   case TypeKind::Collection:
     if (Given.objects().empty() &&
@@ -143,7 +153,7 @@ Value Interpreter::construct(QualType Type,
                                        : Value{Given.objects()};
   case TypeKind::Placement:
   case TypeKind::Options: {
-    Value Made = compute(Type, Given.objects(), Site);
+    Value Made = WithSettings(compute(Type, Given.objects(), Site));
     // A device made from a name or a flag that the caller chose.
     if (!Arguments.empty() && !api::constantString(Arguments.front()) &&
         api::kindOf(Arguments.front()->getType()) == TypeKind::Other &&
@@ -164,9 +174,11 @@ Value Interpreter::constructModule(const CXXRecordDecl *Class,
                                    const Operands &Given, const Expr *Site) {
   const ObjectId Built = Memory.add({Sort::Module, Birth::Built, Class, Site});
   const Ids Objects = Given.objects();
-  for (const ObjectId Id : Objects)
+  for (const ObjectId Id : Objects) {
+    Memory.object(Built).Settings.apply(Memory.object(Id).Settings);
     if (Memory.object(Id).Kind == Sort::Options)
       Memory.object(Built).Traits |= Memory.object(Id).Traits;
+  }
   if (!Code.isUsers(Class) || api::isModuleContainer(Class))
     addChildren({Built}, Objects);
   if (api::isModuleContainer(Class) && !Given.Arguments.empty() &&

@@ -5,6 +5,7 @@
 // type `vector<pair<string, Linear>>` simply holds every layer put into it.
 #pragma once
 
+#include "api/Layers.h"
 #include "api/Types.h"
 #include "facts/UserCode.h"
 #include "llvm/ADT/MapVector.h"
@@ -41,12 +42,10 @@ enum class Trait : unsigned {
   Placed = 1 << 3,        ///< On a device that the caller chose.
   FromArgument = 1 << 4,  ///< Computed from an argument of the run.
   FromParameter = 1 << 5, ///< Computed from a registered parameter.
-  Affine = 1 << 6,
-  NotAffine = 1 << 7,
   Undecided =
-      1 << 8,      ///< The above rest on a flag or options that are not known.
-  Pinned = 1 << 9, ///< Options that ask for pinned memory.
-  DropsLast = 1 << 10, ///< Options of a loader that drops its last batch.
+      1 << 6,      ///< The above rest on flags or options that are not known.
+  Pinned = 1 << 7, ///< Options that ask for pinned memory.
+  DropsLast = 1 << 8, ///< Options of a loader that drops its last batch.
   LLVM_MARK_AS_BITMASK_ENUM(DropsLast)
 };
 
@@ -79,6 +78,8 @@ struct Object {
   bool MadeInForward = false, MadeInReset = false;
   /// The layer that a container is certain to end in.
   std::optional<ObjectId> Last = std::nullopt;
+  /// Of a layer, or of its options.
+  api::LayerSettings Settings = {};
 
   bool has(Trait Wanted) const { return (Traits & Wanted) != Trait::None; }
 };

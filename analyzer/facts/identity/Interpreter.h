@@ -149,8 +149,7 @@ protected:
   Value callWithCallbacks(const api::Call &C, const Operands &Given,
                           const Value &Elements);
   Value compute(QualType Type, const Ids &Inputs, const Expr *Site);
-  Value configure(const api::Call &C, const Operands &Given, Trait IfTrue,
-                  Trait IfFalse);
+  Value requireGradients(const api::Call &C, const Operands &Given);
 
   // Names.cpp
   CellId registrationsOf(ObjectId Owner, StringRef Key);

@@ -85,6 +85,7 @@ Value Interpreter::cloneModules(const api::Call &C, const Ids &Originals) {
       continue;
     Object Clone{Sort::Module, Birth::Built, Original.Class, C.Site};
     Clone.Inputs = {Id};
+    Clone.Settings = Original.Settings;
     Clones.Objects.push_back(Memory.add(std::move(Clone)));
   }
   return Clones;
@@ -107,6 +108,8 @@ Value Interpreter::compute(QualType Type, const Ids &Inputs, const Expr *Site) {
     return {materialize(Type, Birth::Unknown, Site)};
   for (const ObjectId Id : Inputs) {
     const Object &Input = Memory.object(Id);
+    Made.Settings.apply(Made.Kind == Sort::Options ? Input.Settings
+                                                   : api::LayerSettings());
     if (Input.Kind != Sort::Tensor && Input.Kind != Sort::Options)
       continue;
     Made.Traits |= Input.Traits;
@@ -133,9 +136,8 @@ Value Interpreter::compute(QualType Type, const Ids &Inputs, const Expr *Site) {
   return {{Memory.add(std::move(Made))}};
 }
 
-/// Applies a boolean setting: to a tensor in place, to options by copy.
-Value Interpreter::configure(const api::Call &C, const Operands &Given,
-                             Trait IfTrue, Trait IfFalse) {
+/// Changes a tensor in place, and options by copy.
+Value Interpreter::requireGradients(const api::Call &C, const Operands &Given) {
   const bool InPlace = api::kindOf(C.Site->getType()) == TypeKind::Tensor;
   const Value Target =
       InPlace ? Value{Given.objects()}
@@ -145,10 +147,8 @@ Value Interpreter::configure(const api::Call &C, const Operands &Given,
     Object &Changed = Memory.object(Id);
     if (!api::settingOf(C, Code.context()))
       Changed.Traits |= Trait::Undecided;
-    if (MayBeOn)
-      Changed.Traits = (Changed.Traits & ~IfFalse) | IfTrue;
-    else if (IfTrue == Trait::Trainable || !Changed.has(IfTrue))
-      Changed.Traits = (Changed.Traits & ~IfTrue) | IfFalse;
+    Changed.Traits &= ~(Trait::Trainable | Trait::Fixed);
+    Changed.Traits |= MayBeOn ? Trait::Trainable : Trait::Fixed;
   }
   return Target;
 }
@@ -290,9 +290,13 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
     return {};
   }
   case Operation::RequireGradients:
-    return configure(C, Given, Trait::Trainable, Trait::Fixed);
-  case Operation::SetAffine:
-    return configure(C, Given, Trait::Affine, Trait::NotAffine);
+    return requireGradients(C, Given);
+  case Operation::SetLayerOption: {
+    const Value Options = First.Objects.empty() ? Computed() : First;
+    for (const ObjectId Id : Options.Objects)
+      Memory.object(Id).Settings.apply(api::settingsOf(C, Code.context()));
+    return Options;
+  }
   case Operation::Random:
     return Computed(Trait::Random);
   case Operation::FillRandom:

@@ -1,6 +1,7 @@
 // What each member of a module is, and whether the registry holds it.
 #pragma once
 
+#include "api/Layers.h"
 #include "api/Types.h"
 #include "facts/Answer.h"
 #include "facts/UserCode.h"

@@ -43,10 +43,7 @@ State States::ofModule(const Trace &In, ObjectId Id, bool OnlyUnregistered) {
     Found |= State::Parameters;
   if (All.code().isUsers(Module.Class))
     return Found | ofClass(Module.Class);
-  std::optional<bool> Affine;
-  if (Module.has(Trait::Affine | Trait::NotAffine))
-    Affine = Module.has(Trait::Affine);
-  return Found | api::stateOfLayer(Module.Class, Affine);
+  return Found | api::stateOfLayer(Module.Class, Module.Settings);
 }
 
 State States::ofField(const ValueDecl *Field) {
@@ -95,7 +92,7 @@ State States::ofClass(const CXXRecordDecl *Class) {
   if (!Class || !Class->hasDefinition() || !api::isModule(Class))
     return State::None;
   if (!All.code().isUsers(Class))
-    return api::stateOfLayer(Class, std::nullopt);
+    return api::stateOfLayer(Class);
   if (const auto [Known, IsNew] = Classes.try_emplace(Class, State::None);
       !IsNew)
     return Known->second;

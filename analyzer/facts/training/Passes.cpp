@@ -113,12 +113,17 @@ State Tracer::stateOf(ObjectId Module, unsigned Depth) {
     return State::Parameters;
   if (Each.Kind != Sort::Module || Depth > MaxDepth)
     return State::None;
-  State Found = Whole.states().ofClass(Each.Class);
+  const auto Built =
+      Whole.builtInto(Each.Origin == Birth::Existing ? Each.Source : nullptr);
+  State Found = State::None;
+  if (!Each.Class || Code.isUsers(Each.Class))
+    Found = Whole.states().ofClass(Each.Class);
+  else if (Built.empty())
+    Found = api::stateOfLayer(Each.Class, Each.Settings);
   for (const ObjectId Child : Each.Children)
     Found |= stateOf(Child, Depth + 1);
-  if (Each.Origin == Birth::Existing)
-    for (const auto &[In, Built] : Whole.builtInto(Each.Source))
-      Found |= Whole.states().heldBy(*In, Built);
+  for (const auto &[In, Id] : Built)
+    Found |= Whole.states().heldBy(*In, Id);
   return Found;
 }
 

@@ -1,5 +1,6 @@
 #include "facts/update/Reach.h"
 
+#include "api/Layers.h"
 #include "api/Types.h"
 
 namespace clang::nntidy::facts {
@@ -9,7 +10,7 @@ using api::TypeKind;
 /// Whether a module of \p Class could be the one that is being trained.
 static bool mayBeModel(const UserCode &Code, const CXXRecordDecl *Class) {
   return Code.isUsers(Class) || !api::isLayer(Class) ||
-         api::stateOfLayer(Class, std::nullopt) != api::State::None;
+         api::stateOfLayer(Class) != api::State::None;
 }
 
 Reach reachOf(const UserCode &Code, QualType Type) {
