@@ -16,13 +16,18 @@ Path::Path(const UserCode &Code, SourceLocation Site) : Site(Site) {
         Sources.getExpansionRange(S->getSourceRange());
     return !(At < Range.getBegin()) && !(Range.getEnd() < At);
   };
-  for (const FunctionDecl *Each : Code.functions())
-    if (Holds(Each->getBody()) &&
-        (!Function ||
-         Function->getBody()->getBeginLoc() < Each->getBody()->getBeginLoc()))
-      Function = Each;
+  Function = Code.bodies().functionAt(Site);
   for (const Stmt *Next = Function ? Function->getBody() : nullptr; Next;) {
     const Stmt *Parent = Nodes.emplace_back(std::exchange(Next, nullptr));
+    if (const auto *Block = dyn_cast<CompoundStmt>(Parent)) {
+      const auto *Later =
+          llvm::partition_point(Block->body(), [&](const Stmt *S) {
+            return !(At < Sources.getExpansionLoc(S->getBeginLoc()));
+          });
+      if (Later != Block->body_begin() && Holds(*std::prev(Later)))
+        Next = *std::prev(Later);
+      continue;
+    }
     for (const Stmt *Child : Parent->children())
       // An operator's name lies inside the range of its call, around operands.
       if (Holds(Child) && (!Next || isStatementOf(Parent, Child) ||

@@ -3,7 +3,9 @@
 #include "api/Marks.h"
 #include "api/Types.h"
 #include "facts/Walk.h"
+#include "clang/AST/Attr.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/Support/Path.h"
 
 namespace clang::nntidy::facts {
 
@@ -37,7 +39,8 @@ preferInstances(ArrayRef<const DeclType *> All,
 }
 
 UserCode::UserCode(ASTContext &Context, ArrayRef<SourceLocation> Errors)
-    : Context(Context), Library(Context.getSourceManager()) {
+    : Context(Context), Library(Context.getSourceManager()),
+      Texts(Context.getSourceManager(), {}) {
   const auto Collect = [&](Decl *Top) {
     if (isUsers(Top))
       forEachDeclaration(Top, [&](Decl *D) { collect(D); });
@@ -68,6 +71,14 @@ UserCode::UserCode(ASTContext &Context, ArrayRef<SourceLocation> Errors)
   Modules =
       preferInstances<CXXRecordDecl>(AllClasses.getArrayRef(), api::isModule);
   findCalls();
+  Texts = Bodies(Context.getSourceManager(), Functions);
+}
+
+void UserCode::noteLimit(const NamedDecl *In, const Twine &Reason) const {
+  Limits.try_emplace(
+      In->getLocation(),
+      ("'" + In->getNameAsString() + "' is analysed only in part: " + Reason)
+          .str());
 }
 
 void UserCode::collect(Decl *D) {
@@ -140,7 +151,9 @@ void UserCode::findCalls() {
   for (const FunctionDecl *Function : Functions)
     forEachStatement(Function, [&](const Stmt *S) {
       const std::optional<api::Call> C = api::asCall(S);
-      if (C && definitionOf(*C) && keyOf(C->Callee) != keyOf(Function))
+      if (C && definitionOf(C->Callee) &&
+          !(C->Virtual && isOverridden(C->Callee)) &&
+          keyOf(C->Callee) != keyOf(Function))
         Called.insert(keyOf(C->Callee));
     });
 }
@@ -173,10 +186,28 @@ const FunctionDecl *UserCode::definitionOf(const FunctionDecl *Function) const {
   return Definition;
 }
 
+/// Whether another file can see \p Class, and so derive from it.
+static bool isInHeader(const CXXRecordDecl *Class) {
+  const SourceManager &Sources = Class->getASTContext().getSourceManager();
+  const StringRef File =
+      Sources.getFilename(Sources.getExpansionLoc(Class->getLocation()));
+  return Class->isExternallyVisible() &&
+         !llvm::sys::path::extension(File).starts_with_insensitive(".c");
+}
+
 const FunctionDecl *UserCode::definitionOf(const api::Call &C) const {
-  if (C.Virtual && Overridden.contains(keyOf(C.Callee)))
+  if (!C.Virtual)
+    return definitionOf(C.Callee);
+  const auto *Method = cast<CXXMethodDecl>(C.Callee);
+  if (C.Receiver && !C.Receiver->isTypeDependent())
+    if (const CXXMethodDecl *Certain =
+            Method->getDevirtualizedMethod(C.Receiver, /*IsAppleKext=*/false))
+      return definitionOf(Certain);
+  if (isOverridden(Method) ||
+      (isInHeader(Method->getParent()) && !Method->hasAttr<FinalAttr>() &&
+       !Method->getParent()->isEffectivelyFinal()))
     return nullptr;
-  return definitionOf(C.Callee);
+  return definitionOf(Method);
 }
 
 bool UserCode::isBroken(const CXXRecordDecl *Class) const {

@@ -3,6 +3,9 @@
 
 #include "api/Call.h"
 #include "api/Library.h"
+#include "facts/Actions.h"
+#include "facts/Bodies.h"
+#include "facts/Conditionals.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/SetVector.h"
 #include <map>
@@ -45,8 +48,14 @@ public:
   /// Falls back to the template where the instance has no body.
   const FunctionDecl *definitionOf(const FunctionDecl *Function) const;
 
-  /// The same for a call, which is not visible if an override may take it.
+  /// The same for a call, which is not visible if an override may take it: one
+  /// in this file, or any if the class is in a header.
   const FunctionDecl *definitionOf(const api::Call &C) const;
+
+  /// Whether this file overrides the virtual \p Method.
+  bool isOverridden(const FunctionDecl *Method) const {
+    return Overridden.contains(keyOf(Method));
+  }
 
   /// Whether the class, a base or any of their methods failed to parse.
   bool isBroken(const CXXRecordDecl *Class) const;
@@ -58,11 +67,23 @@ public:
   /// Whether another visible function calls \p Function.
   bool hasCaller(const FunctionDecl *Function) const;
 
-  /// Records that an analysis stopped at a limit in the class or function at
-  /// \p Site, where it may therefore miss a fault.
-  void noteLimit(SourceLocation Site, std::string Reason) const {
-    Limits.try_emplace(Site, std::move(Reason));
+  /// Whether \p Root, with all that it calls, may take any of the \p Wanted
+  /// actions.
+  bool may(const Stmt *Root, Action Wanted) const {
+    return Does.any(Root, Wanted);
   }
+  bool may(const FunctionDecl *Definition, Action Wanted) const {
+    return Does.any(Definition, Wanted);
+  }
+
+  /// These three work out their answers on first use, and keep them.
+  Actions &actions() const { return Does; }
+  Bodies &bodies() const { return Texts; }
+  Conditionals &conditionals() const { return Directives; }
+
+  /// Records that an analysis stopped at a limit in the class or function
+  /// \p In, where it may therefore miss a fault.
+  void noteLimit(const NamedDecl *In, const Twine &Reason) const;
   const std::map<SourceLocation, std::string> &limits() const { return Limits; }
 
 private:
@@ -80,6 +101,9 @@ private:
   llvm::DenseSet<SourceKey> Called, Overridden, Broken;
   /// The text of the broken functions that register. Their trees have holes.
   std::vector<StringRef> BrokenRegistrations;
+  mutable Bodies Texts;
+  mutable Conditionals Directives{Context};
+  mutable Actions Does{*this};
   mutable std::map<SourceLocation, std::string> Limits;
 };
 
