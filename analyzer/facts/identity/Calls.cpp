@@ -79,6 +79,9 @@ Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
   if (Definition)
     execute(Definition->getBody());
   arriveAt(Callee.Return);
+  if (Frames.size() == 1 && Memory.HasWidened)
+    noteLimit("a tensor may have more than the limit of " +
+              Twine(Heap::MaxAlternatives) + " values");
   Frames.pop_back();
   if (Definition && !Definition->getReturnType()->isReferenceType() &&
       !Definition->getReturnType()->isPointerType())
@@ -99,8 +102,11 @@ std::optional<Value> Interpreter::callClosures(const Ids &Closures,
     if (Instance && keyOf(Instance) == keyOf(Operator))
       Operator = Instance;
     const FunctionDecl *Definition = Code.definitionOf(Operator);
-    if (!Definition || !canEnter(Definition))
+    if (!Definition || !canEnter(Definition)) {
+      if (Definition)
+        missesActions(Definition);
       return std::nullopt;
+    }
     if (!Returned)
       Returned.emplace();
     Returned->add(enter(Definition, Closure.Self, Arguments));
@@ -146,20 +152,104 @@ Value Interpreter::call(const api::Call &C) {
   }
 
   const FunctionDecl *Definition = Code.definitionOf(C);
-  if (C.Virtual && Result.Self && Given.Receiver.Objects == Ids{*Result.Self}) {
-    // Under construction, the object has the class whose constructor runs.
-    const CXXRecordDecl *Dynamic = Result.Class;
-    for (const Frame *Caller : Frames)
-      if (isa_and_nonnull<CXXConstructorDecl>(Caller->Function) &&
-          Caller->Self == Given.Receiver.Objects)
-        Dynamic = cast<CXXMethodDecl>(Caller->Function)->getParent();
-    const CXXMethodDecl *Override =
-        Method->getCorrespondingMethodInClass(Dynamic);
-    Definition = Code.definitionOf(Override ? Override : Method);
+  if (const FunctionDecl *Override = overrideFor(C, Given.Receiver.Objects))
+    Definition = Code.definitionOf(Override);
+  else if (const FunctionDecl *Default = Code.definitionOf(C.Callee);
+           !Definition && Default && !Code.isOverridden(C.Callee) &&
+           canEnter(Default)) {
+    // This body may run, or an override in another file.
+    Value Returned;
+    branch({[&] {
+              Returned.add(
+                  enter(Default, Given.Receiver.Objects, Given.Arguments));
+            },
+            [] {}});
+    Returned.add(callUnseen(C, Given));
+    return Returned;
   }
-  if (Definition && canEnter(Definition))
-    return enter(Definition, Given.Receiver.Objects, Given.Arguments);
-  return callUnseen(C, Given);
+  if (!Definition)
+    return callUnseen(C, Given);
+  return canEnter(Definition)
+             ? enter(Definition, Given.Receiver.Objects, Given.Arguments)
+             : callPastLimit(C, Definition, std::move(Given));
+}
+
+/// The method that a virtual call reaches, if this run built its object.
+const FunctionDecl *Interpreter::overrideFor(const api::Call &C,
+                                             const Ids &Receiver) const {
+  if (!C.Virtual || Receiver.size() != 1)
+    return nullptr;
+  const Object &Target = Memory.object(Receiver.front());
+  // A factory may return any subclass.
+  const auto Made = api::asCall(Target.Site);
+  if (Target.Origin != Birth::Built || !Target.Class ||
+      !Target.Class->hasDefinition() ||
+      (Made && api::operationOf(*Made) != api::Operation::Make))
+    return nullptr;
+  // Under construction, the object has the class whose constructor runs.
+  const CXXRecordDecl *Dynamic = Target.Class;
+  for (const Frame *Caller : Frames)
+    if (isa_and_nonnull<CXXConstructorDecl>(Caller->Function) &&
+        Caller->Self == Receiver)
+      Dynamic = cast<CXXMethodDecl>(Caller->Function)->getParent();
+  const CXXMethodDecl *Override =
+      cast<CXXMethodDecl>(C.Callee)->getCorrespondingMethodInClass(Dynamic);
+  return Override ? Override : C.Callee;
+}
+
+void Interpreter::noteLimit(const Twine &Reason) const {
+  const NamedDecl *Root = Result.Class;
+  if (!Root && !Frames.empty())
+    Root = Frames.front()->Function;
+  if (const auto *Constructor = dyn_cast_or_null<CXXConstructorDecl>(Root))
+    Root = Constructor->getParent();
+  if (Root)
+    Code.noteLimit(Root, Reason);
+}
+
+bool Interpreter::missesActions(const FunctionDecl *Definition) const {
+  if (Definition && !Code.may(Definition, followedActions()))
+    return false;
+  const std::string Call =
+      Definition ? "the call of '" + Definition->getNameAsString() + "'"
+                 : "a call";
+  if (Steps >= MaxSteps)
+    noteLimit(Call + " comes after the limit of " + Twine(MaxSteps) + " steps");
+  else if (Frames.size() >= MaxCallDepth)
+    noteLimit(Call + " is past the limit of " + Twine(MaxCallDepth) +
+              " nested calls");
+  else
+    noteLimit(Call + " is recursive");
+  return true;
+}
+
+/// A function that moves no state leaves modules and structs as they are, and
+/// one that does can get only at its arguments and the members that it names.
+Value Interpreter::callPastLimit(const api::Call &C,
+                                 const FunctionDecl *Definition,
+                                 Operands Given) {
+  if (missesActions(Definition)) {
+    if (Code.may(Definition, followedActions() & ~Action::MovesState))
+      return callUnseen(C, Given);
+    for (const ObjectId Id : Given.objects()) {
+      Result.SelfReachesUnseenCode |= Id == Result.Self;
+      if (Id != Result.Self && !llvm::is_contained(Given.Receiver.Objects, Id))
+        escape({Id});
+      for (const CellId Member : Memory.object(Id).Members)
+        if (Code.actions().names(Definition, Memory.cell(Member).Declaration))
+          escape(Memory.load(Member));
+    }
+  }
+  for (Value &Operand :
+       llvm::concat<Value>(MutableArrayRef(Given.Receiver), Given.Arguments))
+    llvm::erase_if(Operand.Objects, [&](ObjectId Id) {
+      return Memory.object(Id).Kind != Sort::Tensor;
+    });
+  const Value Made = callUnseen(C, Given);
+  // It may be a part of what was left out above.
+  for (const ObjectId Id : Made.Objects)
+    Memory.object(Id).Origin = Birth::Unknown;
+  return Made;
 }
 
 void Interpreter::escapeMembers(const Ids &Owners) {
@@ -189,7 +279,9 @@ void Interpreter::escape(const Ids &Objects) {
 }
 
 void Interpreter::giveUp() {
-  GaveUp = true;
+  if (!std::exchange(GaveUp, true))
+    noteLimit("its code is nested past the limit of " + Twine(MaxNesting) +
+              " levels");
   Result.SelfReachesUnseenCode = true;
   for (const ObjectId Id : Memory.objects())
     Memory.object(Id).Escaped = true;

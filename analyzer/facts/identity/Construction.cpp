@@ -316,6 +316,8 @@ void Interpreter::runConstructor(ObjectId Self, const CXXRecordDecl *Class,
   const auto *Definition = cast_or_null<CXXConstructorDecl>(
       Written ? Code.definitionOf(Constructor) : nullptr);
   if ((Written && !Definition) || !canEnter(Definition)) {
+    if (Definition)
+      missesActions(Definition);
     // The members stay unset, so that reading one finds an existing object.
     escape(Operands{{}, llvm::to_vector<4>(Arguments)}.objects());
     Result.SelfReachesUnseenCode |= Class == Result.Class;

@@ -70,6 +70,7 @@ void Heap::store(CellId Into, Write New, Update How) {
         continue;
       unite(New.Replaced, Old.Replaced);
       unite(New.Replaced, Old.Objects);
+      unite(New.Previous, Old.Objects);
     }
   if (Cells[Into].Owner)
     for (const ObjectId Held : New.Objects)
@@ -118,7 +119,7 @@ void Heap::join(ArrayRef<Changes> Paths) {
 /// A tensor that is updated under one condition after another could be any of
 /// ever more objects. Past a limit it is simply unknown.
 void Heap::widen(Ids &Content) {
-  constexpr size_t MaxAlternatives = 32;
+
   const auto IsTensor = [&](ObjectId Id) {
     return Objects[Id].Kind == Sort::Tensor;
   };
@@ -130,6 +131,7 @@ void Heap::widen(Ids &Content) {
   for (const WriteId Id : Content)
     for (const ObjectId Held : Writes[Id].Objects)
       Objects[Held].Escaped = true;
+  HasWidened = true;
   Content = {static_cast<WriteId>(Writes.size())};
   Writes.push_back({nullptr, {add({Sort::Tensor, Birth::Unknown})}});
 }

@@ -97,6 +97,8 @@ struct Write {
   /// there; null for an initializer.
   const FunctionDecl *In = nullptr;
   const Stmt *During = nullptr;
+  /// What a member held just before.
+  Ids Previous = {};
 };
 
 struct Cell {
@@ -111,6 +113,9 @@ class Heap {
 public:
   /// What is running, which each new object is marked with.
   bool InForward = false, InReset = false;
+  /// A tensor was given up for having more values than this.
+  static constexpr size_t MaxAlternatives = 32;
+  bool HasWidened = false;
 
   ObjectId add(Object New);
   Object &object(ObjectId Id) { return Objects[Id]; }

@@ -133,6 +133,17 @@ protected:
   std::optional<Value> callClosures(const Ids &Closures,
                                     const FunctionDecl *Instance,
                                     ArrayRef<Value> Arguments);
+  const FunctionDecl *overrideFor(const api::Call &C,
+                                  const Ids &Receiver) const;
+  Value callPastLimit(const api::Call &C, const FunctionDecl *Definition,
+                      Operands Given);
+  /// Notes the limit that keeps \p Definition from being entered, unless that
+  /// does nothing which this run follows. Returns whether it does something.
+  bool missesActions(const FunctionDecl *Definition) const;
+  virtual Action followedActions() const {
+    return Action::MovesState | Action::Configures | Action::HandsOver;
+  }
+  void noteLimit(const Twine &Reason) const;
   bool offersRegistry(ObjectId Id, bool IsReceiver) const;
   virtual Value callUnseen(const api::Call &C, const Operands &Given);
   void escape(const Ids &Objects);

@@ -30,6 +30,7 @@ Value Interpreter::registerIn(const api::Call &C, Operation How,
   Result.Registrations.push_back({How, C.Site, Owners, Given.Arguments[0].Text,
                                   Registered.Objects, Given.Receiver.Cells});
   Result.Registrations.back().InReset = Memory.InReset;
+  Result.Registrations.back().IsConditional = Conditions > 0;
   claimName(Result.Registrations.back(), Given.Receiver.IsElement);
   noteIfEmpty(C.Arguments[1], Registered, C.Site, /*Registers=*/true);
   if (How == Operation::RegisterParameter)

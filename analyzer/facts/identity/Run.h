@@ -18,7 +18,7 @@ struct Registration {
   Ids OwnerCells;
   /// The call is `register_members()`.
   bool IsGenerated = false;
-  bool InReset = false;
+  bool InReset = false, IsConditional = false;
   /// A call that has taken the name, and a loop that makes this one do so.
   const Expr *Earlier = nullptr;
   const Stmt *RepeatedBy = nullptr;

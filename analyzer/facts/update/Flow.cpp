@@ -25,20 +25,34 @@ void Flow::condense() {
     return Id > Exit && Nodes[Id].Kind == EventKind::None &&
            Nodes[Id].Next.size() == 1 && Nodes[Id].Next.front() != Id;
   };
+  const auto Shorten = [&](Event &Node) {
+    for (NodeId &To : Node.Next) {
+      SmallVector<NodeId, 8> Skipped;
+      for (; PassesOn(To) && Skipped.size() < Nodes.size();
+           To = Nodes[To].Next.front())
+        Skipped.push_back(To);
+      for (const NodeId Id : Skipped)
+        Nodes[Id].Next.front() = To;
+    }
+    llvm::sort(Node.Next);
+    Node.Next.erase(llvm::unique(Node.Next), Node.Next.end());
+  };
   // A branch with no event in it collapses once its arms have. Blocks are
   // numbered from the exit, so one sweep gets most and a second the rest.
   for (int Sweep = 0; Sweep < 2; ++Sweep)
     for (Event &Node : Nodes) {
-      for (NodeId &To : Node.Next) {
-        SmallVector<NodeId, 8> Skipped;
-        for (; PassesOn(To) && Skipped.size() < Nodes.size();
-             To = Nodes[To].Next.front())
-          Skipped.push_back(To);
-        for (const NodeId Id : Skipped)
-          Nodes[Id].Next.front() = To;
-      }
-      llvm::sort(Node.Next);
-      Node.Next.erase(llvm::unique(Node.Next), Node.Next.end());
+      Shorten(Node);
+      if (Node.Next.size() != 2)
+        continue;
+      Event &Then = Nodes[Node.Next.front()], &Else = Nodes[Node.Next.back()];
+      if (Then.Kind != EventKind::Assume || Else.Kind != EventKind::Assume ||
+          Then.Target != Else.Target || Then.Value != Else.Value ||
+          Then.Equal == Else.Equal)
+        continue;
+      Shorten(Then);
+      Shorten(Else);
+      if (Then.Next == Else.Next)
+        Node.Next = Then.Next;
     }
 
   llvm::DenseMap<NodeId, NodeId> Renamed{{Entry, Entry}, {Exit, Exit}};

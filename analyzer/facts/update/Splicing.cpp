@@ -35,8 +35,21 @@ bool EventReader::splice(const Invocation &Call) {
   if (Callee && !Callee->hasEvents())
     return true;
   if (!Callee || Callee->Nodes.size() > MaxCalleeNodes ||
-      Spliced > MaxSplicedNodes)
+      Spliced > MaxSplicedNodes) {
+    constexpr Action Training =
+        Action::Differentiates | Action::Updates | Action::ReadsGradients;
+    if (!Code.may(Call.Definition,
+                  Training | Action::Unseen | Action::HandsOver))
+      return true;
+    // A function that calls itself is read as a loop.
+    if (Call.Definition != Function && Code.may(Call.Definition, Training))
+      Code.noteLimit(
+          Function,
+          "the call of '" + Call.Definition->getNameAsString() + "' is " +
+              (Callee ? "past the limit of its size"
+                      : "recursive, or past the limit of nested calls"));
     return false;
+  }
   Spliced += Callee->Nodes.size();
   All.markSpliced(Call.Definition);
   Result.LendsModule |= Callee->LendsModule;
