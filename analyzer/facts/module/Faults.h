@@ -15,6 +15,14 @@ struct BadName {
 };
 std::vector<BadName> findBadNames(const Program &All);
 
+/// A member that both `register_members()` and the user's own call register.
+struct DoubleRegistration {
+  const FieldDecl *Field;
+  SourceLocation ByHand, Generated;
+  bool HasOneKey;
+};
+std::vector<DoubleRegistration> findDoubleRegistrations(const Program &All);
+
 struct EmptyHolder {
   /// A member, or a local variable.
   const ValueDecl *Holder;
@@ -32,6 +40,9 @@ struct BadReset {
 };
 std::vector<BadReset> findBadResets(const Program &All);
 
+/// Whether anything but its constructors calls the `reset()` of \p Class.
+bool isResetAgain(const UserCode &Code, const CXXRecordDecl *Class);
+
 /// The constructions of layers that live for one forward pass.
 std::vector<const Expr *> findLayersInForward(const Program &All);
 
@@ -42,6 +53,8 @@ struct WrongRole {
   const Expr *Tensor;
   const FieldDecl *Field;
   bool IsBuffer;
+  /// It is the result of an operation, which no optimizer takes.
+  bool IsComputed = false;
 };
 std::vector<WrongRole> findWrongRoles(const Program &All);
 

@@ -37,7 +37,33 @@ std::vector<BadName> findBadNames(const Program &All) {
   return Found;
 }
 
-static bool isCalledByOthers(const UserCode &Code, const CXXRecordDecl *Class) {
+std::vector<DoubleRegistration> findDoubleRegistrations(const Program &All) {
+  std::vector<DoubleRegistration> Found;
+  States Holds(All);
+  for (const Trace &In : All.traces()) {
+    llvm::DenseMap<ObjectId, const Registration *> Generated;
+    for (const Registration &Call : In.Registrations)
+      if (Call.IsGenerated)
+        for (const ObjectId Id : Call.Objects)
+          Generated[Id] = &Call;
+    for (const Registration &Call : In.Registrations)
+      for (const ObjectId Id : Call.Objects) {
+        const Registration *Other = Generated.lookup(Id);
+        if (!Other || Call.IsGenerated ||
+            Call.How == Operation::ReplaceModule ||
+            Call.Owners != Other->Owners || !In.homeOf(Id))
+          continue;
+        const bool HasOneKey = Call.Key == Other->Key && Call.How == Other->How;
+        if (HasOneKey || api::has(Holds.heldBy(In, Id),
+                                  api::State::Parameters | api::State::Buffers))
+          Found.push_back({In.homeOf(Id), Call.Site->getExprLoc(),
+                           Other->Site->getExprLoc(), HasOneKey});
+      }
+  }
+  return Found;
+}
+
+bool isResetAgain(const UserCode &Code, const CXXRecordDecl *Class) {
   return llvm::any_of(Code.functions(), [&](const FunctionDecl *Function) {
     const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function);
     return !(Constructor && keyOf(Constructor->getParent()) == keyOf(Class)) &&
@@ -68,7 +94,7 @@ static void readReset(const Program &All, const Trace &In, States &Holds,
       return;
     }
   if (!In.CallsReset && Outside.empty() && !Inside.empty() &&
-      !isCalledByOthers(All.code(), In.Class)) {
+      !isResetAgain(All.code(), In.Class)) {
     const FunctionDecl *Constructor = All.code().definitionOf(In.Constructor);
     Found.push_back(
         {Cause::NeverCalled, In.Class, nullptr,
@@ -154,8 +180,9 @@ std::vector<WrongRole> findWrongRoles(const Program &All) {
         if (Call.How == Operation::RegisterBuffer && isPlainTensor(In, Id) &&
             In[Id].has(Trait::Trainable) && !In[Id].has(Trait::Undecided) &&
             !api::isIgnored(In.homeOf(Id)))
-          Found.push_back(
-              {Call.Site, In[Id].Site, In.homeOf(Id), /*IsBuffer=*/true});
+          Found.push_back({Call.Site, In[Id].Site, In.homeOf(Id),
+                           /*IsBuffer=*/true,
+                           /*IsComputed=*/!In[Id].Inputs.empty()});
 
     // A later loop over the parameters may turn gradients on, as generated
     // registration does.

@@ -1,0 +1,29 @@
+#include "checks/TorchCheck.h"
+#include "facts/module/Faults.h"
+
+namespace clang::nntidy::checks {
+namespace {
+
+class DoubleRegistrationCheck : public TorchCheck {
+  using TorchCheck::TorchCheck;
+
+  void checkUnit(facts::Unit &Facts) override {
+    for (const facts::DoubleRegistration &D :
+         facts::findDoubleRegistrations(Facts.program())) {
+      if (!isFirstAt(D.ByHand))
+        continue;
+      diag(D.ByHand,
+           "%0 of %1 is registered by hand and by register_members(); "
+           "%select{the registry will hold it twice|the constructor will "
+           "throw}2")
+          << D.Field << quoted(D.Field->getParent()) << D.HasOneKey;
+      note(D.Generated, "this call registers it too");
+    }
+  }
+};
+
+} // namespace
+
+NNTIDY_DEFINE_CHECK(DoubleRegistrationCheck)
+
+} // namespace clang::nntidy::checks
