@@ -63,6 +63,12 @@ static bool declaresWeights(const CXXRecordDecl *Class) {
   });
 }
 
+bool isAlwaysDefined(const FieldDecl *Member) {
+  return Member->getName() == "weight" &&
+         !Member->getParent()->getName().contains("Norm") &&
+         !Member->getParent()->getName().contains("Loss");
+}
+
 State stateOfLayer(const CXXRecordDecl *Class, LayerSettings Settings) {
   const StringRef Name = Class->getName();
   const auto Uses = [&](LayerOption Option, bool ByDefault) {

@@ -48,6 +48,9 @@ LayerSettings settingsOf(const Call &C, const ASTContext &Context);
 LayerSettings settingsOf(const CXXRecordDecl *Class,
                          ArrayRef<const Expr *> Arguments);
 
+/// Whether this member of a layer has a tensor, whatever the layer's options.
+bool isAlwaysDefined(const FieldDecl *Member);
+
 State stateOfLayer(const CXXRecordDecl *Class, LayerSettings Settings = {});
 
 } // namespace clang::nntidy::api

@@ -289,7 +289,14 @@ bool isParameterContainer(const CXXRecordDecl *Class) {
 bool clonesByReset(const CXXRecordDecl *Class) {
   return derivesFrom(Class, "nn", "Cloneable") &&
          !anyInHierarchy(Class, [](const CXXRecordDecl *Base) {
-           return inTorchNamespace(Base) && nameOf(Base).ends_with("Impl");
+           if (inTorchNamespace(Base))
+             return nameOf(Base).ends_with("Impl");
+           return Base->hasDefinition() &&
+                  llvm::any_of(
+                      Base->methods(), [](const CXXMethodDecl *Method) {
+                        return nameOf(Method) == "clone" && Method->isConst() &&
+                               Method->getNumParams() == 1;
+                      });
          });
 }
 

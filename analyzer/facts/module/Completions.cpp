@@ -9,7 +9,13 @@ static void findRival(const LooseObject &Loose, const FieldDecl *Field,
   const Trace &In = *Loose.In;
   StringRef Key = Field->getName();
   Key.consume_back("_");
-  for (const Registration &Call : In.Registrations) {
+  const auto Namesakes = In.ByKey.lookup(Key);
+  for (const Registration *Each : llvm::concat<const Registration *const>(
+           Loose.object().Kind == Sort::Tensor
+               ? ArrayRef(In.OfOtherTensors)
+               : ArrayRef<const Registration *>(),
+           Namesakes)) {
+    const Registration &Call = *Each;
     const bool Copies = llvm::any_of(Call.Objects, [&](ObjectId Id) {
       return In[Id].Kind == Sort::Tensor && !In[Id].Home &&
              (llvm::binary_search(In[Id].Inputs, Loose.Id) ||
@@ -26,10 +32,35 @@ static void findRival(const LooseObject &Loose, const FieldDecl *Field,
   }
 }
 
+/// Whether registering \p Loose would list its tensors twice, or cut a graph.
+static bool belongsElsewhere(const LooseObject &Loose, const FieldDecl *Field) {
+  const Trace &In = *Loose.In;
+  const FieldDecl *Home = In.homeOf(Loose.Id);
+  const bool IsSecondName =
+      Home && keyOf(Home) != keyOf(Field) &&
+      api::isModule(cast<CXXRecordDecl>(Home->getParent()));
+  return IsSecondName || In.Contained.contains(Loose.Id) ||
+         In.LentTo.contains(Loose.Id) ||
+         (Loose.object().Kind == Sort::Tensor &&
+          (Loose.object().has(Trait::FromParameter) ||
+           llvm::any_of(Loose.object().Inputs, [&](ObjectId Id) {
+             return In[Id].Origin == Birth::Existing ||
+                    (In[Id].has(Trait::Trainable) && In[Id].Home &&
+                     In[Id].Home != Loose.object().Home);
+           })));
+}
+
 std::vector<Completion> findCompletions(const Evidence &About,
                                         ArrayRef<const LooseObject *> Loose) {
   std::vector<Completion> Found;
-  if (About.HoldsRegistered || About.HoldsUncertain)
+  // Registering it during construction would leave a later value behind.
+  const auto IsEarly = std::mem_fn(&LooseObject::DuringConstruction);
+  if (About.HoldsRegistered || About.HoldsUncertain || About.ListsParameters ||
+      (llvm::any_of(About.Loose, IsEarly) &&
+       !llvm::all_of(About.Loose, IsEarly)) ||
+      llvm::any_of(Loose, [&](const LooseObject *Each) {
+        return belongsElsewhere(*Each, About.Field);
+      }))
     return Found;
   // A subclass's construction repeats that of the class itself.
   const auto IsOwn = [&](const LooseObject *Each) {
@@ -48,6 +79,7 @@ std::vector<Completion> findCompletions(const Evidence &About,
       New = {nullptr, nullptr, By.Site};
     else if (!By.In && Each->In->Constructor)
       New.In = Each->In->Constructor;
+    New.From = New.After;
     New.IsComputed = !Each->object().Inputs.empty();
     if (Each->DuringConstruction)
       if (const auto Id = Each->In->memberOfSelf(About.Field))
@@ -70,6 +102,9 @@ std::vector<Completion> findCompletions(const Evidence &About,
       continue;
     }
     Same->IsComputed |= New.IsComputed;
+    if (Same->From &&
+        (!New.From || New.From->getBeginLoc() < Same->From->getBeginLoc()))
+      Same->From = New.From;
     if (New.After &&
         (!Same->After || Same->After->getBeginLoc() < New.After->getBeginLoc()))
       Same->After = New.After;

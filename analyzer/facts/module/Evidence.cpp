@@ -118,6 +118,9 @@ void Gatherer::readCell(const Trace &In, CellId Id, Evidence &About) {
       const Object &Leaf = In[Held];
       if (WasThere(Held))
         continue;
+      About.MayBeEmpty |= Leaf.Origin == Birth::Empty ||
+                          (DuringConstruction && Leaf.Kind == Sort::Tensor &&
+                           Leaf.Origin != Birth::Built);
       const Answer Registered = All.isRegistered(In, Held);
       About.HoldsRegistered |= Registered == Answer::Yes;
       About.IsHome |= Registered == Answer::Yes && Leaf.Home == Id;
@@ -147,8 +150,10 @@ void Gatherer::readExisting(const Trace &In, ObjectId Id) {
     return;
   About->RegisteredLater |=
       In.Registered.contains(Id) || (Held.Escaped && Outer == Id);
-  if (Outer != Id)
+  if (Outer != Id) {
+    About->ListsParameters |= Held.Kind == Sort::Tensor && !Held.Source;
     return;
+  }
   About->MadeTrainable |= Held.has(Trait::Trainable);
   for (const ObjectId Child : Held.Children)
     if (In[Child].Origin == Birth::Built &&
@@ -168,6 +173,10 @@ void Gatherer::readRegistration(const Trace &In, const Registration &Call) {
       if (!About->Call && Call.How != api::Operation::ReplaceModule)
         About->Call = &Call;
       About->RegisteredEmpty |= OnlyEmpty;
+      if (Call.How != api::Operation::ReplaceModule)
+        About->EntryVaries |= Call.IsConditional ||
+                              Call.Key != About->Call->Key || !In.Self ||
+                              Call.Owners != Ids{*In.Self};
     }
 }
 

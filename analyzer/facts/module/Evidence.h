@@ -29,6 +29,12 @@ struct Evidence {
   /// A function other than a constructor registers whatever it holds, or may.
   bool RegisteredLater = false;
   bool RegisteredEmpty = false;
+  /// Some run may leave it empty.
+  bool MayBeEmpty = false;
+  /// It is not always registered under one key, by its owner's constructor.
+  bool EntryVaries = false;
+  /// A function asks for its `parameters()`, as for an optimizer.
+  bool ListsParameters = false;
   /// A function makes the tensor that it holds require gradients.
   bool MadeTrainable = false;
   /// The state that functions put into the container that it holds.

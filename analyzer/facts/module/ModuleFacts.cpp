@@ -86,8 +86,13 @@ static bool isScratch(const Evidence &About) {
         llvm::any_of(About.Loose, [&](const LooseObject &Other) {
           return Other.DuringConstruction && Other.By->Site == Loose.By->Site;
         });
+    // It may be built on a value that the same function gave the member.
+    const bool Updates = llvm::any_of(Held.Inputs, [&](ObjectId Id) {
+      return (*Loose.In)[Id].Origin == Birth::Existing &&
+             llvm::binary_search(Loose.By->Replaced, Id);
+    });
     return !Loose.DuringConstruction && Held.Kind == Sort::Tensor &&
-           !InitializesAgain && !intersect(Held.Inputs, Loose.By->Replaced);
+           !InitializesAgain && !Updates;
   });
 }
 

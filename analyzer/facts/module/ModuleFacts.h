@@ -31,6 +31,8 @@ struct Completion {
   /// of its value; and whether that call could be given the member instead.
   const CallExpr *Rival = nullptr;
   bool CanReplaceRival = false;
+  /// The first statement that gives it a value; null for an initializer.
+  const Stmt *From = nullptr;
 };
 
 struct Member {
@@ -56,7 +58,8 @@ struct Member {
   SourceLocation Filled;
   /// Where a copy is registered in its place.
   SourceLocation RegisteredCopy;
-  /// Empty if a part of it is registered already.
+  /// Empty if registering it there would be wrong: a part of it is registered
+  /// already, it is shared, or it gets another value later.
   std::vector<Completion> Completions;
   /// Running code overwrites it, so it is a cache and not model state.
   bool IsScratch = false;
@@ -91,6 +94,10 @@ struct Rebinding {
   SourceLocation Registration;
   /// The name that the member is registered under, if that is a constant.
   std::optional<StringRef> Key = std::nullopt;
+  /// Whenever the assignment runs, its target is defined, and in its owner's
+  /// registry.
+  bool IsAlwaysRegistered = false;
+  bool IsBuffer = false;
 };
 
 struct RegistrationFacts {

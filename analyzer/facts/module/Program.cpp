@@ -15,11 +15,22 @@ static void addWithChildren(const Heap &Memory, Ids Pending,
 Trace::Trace(Run Finished, const UserCode &Code) : Run(std::move(Finished)) {
   for (const ObjectId Id : Memory.objects()) {
     const Object &Each = Memory.object(Id);
+    if (Id != Self)
+      Contained.insert(Each.Children.begin(), Each.Children.end());
     // A container made here registers nothing until it is itself registered.
     if (Each.Origin != Birth::Built || (Each.Class && Code.isUsers(Each.Class)))
       addWithChildren(Memory, Each.Children, Registered);
     if (Each.Escaped || Each.Origin == Birth::Unknown)
       addWithChildren(Memory, {Id}, Uncertain);
+  }
+  for (const Registration &Call : Registrations) {
+    if (Call.Key)
+      ByKey[*Call.Key].push_back(&Call);
+    if (llvm::any_of(Call.Objects, [&](ObjectId Id) {
+          return Memory.object(Id).Kind == Sort::Tensor &&
+                 !Memory.object(Id).Home;
+        }))
+      OfOtherTensors.push_back(&Call);
   }
   for (const Construction &Made : Constructions)
     for (const Ids &Argument : Made.Arguments) {

@@ -28,6 +28,11 @@ struct Trace : Run {
   llvm::DenseSet<ObjectId> Registered;
   /// Might be: it escaped, or its own parts are registered one by one.
   llvm::DenseSet<ObjectId> Uncertain;
+  /// In a container, whether or not that is registered.
+  llvm::DenseSet<ObjectId> Contained;
+  /// The registrations by their key, and those of tensors that no member holds.
+  llvm::StringMap<SmallVector<const Registration *, 1>> ByKey;
+  std::vector<const Registration *> OfOtherTensors;
   /// The user's modules whose constructors were given each object.
   llvm::DenseMap<ObjectId, SmallVector<SourceKey, 1>> LentTo;
 };

@@ -1,4 +1,5 @@
 #include "facts/module/Rebindings.h"
+#include "facts/Syntax.h"
 
 namespace clang::nntidy::facts {
 namespace {
@@ -18,6 +19,7 @@ private:
                          ObjectId New) const;
   bool recomputes(const Trace &In, const Write &By) const;
   void readAssignments(const Trace &In, CellId Id);
+  void judgeTargets();
   void readReplacement(const Trace &In, const Registration &Call);
   void add(Rebinding::Cause How, const FieldDecl *Field, const FieldDecl *Part,
            const Expr *Site, const Registration *Call);
@@ -78,6 +80,8 @@ bool Finder::isOutsideRegistry(const Trace &In, const Cell &Member,
   const FieldDecl *Home = In.homeOf(New);
   const bool Borrowed =
       Value.Home ? &In.Memory.cell(*Value.Home) != &Member : Home != nullptr;
+  if (!Borrowed)
+    return false;
   const bool Replaces = llvm::any_of(In.Registrations, [&](const auto &Call) {
     return llvm::is_contained(Call.Objects, New) &&
            (Call.How == api::Operation::ReplaceModule ||
@@ -88,7 +92,7 @@ bool Finder::isOutsideRegistry(const Trace &In, const Cell &Member,
     return &In.Memory.cell(Other) != &Member &&
            intersect(In.Memory.load(Other), By.Replaced);
   });
-  return Borrowed && !Replaces && !Traded;
+  return !Replaces && !Traded;
 }
 
 /// Whether \p By computes a weight, for one forward pass, from other
@@ -109,6 +113,22 @@ bool Finder::recomputes(const Trace &In, const Write &By) const {
          });
 }
 
+/// Whether a branch that excludes \p By registers the member's first value, as
+/// in `if (tied) b = a; else b = register_module("b", ...);`.
+static bool isAlternative(const Trace &In, const Cell &Member,
+                          const Write &By) {
+  return llvm::any_of(Member.Content, [&](WriteId Id) {
+    const Write &Other = In.Memory.write(Id);
+    return &Other != &By && !intersect(Other.Objects, By.Replaced) &&
+           anyCall(Other.Site, [](const api::Call &C) {
+             return llvm::is_contained({api::Operation::RegisterModule,
+                                        api::Operation::RegisterParameter,
+                                        api::Operation::RegisterBuffer},
+                                       api::operationOf(C));
+           });
+  });
+}
+
 void Finder::readAssignments(const Trace &In, CellId Id) {
   const Cell &Member = In.Memory.cell(Id);
   if (!Member.Owner || In[*Member.Owner].Kind != Sort::Module)
@@ -120,9 +140,11 @@ void Finder::readAssignments(const Trace &In, CellId Id) {
     });
     const Ids New = In.leaves(By.Objects);
     if (Old == By.Replaced.end() || New.empty() || !By.Site ||
-        !llvm::all_of(New, [&](ObjectId Held) {
-          return isOutsideRegistry(In, Member, By, Held);
-        }))
+        !llvm::all_of(New,
+                      [&](ObjectId Held) {
+                        return isOutsideRegistry(In, Member, By, Held);
+                      }) ||
+        isAlternative(In, Member, By))
       continue;
     if (In[*Old].Kind == Sort::Module &&
         (State.heldBy(In, *Old) | State.heldBy(In, New.front())) ==
@@ -156,9 +178,9 @@ void Finder::readReplacement(const Trace &In, const Registration &Call) {
     return;
   }
   Ids Replacements;
-  for (const Registration &Other : In.Registrations)
-    if (Other.How == Call.How && Other.Key == Call.Key)
-      unite(Replacements, Other.Objects);
+  for (const Registration *Other : In.ByKey.lookup(Call.Key.value_or("")))
+    if (Other->How == Call.How)
+      unite(Replacements, Other->Objects);
   api::anyInHierarchy(In[Owner].Class, [&](const CXXRecordDecl *Class) {
     if (!Class->hasDefinition())
       return false;
@@ -176,6 +198,33 @@ void Finder::readReplacement(const Trace &In, const Registration &Call) {
     }
     return false;
   });
+}
+
+void Finder::judgeTargets() {
+  llvm::DenseSet<SourceLocation> OverUnregistered;
+  for (const Trace &In : All.traces())
+    for (const WriteId Id : llvm::seq(In.Memory.writeCount()))
+      if (const Write &By = In.Memory.write(Id);
+          By.Site &&
+          (By.Previous.empty() || llvm::any_of(By.Previous, [&](ObjectId Old) {
+             return In[Old].Origin != Birth::Existing &&
+                    (In[Old].Origin == Birth::Empty ||
+                     !In.Registered.contains(Old));
+           })))
+        OverUnregistered.insert(By.Site->getExprLoc());
+  for (Rebinding &Each : Found) {
+    if (Each.How != Rebinding::Cause::Assigned ||
+        OverUnregistered.contains(Each.Site))
+      continue;
+    if (Each.Part) {
+      Each.IsAlwaysRegistered = api::isAlwaysDefined(Each.Part);
+    } else if (const Evidence *About = about(Each.Field);
+               About && About->Call) {
+      Each.IsAlwaysRegistered = !About->MayBeEmpty && !About->EntryVaries &&
+                                !About->ConstructionUnseen;
+      Each.IsBuffer = About->Call->How == api::Operation::RegisterBuffer;
+    }
+  }
 }
 
 std::vector<Rebinding> Finder::find() {
@@ -201,6 +250,7 @@ std::vector<Rebinding> Finder::find() {
                                    : Each.Site.getRawEncoding())
                 .second;
   });
+  judgeTargets();
   return std::move(Found);
 }
 
