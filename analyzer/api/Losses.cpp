@@ -61,6 +61,13 @@ std::optional<Loss> asLoss(const CXXRecordDecl *Layer) {
       .Default(std::nullopt);
 }
 
+bool ranksClasses(const Call &C) {
+  return llvm::is_contained(
+             {"argmax", "topk", "softmax", "log_softmax", "sigmoid"}, C.Name) ||
+         (C.Name == "max" && !C.Arguments.empty() &&
+          kindOf(C.Site->getType()) == TypeKind::Collection);
+}
+
 bool isOtherReduction(const ValueDecl *Name) {
   return Name->getIdentifier() && inTorchNamespace(Name) &&
          llvm::is_contained({"kSum", "kNone", "Sum", "None"}, Name->getName());

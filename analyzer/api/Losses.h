@@ -21,6 +21,9 @@ struct Loss {
 std::optional<Loss> asLoss(const Call &C);
 std::optional<Loss> asLoss(const CXXRecordDecl *Layer);
 
+/// Whether \p C reads its tensor as the scores of classes, as `argmax` does.
+bool ranksClasses(const Call &C);
+
 /// Whether \p Name is a reduction other than the mean.
 bool isOtherReduction(const ValueDecl *Name);
 

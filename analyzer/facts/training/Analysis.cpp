@@ -22,8 +22,12 @@ Analysis::Analysis(const Program &All) : All(All), Holds(All) {
 ForwardSummary Analysis::trace(const FunctionDecl *Definition) {
   // Deeper models are traced from their own start, later.
   constexpr unsigned MaxDepth = 16;
-  if (Depth == MaxDepth)
-    return {};
+  if (Depth == MaxDepth) {
+    All.code().noteLimit(Definition,
+                         "its callers nest models past the limit of " +
+                             Twine(MaxDepth) + " levels");
+    return ForwardSummary::unseen();
+  }
   if (const auto [Known, IsNew] = Summaries.try_emplace(Definition); !IsNew)
     return Known->second;
   const llvm::SaveAndRestore Deeper(Depth, Depth + 1);
@@ -56,8 +60,14 @@ void Analysis::traceAll() {
           !Entered.contains(keyOf(Function)) &&
           (!Called || touchesLibTorch(Function)))
         trace(Function);
+  // A guard at a pass that any caller differentiates would break that caller.
   llvm::erase_if(Facts.WithoutGuard, [&](const WrongPass &Each) {
-    return Differentiated.contains(Each.Site->getExprLoc());
+    return Facts.Differentiated.contains(
+        Code.context().getSourceManager().getExpansionLoc(
+            Each.Site->getExprLoc()));
+  });
+  llvm::erase_if(Facts.RetainedGraphs, [&](const Slip &Each) {
+    return Needed.contains(Each.Site->getExprLoc());
   });
 }
 

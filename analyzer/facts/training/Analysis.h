@@ -17,6 +17,14 @@ struct ForwardSummary {
   bool SetsMode = false;
   /// Where it registers a layer that it builds on first use.
   const Expr *Registers = nullptr;
+  /// Some of it is not visible, and may differentiate.
+  bool IsUnseen = false;
+
+  static ForwardSummary unseen() {
+    ForwardSummary Made;
+    Made.IsUnseen = true;
+    return Made;
+  }
 };
 
 class Analysis {
@@ -33,10 +41,8 @@ public:
   /// Traces \p Definition, once, with nothing known about its arguments.
   ForwardSummary trace(const FunctionDecl *Definition);
 
-  /// A guard at a pass that any caller differentiates would break that caller.
-  void noteDifferentiated(const Expr *Pass) {
-    Differentiated.insert(Pass->getExprLoc());
-  }
+  /// A sum that any caller differentiates needs its graph.
+  void noteNeeded(const Expr *Sum) { Needed.insert(Sum->getExprLoc()); }
 
   /// Traces every function that no other trace has reached.
   void traceAll();
@@ -56,7 +62,7 @@ private:
   api::GradMode Initial = api::GradMode::On;
   llvm::DenseMap<const FunctionDecl *, ForwardSummary> Summaries;
   llvm::DenseSet<SourceKey> Entered, Changed;
-  llvm::DenseSet<SourceLocation> Differentiated;
+  llvm::DenseSet<SourceLocation> Needed;
   unsigned Depth = 0;
 };
 

@@ -106,6 +106,8 @@ void Tracer::followLoss(const api::Loss &Kind, const Expr *Site,
       Every([&](const Node &In) { return In.Activated == Kind.Rejects; }))
     Facts.DoubleActivations.push_back(
         {Site, node(Inputs.front()).ActivatedAt, Kind.Rejects});
+  for (const ObjectId Id : Inputs)
+    node(Id).IsRanked |= Kind.Rejects != api::Activation::None;
   bool IsMean = Options != nullptr;
   forEachStatement(Options, [&](const Stmt *S) {
     if (const auto *Name = dyn_cast<DeclRefExpr>(S))
@@ -154,6 +156,8 @@ Value Tracer::followTensors(const api::Call &C, const Operands &Given,
     return Made;
   }
   noteLateUse(Inputs, C.Site->getExprLoc());
+  for (const ObjectId Id : Subject)
+    node(Id).IsRanked |= api::ranksClasses(C);
   if (How == Operation::InPlace || How == Operation::FillRandom) {
     Ids Others = Inputs;
     llvm::erase_if(
@@ -285,13 +289,16 @@ Tracer::Fates Tracer::fates(const Ids &Survivors) {
   unite(Kept, Lent);
   Ids Acted = Kept;
   unite(Acted, Acting);
-  Ids Metrics;
-  for (const auto &[Id, Each] : Nodes)
+  Ids Metrics, Ranked;
+  for (const auto &[Id, Each] : Nodes) {
     if (Each.IsMetric)
       Metrics.push_back(Id);
+    if (Each.IsRanked)
+      Ranked.push_back(Id);
+  }
   return {Close(BackwardRoots, false, false), Close(BackwardRoots, true, false),
-          Close(Kept, false, false), Close(Acted, true, true),
-          Close(Metrics, true, false)};
+          Close(Kept, false, false),          Close(Acted, true, true),
+          Close(Metrics, true, false),        Close(Ranked, true, true)};
 }
 
 } // namespace clang::nntidy::facts

@@ -67,6 +67,10 @@ bool Tracer::lacksEval(const Pass &Visit, const Fates &Fate) {
 }
 
 bool Tracer::lacksGuard(const Pass &Visit, const Fates &Fate) {
+  // A `forward` that is not visible may differentiate, as one that returns
+  // forces does. A classifier's does not.
+  if (Visit.MayDifferentiate && !anyIn(Visit.Results, Fate.Ranked))
+    return false;
   return Visit.Gradients == api::GradMode::On && !Visit.Differentiates &&
          !Visit.DetachedAtOnce && !Visit.OnTrainable &&
          llvm::all_of(Visit.Modes,
@@ -137,6 +141,15 @@ bool Tracer::judgePasses(const Fates &Fate) {
   const auto LoopOf = [&](const Pass &Visit) {
     return Visit.In ? Loops[*Visit.In].Site : nullptr;
   };
+  const auto PlaceOf = [&](const Expr *Site) {
+    return Code.context().getSourceManager().getExpansionLoc(
+        Site->getExprLoc());
+  };
+  for (const ObjectId Id : Fate.Differentiated)
+    if (const Expr *Site = Memory.object(Id).Site;
+        Site && node(Id).State != Graph::Constant &&
+        node(Id).State != Graph::Cut)
+      Facts.Differentiated.insert(PlaceOf(Site));
   bool AnyLacksGuard = false;
   for (const auto &[Key, All] : Visits) {
     const Pass &First = *All.front();
@@ -148,15 +161,23 @@ bool Tracer::judgePasses(const Fates &Fate) {
       Added.TrainsOn = First.StepsBefore < Updates.size();
       return Added;
     };
-    if (llvm::all_of(All, [&](const Pass *P) { return lacksEval(*P, Fate); }) &&
-        Evaluated.insert({&Memory.object(First.Module), LoopOf(First)}).second)
+    if (!llvm::all_of(All, [&](const Pass *P) { return lacksEval(*P, Fate); }))
+      Facts.NotOnlyEvaluated.insert(First.Where.Site->getExprLoc());
+    else if (Evaluated.insert({&Memory.object(First.Module), LoopOf(First)})
+                 .second)
       Report(Facts.WithoutEval, First.Modes.front());
 
     const bool IsDifferentiated = llvm::any_of(All, [&](const Pass *P) {
       return anyIn(P->Results, Fate.Differentiated);
     });
     if (IsDifferentiated)
-      Whole.noteDifferentiated(First.Where.Site);
+      Facts.Differentiated.insert(PlaceOf(First.Where.Site));
+    else
+      Facts.NotOnlyTrained.insert(First.Where.Site->getExprLoc());
+    if (llvm::any_of(All, [&](const Pass *P) {
+          return anyIn(P->Results, Fate.KeptAttached);
+        }))
+      Facts.KeptAttached.insert(PlaceOf(First.Where.Site));
     if (!IsDifferentiated && lacksGuard(First, Fate)) {
       AnyLacksGuard = true;
       const bool NewScope =

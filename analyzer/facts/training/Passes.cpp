@@ -149,9 +149,10 @@ ForwardSummary Tracer::summaryOf(const api::Call &C, ObjectId Module) {
     api::Call Direct = C;
     Direct.Callee = Forward;
     Direct.Virtual = Forward && cast<CXXMethodDecl>(Forward)->isVirtual();
+    const FunctionDecl *Override = overrideFor(Direct, {Module});
     const FunctionDecl *Definition =
-        Forward ? Code.definitionOf(Direct) : nullptr;
-    return Definition ? Whole.trace(Definition) : ForwardSummary();
+        Override ? Code.definitionOf(Override) : Code.definitionOf(Direct);
+    return Definition ? Whole.trace(Definition) : ForwardSummary::unseen();
   }
   const auto Built = Whole.builtInto(
       Each.Origin == Birth::Existing && Each.Children.empty() ? Each.Source
@@ -170,6 +171,31 @@ ForwardSummary Tracer::summaryOf(const api::Call &C, ObjectId Module) {
              : ForwardSummary();
 }
 
+/// Adds what the user's layers in a container may do.
+void Tracer::addLayers(const Heap &In, ObjectId Container,
+                       ForwardSummary &Into) {
+  llvm::SmallDenseSet<ObjectId, 8> Seen;
+  for (Ids Pending{Container}; !Pending.empty();) {
+    const ObjectId Id = Pending.pop_back_val();
+    const Object &Each = In.object(Id);
+    if (!Each.Class || !Seen.insert(Id).second)
+      continue;
+    if (!Code.isUsers(Each.Class)) {
+      llvm::append_range(Pending, Each.Children);
+      if (&In == &Memory && Each.Origin == Birth::Existing)
+        for (const auto &[Other, Built] : Whole.builtInto(Each.Source))
+          addLayers(Other->Memory, Built, Into);
+    } else if (const FunctionDecl *Forward = api::forwardOf(Each.Class);
+               Forward && Id != Container) {
+      const FunctionDecl *Definition = Code.definitionOf(Forward);
+      const ForwardSummary Layer =
+          Definition ? Whole.trace(Definition) : ForwardSummary::unseen();
+      Into.Differentiates |= Layer.Differentiates;
+      Into.IsUnseen |= Layer.IsUnseen;
+    }
+  }
+}
+
 Value Tracer::runModule(const api::Call &C) {
   const Operands Given = operandsOf(C);
   const Ids Inputs = valuesIn(Operands{{}, Given.Arguments}.objects());
@@ -184,8 +210,10 @@ Value Tracer::runModule(const api::Call &C) {
   Ids Modules = Given.Receiver.Objects;
   llvm::erase_if(Modules,
                  [&](ObjectId Id) { return !isModel(Memory.object(Id)); });
-  const ForwardSummary Does =
+  ForwardSummary Does =
       Modules.size() == 1 ? summaryOf(C, Modules.front()) : ForwardSummary();
+  for (const ObjectId Module : Modules)
+    addLayers(Memory, Module, Does);
   const CXXRecordDecl *Class =
       Modules.size() == 1 ? Memory.object(Modules.front()).Class : nullptr;
   const bool IsFunction =
@@ -218,6 +246,7 @@ Value Tracer::runModule(const api::Call &C) {
     return {Made};
 
   Summary.Differentiates |= Does.Differentiates;
+  Summary.IsUnseen |= Does.IsUnseen;
   for (auto In = CurrentLoop; In; In = Loops[*In].Parent)
     Loops[*In].RunsModule = true;
   for (const ObjectId Module : Modules) {
@@ -259,6 +288,9 @@ Value Tracer::runModule(const api::Call &C) {
          llvm::any_of(LoadedModules,
                       [&](ObjectId Id) { return isWithin(Module, Id); }),
          isFrozen(Module)});
+    Passes.back().Where.IsUnseen =
+        Does.IsUnseen || api::isScriptModule(Memory.object(Module).Class);
+    Passes.back().MayDifferentiate = Does.IsUnseen;
   }
   return {Made};
 }

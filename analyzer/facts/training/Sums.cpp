@@ -166,10 +166,10 @@ void Tracer::noteMeans(const Expr *Sum, const Expr *Total, const Ids &Added) {
 /// Where a pass lacks its guard, that is the cure for what validation keeps.
 void Tracer::judgeSums(const Fates &Fate, bool LacksGuard) {
   // One pass of the loop may differentiate what another leaves.
-  llvm::DenseSet<const Expr *> Needed;
+
   for (const Accumulation &Each : Accumulations)
     if (Fate.Differentiated.contains(Each.Total))
-      Needed.insert(Each.Where.Site);
+      Whole.noteNeeded(Each.Where.Site);
   const auto WasDifferentiated = [&](ObjectId Id) {
     return node(Id).Differentiated ||
            llvm::any_of(node(Id).Sources, [&](ObjectId From) {
@@ -188,8 +188,7 @@ void Tracer::judgeSums(const Fates &Fate, bool LacksGuard) {
            !Fate.KeptAttached.contains(Each.Total) && !LacksGuard;
   };
   for (const Accumulation &Each : Accumulations)
-    if (!Needed.contains(Each.Where.Site) &&
-        llvm::any_of(Each.Added, [&](ObjectId Id) { return Holds(Each, Id); }))
+    if (llvm::any_of(Each.Added, [&](ObjectId Id) { return Holds(Each, Id); }))
       Facts.RetainedGraphs.push_back(Each.Where);
 
   for (const auto &[Site, In] : Items)

@@ -275,6 +275,7 @@ Value Tracer::callUnseen(const api::Call &C, const Operands &Given) {
   noteLateUse(Values, C.Site->getExprLoc());
   for (const ObjectId Id : Values)
     node(Id).Used = true;
+  Summary.IsUnseen |= !Values.empty() && (!C.Callee || Code.isUsers(C.Callee));
   if (!Computes)
     unite(Lent, valuesIn(Reached));
   if (Method && !Method->isConst() && C.Operator != OO_Call)

@@ -41,6 +41,8 @@ private:
     bool IsLoss = false, IsBatchMean = false, IsMetric = false;
     bool IsPinned = false, IsOnHost = false, IsReordered = false;
     bool Dangles = false;
+    /// It is read as the scores of classes.
+    bool IsRanked = false;
     /// `backward()` or `detach()` is called on it, or something else is done.
     bool Differentiated = false, Detached = false, Used = false;
   };
@@ -48,7 +50,7 @@ private:
   /// Sets of objects, each closed over what its members are computed from.
   struct Fates {
     llvm::DenseSet<ObjectId> Differentiated, FeedUpdate, KeptAttached, ActedOn,
-        Scored;
+        Scored, Ranked;
   };
 
   struct Loop {
@@ -79,7 +81,7 @@ private:
     size_t StepsBefore;
     bool PartsDiffer, OnConstants, OnTrainable, Differentiates, Loaded,
         IsFrozen;
-    bool DetachedAtOnce = false;
+    bool DetachedAtOnce = false, MayDifferentiate = false;
   };
 
   /// An optimizer or a scheduler that the run builds.
@@ -122,6 +124,7 @@ private:
   Value call(const api::Call &C) override;
   Value callLibrary(const api::Call &C, Operands &Given) override;
   Value callUnseen(const api::Call &C, const Operands &Given) override;
+  Action followedActions() const override { return ~Action::None; }
   Operands operandsOf(const api::Call &C);
   Ids reachedFrom(const Ids &Objects) const;
   Ids survivors() const;
@@ -157,6 +160,7 @@ private:
   void setMode(const Ids &Modules, api::Mode To, const Expr *Site);
   api::State stateOf(ObjectId Module, unsigned Depth = 0);
   ForwardSummary summaryOf(const api::Call &C, ObjectId Module);
+  void addLayers(const Heap &In, ObjectId Container, ForwardSummary &Into);
   Value runModule(const api::Call &C);
 
   // PassVerdicts.cpp

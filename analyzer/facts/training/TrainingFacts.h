@@ -3,6 +3,7 @@
 
 #include "api/Losses.h"
 #include "facts/update/UpdateFacts.h"
+#include <set>
 
 namespace clang::nntidy::facts {
 
@@ -18,6 +19,8 @@ struct WrongPass {
   SourceLocation Loop = {};
   /// The model is updated again later.
   bool TrainsOn = false;
+  /// Not all of the `forward` is visible.
+  bool IsUnseen = false;
 };
 
 /// A fault at one expression, with the place that explains it.
@@ -41,6 +44,11 @@ struct AsyncAccess {
 
 struct TrainingFacts {
   std::vector<WrongPass> WithoutEval, WithoutTrain, WithoutGuard;
+  /// Where any trace computes a tensor that is differentiated, and where it
+  /// runs a model whose result outlives the trace with its graph.
+  std::set<SourceLocation> Differentiated, KeptAttached;
+  /// The forward passes that some trace runs for another purpose.
+  llvm::DenseSet<SourceLocation> NotOnlyEvaluated, NotOnlyTrained;
   /// The `backward()`, and where the graph was cut.
   std::vector<Slip> BackwardWithoutGraph;
   /// The loss that is kept, the loop, and what keeps it.
