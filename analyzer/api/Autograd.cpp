@@ -92,6 +92,13 @@ bool endsGraph(const Call &C) {
           llvm::any_of(C.Arguments, namesIntegers));
 }
 
+bool mayMakeIntegers(const Call &C) {
+  return endsGraph(C) ||
+         llvm::is_contained({"tensor", "arange", "full", "randint", "randperm"},
+                            C.Name) ||
+         C.Name.ends_with("_indices");
+}
+
 bool isScriptModule(const CXXRecordDecl *Class) {
   return derivesFrom(Class, "jit", "Module");
 }

@@ -30,6 +30,9 @@ bool takesGradient(const Call &C);
 /// Whether the result of a tensor operation never has a graph.
 bool endsGraph(const Call &C);
 
+/// Whether \p C may give integers or booleans though no dtype asks for them.
+bool mayMakeIntegers(const Call &C);
+
 /// Whether it compares values, as an accuracy does.
 bool compares(const Call &C);
 

@@ -3,7 +3,6 @@
 #include "api/Types.h"
 #include "facts/Walk.h"
 #include "clang/Lex/Lexer.h"
-#include "llvm/ADT/StringSet.h"
 
 namespace clang::nntidy::checks {
 
@@ -13,6 +12,16 @@ static bool endsLine(char C) { return C == '\n' || C == '\r'; }
 Fix::Fix(const facts::UserCode &Code, const Twine &Title)
     : Code(&Code), Sources(&Code.context().getSourceManager()),
       Title(Title.str()) {}
+
+Fix &Fix::refuseIfConditional(const NamedDecl *Member) {
+  Possible &=
+      !Code->conditionals().mention(Member->getName(), Member->getLocation()) &&
+      llvm::none_of(Hints, [&](const FixItHint &Hint) {
+        return Code->conditionals().mention(Member->getName(),
+                                            Hint.RemoveRange.getBegin());
+      });
+  return *this;
+}
 
 Fix &Fix::refuse() {
   Possible = false;
@@ -31,9 +40,12 @@ bool Fix::canEdit(const facts::Path &At) {
 }
 
 void Fix::edit(SourceLocation Begin, SourceLocation End, const Twine &Text) {
-  if (canEdit(Begin) && canEdit(End))
-    Hints.push_back(FixItHint::CreateReplacement(
-        CharSourceRange::getCharRange(Begin, End), Text.str()));
+  if (!canEdit(Begin) || !canEdit(End))
+    return;
+  if (const FunctionDecl *Function = Code->bodies().functionAt(Begin))
+    Possible &= !Code->conditionals().within(Function->getSourceRange());
+  Hints.push_back(FixItHint::CreateReplacement(
+      CharSourceRange::getCharRange(Begin, End), Text.str()));
 }
 
 /// The part of its line before \p Location.
@@ -56,7 +68,9 @@ StringRef Fix::lineEnd(SourceLocation Location) const {
   const StringRef Text = Sources->getBufferData(
       Sources->getFileID(Sources->getExpansionLoc(Location)));
   const StringRef Rest = after(Location);
-  return (Rest.contains('\n') ? Rest : Text).detectEOL();
+  const StringRef From = Rest.contains('\n') ? Rest : Text;
+  return From.contains('\n') ? From.take_front(From.find('\n') + 1).detectEOL()
+                             : From.detectEOL();
 }
 
 /// One level of indentation, as the lines of the two places show it.
@@ -128,6 +142,10 @@ std::string Fix::accessOf(const Expr *Member) {
 
 std::string Fix::callOn(const Expr *Object) {
   const Expr *E = Object->IgnoreImplicit();
+  facts::forEachStatement(E, [&](const Stmt *S) {
+    const auto *Operator = dyn_cast<UnaryOperator>(S);
+    Possible &= !Operator || !Operator->isIncrementDecrementOp();
+  });
   if (const std::optional<api::Call> C = api::asCall(E);
       C && C->Operator == OO_Arrow)
     return (textOf(C->Receiver) + "->").str();
@@ -284,20 +302,6 @@ Fix::Lines Fix::statementAt(const facts::Path &At) {
               .str()};
 }
 
-Fix &Fix::addToClass(const CXXRecordDecl *Class, const std::string &Line) {
-  const SourceRange Braces = Class->getBraceRange();
-  if (!canEdit(Braces.getBegin()))
-    return *this;
-  const SourceLocation Open = Braces.getBegin().getLocWithOffset(1);
-  const SourceLocation LineEnd = endOfLine(Open);
-  const SourceLocation Member =
-      Class->field_empty() ? Open : Class->field_begin()->getLocation();
-  const std::string Indent =
-      indentAt(Class->getLocation()).str() + step(Member, Class->getLocation());
-  return insert(LineEnd.isValid() ? LineEnd : Open,
-                layOut({Line}, LineEnd, Indent, ""));
-}
-
 Fix &Fix::addToConstructor(const CXXRecordDecl *Class,
                            const FunctionDecl *Constructor, Position Where,
                            const Lines &New) {
@@ -305,6 +309,12 @@ Fix &Fix::addToConstructor(const CXXRecordDecl *Class,
       Constructor && !Constructor->isDefaulted() ? Constructor->getBody()
                                                  : nullptr);
   if (Body && !Body->body_empty()) {
+    if (Where == End && Body->size() > 1 &&
+        Code->bodies().jumpsOut(Body->body_front(), *(Body->body_end() - 2)))
+      return refuse();
+    if (Where == End && !isa<ReturnStmt>(Body->body_back()) &&
+        Code->bodies().jumpsOut(Body->body_back(), Body->body_back()))
+      return refuse();
     const Stmt *Edge = Where == Start ? Body->body_front() : Body->body_back();
     const facts::Path At = facts::Path(*Code, Edge->getBeginLoc()).within(Body);
     return Where == Start || isa<ReturnStmt>(Edge) ? addBefore(At, New)
@@ -346,7 +356,8 @@ Fix &Fix::addToConstructor(const CXXRecordDecl *Class,
     return *this;
   }
   if (Class->hasUserDeclaredConstructor() || Class->hasInheritedConstructor() ||
-      !Class->getIdentifier())
+      !Class->getIdentifier() ||
+      Code->conditionals().within(Class->getBraceRange()))
     return refuse();
   AccessSpecifier Access = Class->isClass() ? AS_private : AS_public;
   for (const Decl *D : Class->decls())
@@ -360,18 +371,10 @@ Fix &Fix::addToConstructor(const CXXRecordDecl *Class,
           Block + layOut({"}"}, Declared, Outer, ""));
 }
 
-std::string unusedName(const FunctionDecl *Function, StringRef Name) {
-  llvm::StringSet<> Taken;
-  for (const ParmVarDecl *Parameter : Function->parameters())
-    Taken.insert(Parameter->getName());
-  facts::forEachStatement(Function, [&](const Stmt *S) {
-    if (const auto *Declarations = dyn_cast<DeclStmt>(S))
-      for (const Decl *D : Declarations->decls())
-        if (const auto *Named = dyn_cast<NamedDecl>(D))
-          Taken.insert(Named->getNameAsString());
-  });
+std::string Fix::unusedName(const FunctionDecl *Function,
+                            StringRef Name) const {
   std::string Free = Name.str();
-  for (unsigned Number = 2; Taken.contains(Free); ++Number)
+  for (unsigned Number = 2; Code->bodies().declares(Function, Free); ++Number)
     Free = (Name + Twine(Number)).str();
   return Free;
 }

@@ -6,7 +6,8 @@
 
 namespace clang::nntidy::checks {
 
-/// A fix is whole or absent: one edit in a macro or a library drops them all.
+/// A fix is whole or absent: one edit in a macro, in a library or in a function
+/// with an `#if` drops them all.
 class Fix {
 public:
   /// Statements, where each leading tab is a level of nesting.
@@ -21,6 +22,13 @@ public:
 
   /// Drops the fix.
   Fix &refuse();
+
+  /// Drops it if a branch of an `#if` names \p Member, in its own file or in
+  /// one that has been edited.
+  Fix &refuseIfConditional(const NamedDecl *Member);
+
+  /// \p Name, with a number if \p Function has a variable of that name.
+  std::string unusedName(const FunctionDecl *Function, StringRef Name) const;
 
   /// Text that comes out of a macro drops the fix.
   StringRef textOf(const Stmt *S);
@@ -52,13 +60,11 @@ public:
 
   enum Position { Start, End };
 
-  /// Gives \p Class a constructor if \p Constructor is null.
+  /// Gives \p Class a constructor if \p Constructor is null. An early return
+  /// drops a fix at the end.
   Fix &addToConstructor(const CXXRecordDecl *Class,
                         const FunctionDecl *Constructor, Position Where,
                         const Lines &New);
-
-  /// Adds a first declaration to the class.
-  Fix &addToClass(const CXXRecordDecl *Class, const std::string &Line);
 
 private:
   bool canEdit(SourceLocation Location);
@@ -87,8 +93,5 @@ private:
   SmallVector<FixItHint, 2> Hints;
   bool Possible = true;
 };
-
-/// \p Name, with a number if \p Function has a variable of that name.
-std::string unusedName(const FunctionDecl *Function, StringRef Name);
 
 } // namespace clang::nntidy::checks

@@ -29,21 +29,23 @@ class RegistrationCallCheck : public TorchCheck {
                                            {Call.str()});
       break;
     case Cause::Twice:
-      if (C.Other.isValid() && Way.function() == pathTo(C.Other).function())
+      if (C.Other.isValid() && Way.holder() == pathTo(C.Other).holder() &&
+          Way.statement() &&
+          !code().bodies().jumpsOut(pathTo(C.Other).statement(),
+                                    Way.statement()))
         Edit.remove(pathTo(C.Other));
       break;
     case Cause::TooEarly:
       if (const facts::Path Fill = pathTo(C.Other).within(Way.holder());
           C.Other.isValid() && Fill.statement() &&
-          isa<CompoundStmt>(Way.holder()))
+          isa<CompoundStmt>(Way.holder()) &&
+          !code().bodies().jumpsOut(
+              Way.statement(), cast<CompoundStmt>(Way.holder())->body_back()))
         Edit.remove(Way).addAfter(
             Fill.sibling(cast<CompoundStmt>(Way.holder())->body_back()),
             {Call.str()});
       break;
     case Cause::Unmarked:
-      Edit = fix("mark the class, and then run 'nntidy gen'");
-      Edit.addToClass(C.Class,
-                      ("NNTIDY_MODULE(" + C.Class->getName() + ");").str());
       break;
     }
     return Edit;
@@ -80,6 +82,8 @@ class RegistrationCallCheck : public TorchCheck {
                      "register_members(); its own members will not be "
                      "registered")
             << quoted(C.Class);
+        note(C.Class->getLocation(),
+             "mark the class, and then run 'nntidy gen'");
         break;
       }
       offer(mend(C));

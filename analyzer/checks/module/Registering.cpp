@@ -3,6 +3,7 @@
 #include "api/Marks.h"
 #include "api/Operations.h"
 #include "api/Shapes.h"
+#include "facts/module/Faults.h"
 
 namespace clang::nntidy::checks {
 
@@ -144,6 +145,38 @@ bool Writer::write(const std::string &Owner, const std::string &Key,
   });
 }
 
+/// Whether \p Test is `!member`, `member.is_empty()`, `!member.defined()` or a
+/// comparison with null.
+static bool testsEmpty(const Expr *Test, const FieldDecl *Member,
+                       bool Negated = false) {
+  const auto IsMember = [&](const Expr *E) {
+    return facts::declarationIn(E) &&
+           facts::keyOf(facts::declarationIn(E)) == facts::keyOf(Member);
+  };
+  Test = api::unwrap(Test);
+  if (const auto *Not = dyn_cast<UnaryOperator>(Test))
+    return Not->getOpcode() == UO_LNot &&
+           testsEmpty(Not->getSubExpr(), Member, !Negated);
+  const std::optional<api::Call> C = api::asCall(Test);
+  if (!C || !IsMember(C->subject()))
+    return false;
+  if (C->Operator == OO_EqualEqual)
+    return !Negated &&
+           api::unwrap(C->Arguments.back())->getType()->isNullPtrType();
+  return C->Name == "is_empty"
+             ? !Negated
+             : Negated && (api::testsForEmpty(*C) || C->Name == "defined");
+}
+
+static bool runsOnlyIfEmpty(const facts::Path &Assignment,
+                            const FieldDecl *Member) {
+  const facts::Path Around = Assignment.outer();
+  const auto *If = dyn_cast_or_null<IfStmt>(Around.statement());
+  return If && If->getCond() &&
+         llvm::is_contained(Assignment.nodes(), If->getThen()) &&
+         testsEmpty(If->getCond(), Member);
+}
+
 Fix registerMember(const facts::UserCode &Code, const facts::Member &Member) {
   const FieldDecl *Field = Member.Field;
   const auto *Class = cast<CXXRecordDecl>(Field->getParent());
@@ -166,9 +199,8 @@ Fix registerMember(const facts::UserCode &Code, const facts::Member &Member) {
     const bool IsTemplate =
         Owner->isDependentContext() || Owner->getTemplateInstantiationPattern();
     const std::string Value =
-        (IsTemplate ||
-                 (Method && Method->hasBody() &&
-                  unusedName(Method, Field->getName()) != Field->getName())
+        (IsTemplate || (Method && Method->hasBody() &&
+                        Code.bodies().declares(Method, Field->getName()))
              ? "this->"
              : "") +
         Field->getName().str();
@@ -191,14 +223,18 @@ Fix registerMember(const facts::UserCode &Code, const facts::Member &Member) {
                           Value, Field->getType(), 0))
       return Edit.refuse();
     if (Where.Assignment) {
-      // A second call would find the name taken, so the method must be one that
-      // sets up.
+      // A second call would find the name taken.
       if (!Method || Method->isConst() || IsContainer ||
-          Member.Completions.size() > 1 ||
-          (api::isForward(Method) && Later.holder() == Method->getBody()))
+          Member.Completions.size() > 1 || !runsOnlyIfEmpty(Later, Field))
         return Edit.refuse();
       Edit.addAfter(Later, Statements.Lines);
     } else if (Where.After) {
+      const Stmt *First =
+          Where.From ? Where.From : *Where.In->getBody()->child_begin();
+      if (Code.bodies().jumpsOut(First, Where.After) ||
+          (api::isReset(Where.In) &&
+           (!api::clonesByReset(Owner) || facts::isResetAgain(Code, Owner))))
+        return Edit.refuse();
       Edit.addAfter(facts::Path(Code, Where.After->getBeginLoc())
                         .within(Where.In->getBody()),
                     Statements.Lines);
@@ -208,7 +244,7 @@ Fix registerMember(const facts::UserCode &Code, const facts::Member &Member) {
       Edit.addToConstructor(Class, Where.In, Fix::Start, Statements.Lines);
     }
   }
-  return Edit;
+  return Edit.refuseIfConditional(Field);
 }
 
 SourceLocation placeOf(const facts::Member &Member) {

@@ -1,6 +1,5 @@
-#include "api/Marks.h"
-#include "api/Shapes.h"
 #include "checks/TorchCheck.h"
+#include "checks/module/Rebinding.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -15,47 +14,6 @@ class StaleMemberCheck : public TorchCheck {
       return R.Part ? "the layer's " + quoted(R.Part) : "the module";
     return (R.Part ? quoted(R.Part) + " of " : "") + "member " +
            quoted(R.Field) + " of " + quoted(R.Field->getParent());
-  }
-
-  Fix mend(const facts::Rebinding &R) const {
-    const facts::Path Way = pathTo(R.Site);
-    const std::optional<api::Call> C = Way.call();
-    const auto *Whole = dyn_cast_or_null<Expr>(Way.statement());
-    if (!C || !C->Receiver || !Whole || api::unwrap(Whole) != C->Site)
-      return fix("");
-    if (R.How == Cause::ReplacedOutside) {
-      Fix Keep = fix("keep what replace_module() returns");
-      if (R.Key && R.Field)
-        Keep.insert(C->Site->getBeginLoc(),
-                    Keep.accessOf(C->Site->getCallee()) + R.Field->getName() +
-                        " = ");
-      return Keep;
-    }
-    if (C->Operator != OO_Equal)
-      return fix("");
-    const Expr *Value = C->Arguments.front();
-    if (api::kindOf(C->Receiver->getType()) == api::TypeKind::Tensor) {
-      Fix Write = fix("write into the registered tensor with set_data()");
-      if (!isa<UnaryOperator>(C->Receiver) &&
-          !Write.textOf(C->Receiver).starts_with("*"))
-        Write.replaceBetween(C->Receiver, Value, ".set_data(")
-            .append(Value, ")");
-      return Write;
-    }
-    Fix Replace =
-        fix("put the new module into the registry with replace_module()");
-    if (R.Key && facts::declarationIn(C->Receiver) &&
-        api::shapeOf(C->Receiver->getType()).Depth == 0 &&
-        api::kindOf(Value->IgnoreUnlessSpelledInSource()->getType()) ==
-            api::TypeKind::Handle &&
-        api::kindOf(api::pointee(C->Receiver->getType())) ==
-            api::TypeKind::Module)
-      Replace
-          .insert(Value->getBeginLoc(), Replace.accessOf(C->Receiver) +
-                                            "replace_module(" +
-                                            api::stringLiteral(*R.Key) + ", ")
-          .append(Value, ")");
-    return Replace;
   }
 
   void checkUnit(facts::Unit &Facts) override {
@@ -85,7 +43,7 @@ class StaleMemberCheck : public TorchCheck {
       if (R.Field)
         note(R.Site, There);
       note(R.Registration, "it is registered here");
-      offer(mend(R));
+      offer(mendRebinding(code(), R));
     }
   }
 };
