@@ -23,8 +23,7 @@ class MissingZeroGradCheck : public TorchCheck {
           note(S.EarlierStep, "this earlier step has already used them");
         note(S.Loop, "the next pass of this loop starts with no zero_grad() "
                      "since the last step");
-        offer(clearAfter(fix("clear the gradients after the step"),
-                         pathTo(S.EarlierStep.Site)));
+        offer(addClearing(code(), S));
       }
     for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
       for (const facts::EagerStep &S : Optimizer.EagerSteps) {

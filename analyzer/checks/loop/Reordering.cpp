@@ -1,16 +1,12 @@
 #include "checks/loop/Reordering.h"
 
-#include "api/Operations.h"
 #include "facts/Walk.h"
 
 namespace clang::nntidy::checks {
 
 using facts::Path;
 
-static bool does(const Stmt *S, api::Operation What) {
-  return facts::anyCall(
-      S, [&](const api::Call &C) { return api::operationOf(C) == What; });
-}
+using facts::Action;
 
 /// Whether the statement is the call alone, and can therefore move.
 static bool isWholeStatement(const Path &Call) {
@@ -52,69 +48,180 @@ static Path pathIn(const facts::UserCode &Code, const FunctionDecl *Function,
              : Path(Code, At.Via);
 }
 
-Fix clearAfter(Fix Edit, const Path &Step) {
-  const std::optional<api::Call> C = Step.call();
+static bool precedes(const Stmt *A, const Stmt *B) {
+  return A->getBeginLoc() < B->getBeginLoc();
+}
+
+/// Whether anything but the way from `backward()` to the step may read the
+/// gradients, or add to them. If so, they must not be cleared after the step.
+static bool gradientsLiveOn(const facts::UserCode &Code,
+                            const facts::StepFacts &Step,
+                            const facts::Moment &Last) {
+  const FunctionDecl *Stepper = Path(Code, Last.Site).function();
+  const FunctionDecl *Caller = Path(Code, Last.Via).function();
+  bool Found = false;
+  for (const FunctionDecl *Function : {Stepper, Caller}) {
+    const Path To = Function ? pathIn(Code, Function, Last) : Path(Code, {});
+    if (!To.statement())
+      continue;
+    const Path From = pathIn(Code, Function, Step.Backward);
+    const Stmt *First = From.function() == Function && From.statement() &&
+                                precedes(From.statement(), To.statement())
+                            ? From.statement()
+                            : To.statement();
+    const auto *Loop = llvm::find_if(To.nodes(), facts::isLoop);
+    const SourceRange Repeated =
+        (Loop == To.nodes().end() ? Function->getBody() : *Loop)
+            ->getSourceRange();
+    facts::forEachStatement(Function->getBody(), [&](const Stmt *S) {
+      const SourceRange Own = S->getSourceRange();
+      const SourceLocation At =
+          Code.context().getSourceManager().getExpansionLoc(Own.getBegin());
+      if (Found || !isa<CallExpr>(S) ||
+          (First->getBeginLoc() <= At && At <= To.statement()->getEndLoc()))
+        return;
+      if (Repeated.fullyContains(At))
+        Found = Code.may(S, Action::ReadsGradients | Action::Differentiates |
+                                Action::Unseen);
+      else if (Repeated.getEnd() < At)
+        Found = Code.may(S, Action::ReadsGradients);
+    });
+  }
+  // A caller further up may read them too.
+  const FunctionDecl *Top = Caller ? Caller : Stepper;
+  return Found ||
+         (Top && Code.hasCaller(Top) &&
+          llvm::any_of(Code.functions(), [&](const FunctionDecl *Other) {
+            return Code.may(Other, Action::ReadsGradients) &&
+                   !Code.may(Top, Action::ReadsGradients) &&
+                   llvm::is_contained(Code.actions().calledBy(Other->getBody()),
+                                      Top);
+          }));
+}
+
+/// The first statement that computes gradients for \p Step, if each step has
+/// its own: both stand in the block of \p Beside, and nothing skips from one
+/// past the other.
+static Path startOfGradients(const facts::UserCode &Code,
+                             const facts::StepFacts &Step, const Path &Beside) {
+  const auto *Block = dyn_cast_or_null<CompoundStmt>(Beside.holder());
+  const Path None(Code, {});
+  if (!Block)
+    return None;
+  const Path Stepping = pathIn(Code, Beside.function(), Step.Step);
+  const Path Backward =
+      pathIn(Code, Beside.function(), Step.Backward).within(Block);
+  if (Stepping.holder() != Block || !Backward.statement() ||
+      !precedes(Backward.statement(), Stepping.statement()))
+    return None;
+  // Starting at the first also keeps out what another optimizer's passes leave.
+  const Stmt *First = Backward.statement();
+  bool FollowsUpdate = false;
+  for (const Stmt *Each : llvm::reverse(llvm::make_range(
+           Block->body_begin(), llvm::find(Block->body(), First)))) {
+    FollowsUpdate = Code.may(Each, Action::Updates);
+    if (FollowsUpdate)
+      break;
+    if (Code.may(Each, Action::Differentiates))
+      First = Each;
+  }
+  // Gradients from outside a branch, or from a caller, may be meant for it too.
+  const bool IsWhole =
+      FollowsUpdate || facts::isLoop(Backward.outer().statement()) ||
+      (Block == Beside.function()->getBody() && !Step.Step.Via.isValid());
+  return IsWhole && !Code.bodies().jumpsOut(First, Stepping.statement())
+             ? Beside.sibling(First)
+             : None;
+}
+
+Fix addClearing(const facts::UserCode &Code, const facts::StepFacts &Step) {
+  const bool After = !gradientsLiveOn(Code, Step, Step.EarlierStep);
+  Fix Edit(Code, After ? "clear the gradients after the step"
+                       : "clear the gradients before backward()");
+  const Path Stepping(Code, After ? Step.EarlierStep.Site : Step.Step.Site);
+  const std::optional<api::Call> C = Stepping.call();
   // A closure computes the gradients, and must clear them itself.
-  if (!C || !C->Receiver || !isWholeStatement(Step) ||
+  if (!C || !C->Receiver || !isWholeStatement(Stepping) ||
       llvm::any_of(C->Arguments,
                    [](const Expr *E) { return !E->isDefaultArgument(); }))
-    return Edit.refuse();
-  return Edit.addAfter(Step, {Edit.callOn(C->Receiver) + "zero_grad();"});
+    return Edit;
+  const Fix::Lines Call{Edit.callOn(C->Receiver) + "zero_grad();"};
+  if (After)
+    return Edit.addAfter(Stepping, Call);
+  const Path Start = startOfGradients(Code, Step, Stepping);
+  return Start.statement() && fitsAt(C->Receiver, Start)
+             ? Edit.addBefore(Start, Call)
+             : Edit;
+}
+
+/// Whether a variable that the statement at \p From names is assigned between
+/// the two places.
+static bool changesOnTheWay(const Path &From, const Path &To) {
+  llvm::SmallPtrSet<const ValueDecl *, 4> Named;
+  facts::forEachStatement(From.statement(), [&](const Stmt *S) {
+    if (const ValueDecl *Name = facts::declarationIn(dyn_cast<Expr>(S)))
+      Named.insert(Name);
+  });
+  const auto [Begin, End] = std::minmax(
+      {From.statement()->getBeginLoc(), To.statement()->getBeginLoc()});
+  bool Changes = false;
+  facts::forEachStatement(From.holder(), [&](const Stmt *S) {
+    const Expr *Target = nullptr;
+    if (const auto *Binary = dyn_cast<BinaryOperator>(S);
+        Binary && Binary->isAssignmentOp())
+      Target = Binary->getLHS();
+    else if (const auto *Unary = dyn_cast<UnaryOperator>(S);
+             Unary && Unary->isIncrementDecrementOp())
+      Target = Unary->getSubExpr();
+    else if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(S);
+             Call && Call->isAssignmentOp())
+      Target = Call->getArg(0);
+    Changes |= Target && Begin < S->getBeginLoc() && S->getBeginLoc() < End &&
+               Named.contains(facts::declarationIn(Target));
+  });
+  return Changes;
+}
+
+/// A statement moves only within its block, so that it keeps its conditions.
+static Fix move(Fix Edit, const Path &From, const Path &To, Side Where) {
+  if (!isWholeStatement(From) || !isa<CompoundStmt>(From.holder()) ||
+      !To.within(From.holder()).statement() ||
+      (Where == Side::After && isa<ReturnStmt>(To.statement())) ||
+      !fitsAt(From.statement(), To) || changesOnTheWay(From, To))
+    return Edit;
+  const Fix::Lines Text = Edit.statementAt(From);
+  return (Where == Side::After ? Edit.addAfter(To, Text)
+                               : Edit.addBefore(To, Text))
+      .remove(From);
 }
 
 Fix moveClearing(const facts::UserCode &Code, const facts::StepFacts &Step) {
   const Path Clearing(Code, Step.Clearing.Site);
-  Fix Earlier(Code, "clear the gradients before backward()");
-  if (!isWholeStatement(Clearing))
-    return Earlier;
-  // Beside its backward passes it goes before the first, which also keeps out
-  // what another optimizer's passes leave. Where they accumulate, it must not.
-  const Path Backward = pathIn(Code, Clearing.function(), Step.Backward)
-                            .within(Clearing.holder());
-  if (const auto *Block = dyn_cast<CompoundStmt>(Clearing.holder());
-      Block && Backward.statement()) {
-    const Stmt *First = Backward.statement();
-    for (const auto *Each = llvm::find(Block->body(), First);
-         Each != Block->body_begin() &&
-         !does(*(Each - 1), api::Operation::StepOptimizer) &&
-         !does(*(Each - 1), api::Operation::ClearOptimizer);
-         --Each)
-      if (does(*(Each - 1), api::Operation::Backward))
-        First = *(Each - 1);
-    if (const Path Target = Clearing.sibling(First);
-        First->getBeginLoc() < Clearing.statement()->getBeginLoc() &&
-        fitsAt(Clearing.statement(), Target))
-      return Earlier.addBefore(Target, Earlier.statementAt(Clearing))
-          .remove(Clearing);
-  }
+  if (const Path Start = startOfGradients(Code, Step, Clearing);
+      Start.statement())
+    return move({Code, "clear the gradients before backward()"}, Clearing,
+                Start, Side::Before);
   Fix Later(Code, "clear the gradients after the step");
   const Path Stepping(Code, Step.Step.Site);
-  if (Stepping.function() == Clearing.function())
-    return moveBeside(Later, Code, Step.Clearing, Step.Step, Side::After);
-  return clearAfter(Later.remove(Clearing), Stepping);
+  if (!isWholeStatement(Stepping) || gradientsLiveOn(Code, Step, Step.Step))
+    return Later;
+  return move(Later, Clearing, Stepping, Side::After);
 }
 
 Fix moveBeside(Fix Edit, const facts::UserCode &Code,
                const facts::Moment &Moved, const facts::Moment &Anchor,
                Side Where) {
   const Path From(Code, Moved.Site);
-  Path To = pathIn(Code, From.function(), Anchor);
-  if (!isWholeStatement(From) || To.function() != From.function())
+  const Path To = pathIn(Code, From.function(), Anchor);
+  const Path Level = To.within(From.holder());
+  if (!Level.statement() ||
+      // The call that leads to the step may run `backward()` first.
+      (Where == Side::Before &&
+       Code.may(To.statement(), Action::Differentiates | Action::Unseen)) ||
+      (Where == Side::After &&
+       Code.bodies().jumpsOut(From.statement(), Level.statement())))
     return Edit;
-  // What ran once an epoch must not come to run once a batch.
-  if (const Path Level = To.within(From.holder());
-      Where == Side::After && Level.statement() &&
-      llvm::any_of(To.nodes().drop_front(Level.nodes().size() - 1),
-                   facts::isLoop))
-    To = Level;
-  if (!To.statement() || isa<ReturnStmt>(To.statement()) ||
-      !fitsAt(From.statement(), To) ||
-      (!isa<CompoundStmt>(From.holder()) && From.holder() != To.holder()))
-    return Edit;
-  const Fix::Lines Text = Edit.statementAt(From);
-  return (Where == Side::After ? Edit.addAfter(To, Text)
-                               : Edit.addBefore(To, Text))
-      .remove(From);
+  return move(Edit, From, Where == Side::After ? Level : To, Where);
 }
 
 } // namespace clang::nntidy::checks

@@ -6,15 +6,16 @@
 
 namespace clang::nntidy::checks {
 
-/// Adds a `zero_grad()` for the optimizer whose `step()` is at \p Step.
-Fix clearAfter(Fix Edit, const facts::Path &Step);
+/// Adds the `zero_grad()` that \p Step lacks.
+Fix addClearing(const facts::UserCode &Code, const facts::StepFacts &Step);
 
 Fix moveClearing(const facts::UserCode &Code, const facts::StepFacts &Step);
 
 enum class Side { Before, After };
 
 /// Moves the call \p Moved next to the statement of its function that leads to
-/// \p Anchor.
+/// \p Anchor. It goes before a step wherever that is, and after one only at its
+/// own level, where it runs as often as it did.
 Fix moveBeside(Fix Edit, const facts::UserCode &Code,
                const facts::Moment &Moved, const facts::Moment &Anchor,
                Side Where);
