@@ -1,4 +1,5 @@
 #include "checks/TorchCheck.h"
+#include "checks/mode/Passes.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -15,12 +16,14 @@ class DeadGuardCheck : public TorchCheck {
            "function, and no guard|this guard's block ends before any work on "
            "tensors}0; gradients will be recorded as if it were not there")
           << static_cast<int>(G.How);
+      if (mayTrainAfter(code(), Facts.training(), pathTo(G.Site)))
+        continue;
       Fix Edit = fix("make it a variable");
       if (G.Parentheses.isValid())
         Edit.replace(G.Parentheses, "");
       if (const auto *Made = dyn_cast_or_null<CXXConstructExpr>(G.Temporary)) {
         const SourceRange Arguments = Made->getParenOrBraceRange();
-        const std::string Name = " " + unusedName(G.In, "guard");
+        const std::string Name = " " + Edit.unusedName(G.In, "guard");
         if (Made->getNumArgs() == 0 || Made->getArg(0)->isDefaultArgument())
           Edit.replace(Arguments, Name);
         else

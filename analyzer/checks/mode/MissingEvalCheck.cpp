@@ -16,13 +16,7 @@ class MissingEvalCheck : public TorchCheck {
            "batch norm will learn from this data");
       noteCall({{}, P.Via});
       note(P.ModeSet, "it is put in training mode here");
-      Fix Edit = fix(P.TrainsOn ? "call eval() before and train() after"
-                                : "call eval() first");
-      const std::string Model = modelOf(Edit, P.Site);
-      const facts::Path Pass = evaluationAround(code(), P.Site);
-      offer(Edit.addAround(Pass, {Model + "eval();"},
-                           P.TrainsOn ? Fix::Lines{Model + "train();"}
-                                      : Fix::Lines()));
+      offer(addEval(code(), Facts.training(), P.Site));
     }
   }
 };

@@ -22,7 +22,7 @@ class MissingNoGradCheck : public TorchCheck {
                "record a graph that nothing uses, which costs time and memory");
       noteCall({{}, P.Via});
       note(P.ModeSet, "it is put in evaluation mode here");
-      offer(addGuard(code(), P.Site));
+      offer(addGuard(code(), Facts.training(), P));
     }
   }
 };

@@ -17,10 +17,7 @@ class MissingTrainCheck : public TorchCheck {
       noteCall({{}, P.Via});
       note(P.ModeSet, "it is put in evaluation mode here");
       note(P.Loop, "the next pass of this loop starts with no train() since");
-      Fix Edit = fix("call train() first");
-      const std::string Model = modelOf(Edit, P.Site);
-      offer(Edit.addBefore(evaluationAround(code(), P.Site),
-                           {Model + "train();"}));
+      offer(addTrain(code(), Facts.training(), P.Site));
     }
   }
 };

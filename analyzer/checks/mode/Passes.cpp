@@ -1,71 +1,135 @@
 #include "checks/mode/Passes.h"
 
-#include "api/Autograd.h"
 #include "api/Operations.h"
-#include "api/Types.h"
 #include "facts/Walk.h"
 
 namespace clang::nntidy::checks {
 
+using facts::Action;
 using facts::Path;
+using facts::TrainingFacts;
+using facts::UserCode;
 
-std::string modelOf(Fix &Edit, const CallExpr *Pass) {
+constexpr Action Training =
+    Action::Differentiates | Action::Updates | Action::Unseen;
+
+/// The module that \p Pass runs, ready for the name of a method.
+static std::string modelOf(Fix &Edit, const CallExpr *Pass) {
   const std::optional<api::Call> C = api::asCall(Pass);
   return C && C->Receiver ? Edit.callOn(C->Receiver) : "this->";
 }
 
-Path evaluationAround(const facts::UserCode &Code, const CallExpr *Pass) {
-  Path Own(Code, Pass->getExprLoc());
+/// Whether the module of \p Pass has its name before \p S begins.
+static bool isNamedBefore(const CallExpr *Pass, const Stmt *S) {
+  bool Named = true;
+  if (const std::optional<api::Call> C = api::asCall(Pass))
+    facts::forEachStatement(C->Receiver, [&](const Stmt *Part) {
+      if (const auto *Name = dyn_cast<DeclRefExpr>(Part))
+        Named &=
+            !isa<VarDecl, BindingDecl>(Name->getDecl()) ||
+            !S->getSourceRange().fullyContains(Name->getDecl()->getLocation());
+    });
+  return Named;
+}
+
+/// The loop over batches that holds \p Pass, or else its own statement. Neither
+/// may do what is \p Unwanted.
+static Path stretchAround(const UserCode &Code, const CallExpr *Pass,
+                          Action Unwanted) {
+  const Path Own(Code, Pass->getExprLoc());
   Path Loop = Own.outer();
   while (Loop.statement() && !facts::isLoop(Loop.statement()))
     Loop = Loop.outer();
-  const auto SetsMode = [&](const api::Call &C) {
-    return api::modeSetBy(C, Code.context()).has_value();
-  };
-  if (!Loop.statement() || facts::anyCall(Loop.statement(), SetsMode))
-    return Own;
-  // The module may be the loop's own variable.
-  bool NamedOutside = true;
-  if (const std::optional<api::Call> C = api::asCall(Pass))
-    facts::forEachStatement(C->Receiver, [&](const Stmt *S) {
-      if (const auto *Name = dyn_cast<DeclRefExpr>(S))
-        NamedOutside &=
-            !isa<VarDecl, BindingDecl>(Name->getDecl()) ||
-            Name->getDecl()->getLocation() < Loop.statement()->getBeginLoc();
-    });
-  // An eval() in a callee would undo a train() before the loop.
-  const bool CallsUsers =
-      facts::anyCall(Loop.statement(), [&](const api::Call &C) {
-        const FunctionDecl *Callee = Code.definitionOf(C);
-        return Callee && facts::anyCall(Callee->getBody(), SetsMode);
-      });
-  return NamedOutside && !CallsUsers ? Loop : Own;
+  for (const Path &Each : {Loop, Own})
+    if (Each.statement() && isNamedBefore(Pass, Each.statement()) &&
+        !Code.may(Each.statement(), Unwanted))
+      return Each;
+  return {Code, {}};
 }
 
-Fix addGuard(const facts::UserCode &Code, const CallExpr *Pass) {
+Fix addEval(const UserCode &Code, const TrainingFacts &Facts,
+            const CallExpr *Pass) {
+  const bool TrainsOn =
+      llvm::any_of(Facts.WithoutEval, [&](const facts::WrongPass &Each) {
+        return Each.TrainsOn && Each.Site->getExprLoc() == Pass->getExprLoc();
+      });
+  Fix Edit(Code, TrainsOn ? "call eval() before and train() after"
+                          : "call eval() first");
+  const Path At = stretchAround(Code, Pass, Training | Action::SetsMode);
+  if (!At.statement() || Facts.NotOnlyEvaluated.contains(Pass->getExprLoc()) ||
+      (TrainsOn && Code.bodies().jumpsOut(At.statement(), At.statement())))
+    return Edit;
+  const std::string Model = modelOf(Edit, Pass);
+  return Edit.addAround(At, {Model + "eval();"},
+                        TrainsOn ? Fix::Lines{Model + "train();"}
+                                 : Fix::Lines());
+}
+
+Fix addTrain(const UserCode &Code, const TrainingFacts &Facts,
+             const CallExpr *Pass) {
+  Fix Edit(Code, "call train() first");
+  if (Facts.NotOnlyTrained.contains(Pass->getExprLoc()))
+    return Edit;
+  const std::string Model = modelOf(Edit, Pass);
+  return Edit.addBefore(
+      stretchAround(Code, Pass, Action::SetsMode | Action::Unseen),
+      {Model + "train();"});
+}
+
+/// Whether \p S, or a function that it calls, holds one of \p Sites.
+static bool reaches(const UserCode &Code, const Stmt *S,
+                    const std::set<SourceLocation> &Sites) {
+  const auto Holds = [&](const Stmt *Text) {
+    const CharSourceRange Range =
+        Code.context().getSourceManager().getExpansionRange(
+            Text->getSourceRange());
+    const auto First = Sites.lower_bound(Range.getBegin());
+    return First != Sites.end() && *First <= Range.getEnd();
+  };
+  return Holds(S) || llvm::any_of(Code.actions().calledBy(S),
+                                  [&](const FunctionDecl *Callee) {
+                                    // What a forward pass returns is judged
+                                    // where it is called.
+                                    return !api::isForward(Callee) &&
+                                           Holds(Callee->getBody());
+                                  });
+}
+
+static bool mayTrain(const UserCode &Code, const TrainingFacts &Facts,
+                     const Stmt *S) {
+  return Code.may(S, Training) || reaches(Code, S, Facts.Differentiated);
+}
+
+/// The statements from \p At to the end of its block.
+static SmallVector<const Stmt *> restOfBlock(const Path &At) {
+  const auto *Block = dyn_cast<CompoundStmt>(At.holder());
+  if (!Block)
+    return {At.statement()};
+  return {llvm::find(Block->body(), At.statement()), Block->body_end()};
+}
+
+bool mayTrainAfter(const UserCode &Code, const TrainingFacts &Facts,
+                   const Path &At) {
+  return !At.statement() || isa<SwitchCase, LabelStmt>(At.holder()) ||
+         llvm::any_of(restOfBlock(At), [&](const Stmt *S) {
+           return isa<SwitchCase, LabelStmt>(S) || mayTrain(Code, Facts, S);
+         });
+}
+
+Fix addGuard(const UserCode &Code, const TrainingFacts &Facts,
+             const facts::WrongPass &Pass) {
   Fix Edit(Code, "add a NoGradGuard");
-  const Path Own(Code, Pass->getExprLoc());
-  if (!Own.statement())
+  const Path Own(Code, Pass.Site->getExprLoc());
+  const auto KeepsGraph = [&](const Stmt *S) {
+    return reaches(Code, S, Facts.KeptAttached);
+  };
+  if (!Own.statement() || Pass.IsUnseen ||
+      mayTrain(Code, Facts, Own.statement()) || KeepsGraph(Own.statement()))
     return Edit;
   const Fix::Lines Guard{"torch::NoGradGuard " +
-                         unusedName(Own.function(), "no_grad") + ";"};
-  // The guard lasts to the end of its block, where training may go on.
-  bool Follows = false, MayTrain = isa<SwitchCase>(Own.holder());
-  if (isa<CompoundStmt>(Own.holder()))
-    for (const Stmt *S : Own.holder()->children()) {
-      MayTrain |=
-          isa<SwitchCase>(S) ||
-          (Follows && facts::anyCall(S, [&](const api::Call &C) {
-             return api::operationOf(C) == api::Operation::Backward ||
-                    api::takesGradient(C) ||
-                    api::modeSetBy(C, Code.context()) == api::Mode::Train ||
-                    llvm::any_of(C.Arguments, [](const Expr *Argument) {
-                      return api::isOptimizer(Argument->getType());
-                    });
-           }));
-      Follows |= S == Own.statement();
-    }
-  if (!MayTrain)
+                         Edit.unusedName(Own.function(), "no_grad") + ";"};
+  if (!mayTrainAfter(Code, Facts, Own) &&
+      llvm::none_of(restOfBlock(Own), KeepsGraph))
     return Edit.addBefore(Own, Guard);
   return isa<DeclStmt>(Own.statement()) ? Edit : Edit.enclose(Own, Guard);
 }

@@ -1,16 +1,21 @@
-// What the fixes around a forward pass share.
+// The fixes that set a mode or add a guard around a forward pass.
 #pragma once
 
 #include "checks/Fix.h"
+#include "facts/training/TrainingFacts.h"
 
 namespace clang::nntidy::checks {
 
-/// The module that \p Pass runs, ready for the name of a method.
-std::string modelOf(Fix &Edit, const CallExpr *Pass);
+Fix addEval(const facts::UserCode &Code, const facts::TrainingFacts &Facts,
+            const CallExpr *Pass);
+Fix addTrain(const facts::UserCode &Code, const facts::TrainingFacts &Facts,
+             const CallExpr *Pass);
+Fix addGuard(const facts::UserCode &Code, const facts::TrainingFacts &Facts,
+             const facts::WrongPass &Pass);
 
-/// The statement of \p Pass, or the loop over batches that holds it.
-facts::Path evaluationAround(const facts::UserCode &Code, const CallExpr *Pass);
-
-Fix addGuard(const facts::UserCode &Code, const CallExpr *Pass);
+/// Whether a guard at \p At, which lasts to the end of its block, might cover
+/// training.
+bool mayTrainAfter(const facts::UserCode &Code,
+                   const facts::TrainingFacts &Facts, const facts::Path &At);
 
 } // namespace clang::nntidy::checks
