@@ -27,6 +27,12 @@ bool isOutOfPlace(const Call &C) {
          operationOf(C) != Operation::RequireGradients;
 }
 
+bool isIdempotent(const Call &C) {
+  return operationOf(C) == Operation::Transfer || C.Name.starts_with("clamp") ||
+         llvm::is_contained({"toType", "contiguous", "pin_memory", "clip"},
+                            C.Name);
+}
+
 std::optional<Blob> asBlob(const Call &C) {
   if (C.Name != "from_blob" || !isLibTorchs(C) || C.Arguments.empty() ||
       C.Site->isTypeDependent())

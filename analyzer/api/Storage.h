@@ -8,6 +8,9 @@ namespace clang::nntidy::api {
 /// Whether the only effect of \p C is the tensor that it returns.
 bool isOutOfPlace(const Call &C);
 
+/// Whether \p C converts or clamps, so that a second time changes nothing.
+bool isIdempotent(const Call &C);
+
 /// A call of `from_blob`.
 struct Blob {
   const Expr *Data;

@@ -1,4 +1,5 @@
 #include "checks/TorchCheck.h"
+#include "facts/Walk.h"
 #include "facts/syntax/Tensors.h"
 
 namespace clang::nntidy::checks {
@@ -6,6 +7,28 @@ namespace {
 
 class DanglingBlobCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
+
+  /// A copy would miss what is written to the memory later, and the memory what
+  /// is written to the copy.
+  bool isUsedLater(const facts::Slip &Blob) const {
+    llvm::SmallPtrSet<const ValueDecl *, 4> Names{Blob.Name};
+    facts::forEachStatement(cast<CallExpr>(Blob.Site)->getArg(0),
+                            [&](const Stmt *S) {
+                              if (const auto *Name = dyn_cast<DeclRefExpr>(S);
+                                  Name && isa<VarDecl>(Name->getDecl()) &&
+                                  !Name->getType()->isArithmeticType())
+                                Names.insert(Name->getDecl());
+                            });
+    const FunctionDecl *Function = pathTo(Blob.Site->getExprLoc()).function();
+    bool Used = !Function || Function != Blob.Name->getParentFunctionOrMethod();
+    if (!Used)
+      facts::forEachStatement(Function, [&](const Stmt *S) {
+        const auto *Name = dyn_cast<DeclRefExpr>(S);
+        Used |= Name && Names.contains(Name->getDecl()) &&
+                Blob.Site->getEndLoc() < S->getBeginLoc();
+      });
+    return Used;
+  }
 
   void checkUnit(facts::Unit &Facts) override {
     for (const facts::Slip &S : Facts.training().DanglingBlobs) {
@@ -17,7 +40,8 @@ class DanglingBlobCheck : public TorchCheck {
       note(S.Name->getLocation(),
            "the memory is freed at the end of this variable's scope");
       note(S.Cause, "the tensor is used here, after that");
-      offer(fix("copy the values").chain(S.Site, "clone()"));
+      if (!isUsedLater(S))
+        offer(fix("copy the values").chain(S.Site, "clone()"));
     }
     for (const facts::UntypedBlob &B : facts::findUntypedBlobs(code())) {
       if (!isFirstAt(B.Site->getBeginLoc()))

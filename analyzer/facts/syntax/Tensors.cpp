@@ -1,15 +1,59 @@
 #include "facts/syntax/Tensors.h"
 
+#include "api/Autograd.h"
+#include "api/Operations.h"
 #include "api/Types.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
+#include "clang/AST/StmtCXX.h"
 
 namespace clang::nntidy::facts {
 
-static const Expr *assignableStartOf(const api::Call &C) {
-  const Expr *E = C.subject();
+/// Whether an assignment to \p Target at \p Site would be seen by anyone, and
+/// would not put another tensor in the place of one that is trained.
+static bool isWorthAssigning(const FunctionDecl *Function, const Expr *Target,
+                             const Expr *Site) {
+  const Expr *Root = Target;
+  for (const auto *Access = dyn_cast<MemberExpr>(Root); Access;
+       Access = dyn_cast<MemberExpr>(Root))
+    Root = api::unwrap(Access->getBase());
+  const ValueDecl *Variable = declarationIn(Root);
+  bool IsSeen =
+      isa<CXXThisExpr>(Root) || (isa_and_nonnull<ParmVarDecl>(Variable) &&
+                                 Variable->getType()->isLValueReferenceType());
+  bool IsTrained = false;
+  const auto Is = [](const Stmt *S, api::Operation How) {
+    return anyCall(
+        S, [&](const api::Call &C) { return api::operationOf(C) == How; });
+  };
+  forEachStatement(Function, [&](const Stmt *S) {
+    if (const auto *For = dyn_cast<CXXForRangeStmt>(S);
+        For && For->getLoopVariable() == Variable) {
+      IsSeen |= Variable->getType()->isReferenceType() &&
+                For->getRangeInit()->isLValue();
+      IsTrained |= Is(For->getRangeInit(), api::Operation::ListParameters);
+    }
+    IsSeen |= isa<DeclRefExpr>(S) && declarationIn(cast<Expr>(S)) == Variable &&
+              Site->getEndLoc() < S->getBeginLoc();
+    if (const std::optional<api::Call> C = api::asCall(S);
+        C && declarationIn(C->subject()) == declarationIn(Target))
+      IsTrained |= llvm::is_contained(
+          {api::Operation::Gradient, api::Operation::RequireGradients},
+          api::operationOf(*C));
+  });
+  const auto *Local = dyn_cast_or_null<VarDecl>(Variable);
+  return IsSeen && !IsTrained &&
+         !(Local && Is(Local->getInit(), api::Operation::RequireGradients));
+}
+
+/// The code that follows may do the work itself, so the assignment is offered
+/// only where doing it twice changes nothing.
+static const Expr *assignableStartOf(const FunctionDecl *Function,
+                                     const api::Call &C) {
+  const Expr *E = C.Site;
   while (const std::optional<api::Call> Inner = api::asCall(api::unwrap(E))) {
-    if (!api::isOutOfPlace(*Inner) || Inner->Operator == OO_Subscript)
+    if (!api::isOutOfPlace(*Inner) || !api::isIdempotent(*Inner) ||
+        api::endsGraph(*Inner))
       return nullptr;
     E = Inner->subject();
   }
@@ -17,7 +61,7 @@ static const Expr *assignableStartOf(const api::Call &C) {
   const ValueDecl *Name = declarationIn(E);
   return Name && E->isLValue() && !E->getType().isConstQualified() &&
                  api::kindOf(E->getType()) == api::TypeKind::Tensor &&
-                 !E->refersToBitField() &&
+                 isWorthAssigning(Function, E, C.Site) &&
                  // A member may be registered, and then must not be assigned.
                  !(isa<FieldDecl>(Name) &&
                    api::isModule(cast<CXXRecordDecl>(Name->getDeclContext())))
@@ -58,7 +102,7 @@ std::vector<DiscardedResult> findDiscardedResults(const UserCode &Code) {
           continue;
         if (const std::optional<api::Call> C = api::asCall(api::unwrap(E));
             C && api::isOutOfPlace(*C) && !mayBeInPlace(*C))
-          Found.push_back({*C, assignableStartOf(*C)});
+          Found.push_back({*C, assignableStartOf(Function, *C)});
       }
     });
   }

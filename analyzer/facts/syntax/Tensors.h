@@ -8,7 +8,8 @@ namespace clang::nntidy::facts {
 
 struct DiscardedResult {
   api::Call Operation;
-  /// The variable that the chain of calls starts from, if it can be assigned.
+  /// The variable that the chain of calls starts from, if the result should go
+  /// there.
   const Expr *Target = nullptr;
 };
 
