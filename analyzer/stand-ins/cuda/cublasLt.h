@@ -1,0 +1,4 @@
+// Stands in for cuBLASLt, as far as LibTorch's headers name it.
+#pragma once
+
+using cublasLtHandle_t = struct cublasLtContext *;
