@@ -59,6 +59,8 @@ static bool gradientsLiveOn(const facts::UserCode &Code,
                             const facts::Moment &Last) {
   const FunctionDecl *Stepper = Path(Code, Last.Site).function();
   const FunctionDecl *Caller = Path(Code, Last.Via).function();
+  if (!Stepper)
+    return true;
   bool Found = false;
   for (const FunctionDecl *Function : {Stepper, Caller}) {
     const Path To = Function ? pathIn(Code, Function, Last) : Path(Code, {});
@@ -80,6 +82,11 @@ static bool gradientsLiveOn(const facts::UserCode &Code,
       if (Found || !isa<CallExpr>(S) ||
           (First->getBeginLoc() <= At && At <= To.statement()->getEndLoc()))
         return;
+      // Another call of the function that steps is another whole update.
+      if (Function != Stepper && cast<CallExpr>(S)->getDirectCallee() &&
+          facts::keyOf(cast<CallExpr>(S)->getDirectCallee()) ==
+              facts::keyOf(Stepper))
+        return;
       if (Repeated.fullyContains(At))
         Found = Code.may(S, Action::ReadsGradients | Action::Differentiates |
                                 Action::Unseen);
@@ -90,7 +97,7 @@ static bool gradientsLiveOn(const facts::UserCode &Code,
   // A caller further up may read them too.
   const FunctionDecl *Top = Caller ? Caller : Stepper;
   return Found ||
-         (Top && Code.hasCaller(Top) &&
+         (Code.hasCaller(Top) &&
           llvm::any_of(Code.functions(), [&](const FunctionDecl *Other) {
             return Code.may(Other, Action::ReadsGradients) &&
                    !Code.may(Top, Action::ReadsGradients) &&
