@@ -50,7 +50,10 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
   if (!Config)
     return Config.takeError();
   report::Report Run;
-  Project Files({Options.Database, Options.Flags}, *Config);
+  Databases Commands(Options.Database, Options.Flags);
+  if (llvm::Error Failure = Commands.validate())
+    return Failure;
+  Project Files(std::move(Commands), *Config);
   Planner Plan(Files, Run, Options);
   llvm::Expected<std::vector<Job>> Jobs =
       Alone ? planAlone(Files, Options.Paths.front())
@@ -85,9 +88,7 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
         addJudges(Each);
     }
     Work.run(*Jobs, Receive);
-    Jobs = Plan.next();
-    if (!Jobs)
-      return Jobs.takeError();
+    *Jobs = Plan.next();
   }
   Run.Inputs.insert(Config->files().begin(), Config->files().end());
   llvm::Expected<Mended> Result =

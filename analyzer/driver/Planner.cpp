@@ -27,23 +27,34 @@ llvm::Error Planner::collect(const std::string &Path) {
     Run.Problems.push_back(
         {canonical(Path), "not a regular file or a folder", {}});
   } else {
-    const Listing Found = listSources(canonical(Path));
+    const Listing Found = listSources(canonical(Path), /*Explain=*/true);
     if (Found.TooLarge)
       return llvm::createStringError(
           Path + " holds more than " + Twine(Listing::MaxEntries) +
           " entries; name the folders with the sources");
     for (const std::string &Folder : Found.Unreadable)
       Run.Problems.push_back({Folder, "cannot be read", {}});
+    for (const auto &[Left, Reason] : Found.LeftOut)
+      Run.Omissions.push_back(
+          {Left, 0, report::Omission::Cause::LeftOut, Reason.str()});
     for (const std::string &File : Found.Files)
       Targets.try_emplace(canonical(File), Target{File, /*Named=*/false});
   }
   return llvm::Error::success();
 }
 
-llvm::Expected<std::vector<Job>> Planner::jobsFor(Target &Wanted) {
+void Planner::giveUp(Target &Wanted, llvm::Error Cause) {
+  Run.Problems.push_back(
+      {Wanted.File, "not analysed: " + llvm::toString(std::move(Cause)), {}});
+  Wanted.Settled = true;
+}
+
+std::vector<Job> Planner::jobsFor(Target &Wanted) {
   llvm::Expected<std::vector<Job>> Jobs = Files.jobsFor(Wanted.File);
-  if (!Jobs)
-    return Jobs;
+  if (!Jobs) {
+    giveUp(Wanted, Jobs.takeError());
+    return {};
+  }
   const bool SwitchedOff = Jobs->empty();
   llvm::erase_if(*Jobs, [&](const Job &Each) {
     return (!Wanted.Named || Options.SkipsUnrelated) &&
@@ -59,7 +70,7 @@ llvm::Expected<std::vector<Job>> Planner::jobsFor(Target &Wanted) {
                                        "does not include LibTorch"});
     Wanted.Settled = true;
   }
-  return Jobs;
+  return std::move(*Jobs);
 }
 
 static std::string readText(const std::string &File) {
@@ -196,9 +207,11 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
   std::vector<std::string> Headers;
   for (auto &[Path, Wanted] : Targets) {
     if (isHeaderFile(Path)) {
-      llvm::Expected<const Settings *> Own = Files.settingsFor(Path);
-      if (!Own)
-        return Own.takeError();
+      llvm::Expected<const Settings *> Own = Files.settingsFor(Wanted.File);
+      if (!Own) {
+        giveUp(Wanted, Own.takeError());
+        continue;
+      }
       Wanted.Checks = (*Own)->Enabled;
       Wanted.Settled =
           (!Wanted.Named || Options.SkipsUnrelated) && (*Own)->excludes(Path);
@@ -209,15 +222,12 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
         Headers.push_back(Path);
       continue;
     }
-    llvm::Expected<std::vector<Job>> Found = jobsFor(Wanted);
-    if (!Found)
-      return Found;
-    llvm::move(*Found, std::back_inserter(Jobs));
+    llvm::move(jobsFor(Wanted), std::back_inserter(Jobs));
   }
   const size_t Own = Jobs.size();
   for (const std::string &Header : Headers)
     if (llvm::Error Failure = addSourcesFor(Targets.at(Header), Jobs))
-      return Failure;
+      giveUp(Targets.at(Header), std::move(Failure));
   for (Job &Each : llvm::drop_begin(Jobs, Own))
     Each.OnBehalfOf = Headers;
   // A filter for headers does not apply to one that is asked for by name.
@@ -234,24 +244,24 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
 }
 
 void Planner::cover(const Job &Done, ArrayRef<std::string> Headers) {
+  const std::string Own = canonical(Done.File);
+  // A file's own job always settles it, so that the rounds end.
   const auto Settle = [&](const std::string &Path) {
     if (const auto Wanted = Targets.find(Path);
-        Wanted != Targets.end() && Done.runsAll(Wanted->second.Checks))
+        Wanted != Targets.end() &&
+        (Path == Own || Done.runsAll(Wanted->second.Checks)))
       Run.Checked += !std::exchange(Wanted->second.Settled, true);
   };
-  Settle(canonical(Done.File));
+  Settle(Own);
   llvm::for_each(Headers, Settle);
 }
 
-llvm::Expected<std::vector<Job>> Planner::next() {
+std::vector<Job> Planner::next() {
   std::vector<Job> Jobs;
   for (auto &[Path, Wanted] : Targets) {
     if (Wanted.Settled)
       continue;
-    llvm::Expected<std::vector<Job>> Found = jobsFor(Wanted);
-    if (!Found)
-      return Found;
-    llvm::move(*Found, std::back_inserter(Jobs));
+    llvm::move(jobsFor(Wanted), std::back_inserter(Jobs));
   }
   // A header that another one includes waits, and is most likely read with it.
   llvm::StringSet<> Included;

@@ -21,7 +21,7 @@ public:
   void cover(const Job &Done, ArrayRef<std::string> Headers);
 
   /// The next round; empty when every file is accounted for.
-  llvm::Expected<std::vector<Job>> next();
+  std::vector<Job> next();
 
 private:
   struct Target {
@@ -34,8 +34,10 @@ private:
   };
 
   llvm::Error collect(const std::string &Path);
-  /// The jobs of a target that needs parsing. Any other is settled as skipped.
-  llvm::Expected<std::vector<Job>> jobsFor(Target &Wanted);
+  /// The jobs of a target that needs parsing. Any other is settled.
+  std::vector<Job> jobsFor(Target &Wanted);
+  /// A bad configuration or command costs only the files that it is for.
+  void giveUp(Target &Wanted, llvm::Error Cause);
   llvm::Expected<ArrayRef<Job>> jobsOfBystander(const std::string &Source);
   std::vector<std::string> definersOf(const std::string &Header, Tree &Whole);
   llvm::Error addSourcesFor(const Target &Header, std::vector<Job> &Jobs);

@@ -67,12 +67,21 @@ void printFindings(const Report &Run, raw_ostream &Out) {
 
 void printProblems(const Report &Run, raw_ostream &Out) {
   std::set<Message> Printed;
-  for (const Problem &P : Run.Problems) {
-    for (const Message &Error : P.Errors)
+  for (auto P = Run.Problems.begin(); P != Run.Problems.end();) {
+    for (const Message &Error : P->Errors)
       if (Printed.insert(Error).second)
         print(Error, "error", raw_ostream::RED, "", Out);
-    print({"", 0, 0, displayPath(P.File) + ": " + P.Summary, ""}, "error",
-          raw_ostream::RED, "", Out);
+    // One bad configuration may cost a thousand files.
+    const auto Next = std::find_if(
+        std::next(P), Run.Problems.end(), [&](const Problem &Other) {
+          return Other.Summary != P->Summary ||
+                 !StringRef(P->Summary).starts_with("not analysed: ");
+        });
+    const std::string Others =
+        Next - P > 1 ? " and " + std::to_string(Next - P - 1) + " more" : "";
+    print({"", 0, 0, displayPath(P->File) + Others + ": " + P->Summary, ""},
+          "error", raw_ostream::RED, "", Out);
+    P = Next;
   }
 }
 

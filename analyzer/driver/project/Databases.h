@@ -22,6 +22,9 @@ public:
   Databases(std::string Given, std::optional<std::vector<std::string>> Fixed)
       : Given(std::move(Given)), Fixed(std::move(Fixed)) {}
 
+  /// Fails if `-p` names no database that can be read.
+  llvm::Error validate();
+
   /// Uses the nearest database in a parent folder of \p File or in a `build*`
   /// folder there. A file that it lacks gets the flags of a similar one.
   llvm::Expected<Commands> commandsFor(StringRef File);
