@@ -27,6 +27,29 @@ TEST(Flags, ReadsEverySpellingOfAFolder) {
                           IncludeFolder{Group::After, "/z"}));
 }
 
+TEST(Flags, ReadsMsvcsSpelling) {
+  const Flags Read =
+      parse({"C:\\VC\\CL.exe", "/nologo", "/DA=1", "-D", "B", "/UC",
+             "/I..\\inc", "/external:I", "/s", "/std:c++latest", "/FIpre.h",
+             "/clang:-DE", "/MD", "/Fonet.obj", "/Users/net.cpp"});
+  EXPECT_THAT(Read.Macros, ElementsAre("-DA=1", "-DB", "-UC", "-DE"));
+  EXPECT_THAT(Read.Folders, ElementsAre(IncludeFolder{Group::Angled, "/no/inc"},
+                                        IncludeFolder{Group::System, "/s"}));
+  EXPECT_THAT(Read.Forced, ElementsAre("pre.h"));
+  EXPECT_EQ(Read.Standard, "23");
+}
+
+TEST(Flags, TakesNoPathForAnMsvcOption) {
+  EXPECT_TRUE(parse({"c++", "/Data/lib.a", "/Include"}).Macros.empty());
+}
+
+TEST(Flags, OpensTheListsThatNvccPassesOn) {
+  EXPECT_THAT(parse({"nvcc", "-Xcompiler", "-fPIC,-DA", "-Xcompiler=-DB,-O2",
+                     "--compiler-options", "-DC -DD"})
+                  .Macros,
+              ElementsAre("-DA", "-DB", "-DC", "-DD"));
+}
+
 TEST(Flags, FolderGivenBothWaysIsSystem) {
   EXPECT_THAT(parse({"c++", "-I/a", "-isystem", "/a", "-I/a"}).Folders,
               ElementsAre(IncludeFolder{Group::System, "/a"}));

@@ -1,6 +1,7 @@
 #include "driver/project/Databases.h"
 
 #include "driver/Paths.h"
+#include "driver/project/Msvc.h"
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -65,16 +66,28 @@ const Databases::Database &Databases::load(const std::string &Path) {
   }
   if (llvm::json::Array *List = Parsed->getAsArray())
     for (llvm::json::Value &Each : *List)
-      if (llvm::json::Object *Command = Each.getAsObject())
+      if (llvm::json::Object *Command = Each.getAsObject()) {
         if (const auto Folder = Command->getString("directory");
             Folder && path::is_relative(*Folder))
           (*Command)["directory"] = canonical(*Folder, path::parent_path(Path));
+        if (auto Words =
+                splitMsvcCommand(Command->getString("command").value_or(""));
+            !Words.empty()) {
+          (*Command)["arguments"] = std::move(Words);
+          Command->erase("command");
+        }
+      }
   Result.ListsFiles = true;
   if (auto Entries = tooling::JSONCompilationDatabase::loadFromBuffer(
           llvm::formatv("{0}", *Parsed).str(), Result.Error,
           tooling::JSONCommandLineSyntax::Gnu))
     Result.Entries = tooling::inferMissingCompileCommands(std::move(Entries));
   return Result;
+}
+
+llvm::Error Databases::validate() {
+  return Given.empty() ? llvm::Error::success()
+                       : commandsFor(canonical("any.cpp")).takeError();
 }
 
 llvm::Expected<Commands> Databases::commandsFor(StringRef File) {

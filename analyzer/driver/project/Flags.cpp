@@ -2,6 +2,7 @@
 
 #include "api/NameSwitch.h"
 #include "driver/Paths.h"
+#include "driver/project/Msvc.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -66,19 +67,29 @@ static SmallVector<const char *> flatten(ArrayRef<std::string> Command,
     if ((Word == "--options-file" || Word == "-optf") &&
         I + 1 < Command.size()) {
       Add("@" + Command[++I]);
-    } else if (Word.consume_front("-Wp,") ||
-               Word.consume_front("-Xcompiler=")) {
+    } else if (Word.consume_front("-Wp,")) {
       for (const StringRef Part : llvm::split(Word, ','))
         Add(Part);
+    } else if (Word.consume_front("-Xcompiler") ||
+               Word.consume_front("--compiler-options")) {
+      if (!Word.consume_front("=") && I + 1 < Command.size())
+        Word = Command[++I];
+      SmallVector<StringRef> Parts;
+      llvm::SplitString(Word, Parts, ", \"");
+      llvm::for_each(Parts, Add);
     } else {
       Add(Word);
     }
   }
+  const bool IsMsvc = isMsvcCommand(Command);
   // A response file that cannot be read stays as a word.
-  llvm::consumeError(
-      llvm::cl::ExpansionContext(Memory, llvm::cl::TokenizeGNUCommandLine)
-          .setCurrentDir(Directory)
-          .expandResponseFiles(Words));
+  llvm::consumeError(llvm::cl::ExpansionContext(
+                         Memory, IsMsvc ? llvm::cl::TokenizeWindowsCommandLine
+                                        : llvm::cl::TokenizeGNUCommandLine)
+                         .setCurrentDir(Directory)
+                         .expandResponseFiles(Words));
+  if (IsMsvc)
+    llvm::for_each(fromMsvc(std::exchange(Words, {})), Add);
   return Words;
 }
 
@@ -197,23 +208,29 @@ Flags Flags::parse(ArrayRef<std::string> Command, StringRef Directory) {
 std::vector<std::string> Flags::arguments() const {
   // The GNU dialect accepts all that the strict one does, once these two macros
   // are gone, so both can share a precompiled header.
-  std::vector<std::string> Arguments{"clang++",
-                                     "--no-default-config",
-                                     "-fsyntax-only",
-                                     "-x",
-                                     "c++",
-                                     "-std=gnu++" + Standard,
-                                     "-Ulinux",
-                                     "-Uunix",
-                                     "-nostdinc",
-                                     "-Wno-everything",
-                                     "-ferror-limit=0",
-                                     "-fno-spell-checking"};
+  std::vector<std::string> Arguments{
+      "clang++",
+      "--no-default-config",
+      "-fsyntax-only",
+      "-x",
+      "c++",
+      "-std=gnu++" + Standard,
+      "-Ulinux",
+      "-Uunix",
+      "-nostdinc",
+      "-Wno-everything",
+      "-ferror-limit=0",
+      "-fno-spell-checking",
+      "-fdeclspec",
+      "--system-header-prefix=torch/python.h",
+      "--system-header-prefix=torch/csrc/utils/pybind.h"};
   for (const std::string &Option : Toolchain)
     if (StringRef(Option).starts_with("--target=") || Option == "-m32")
       Arguments.push_back(Option);
   for (const StringRef Prefix : HeavyLibraries)
     Arguments.push_back(("--system-header-prefix=" + Prefix).str());
+  for (const std::string &Spelling : OwnHeaders)
+    Arguments.push_back("--no-system-header-prefix=" + Spelling);
   llvm::append_range(Arguments, Language);
   llvm::append_range(Arguments, Macros);
   static constexpr const char *Options[] = {"-iquote", "-I", "-isystem",

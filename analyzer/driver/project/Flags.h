@@ -4,6 +4,9 @@
 #include "clang/Basic/LLVM.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/VersionTuple.h"
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,6 +42,14 @@ struct Flags {
   std::vector<std::string> Forced;
   /// A file of further options that could not be read, if any.
   std::string MissingResponseFile;
+  /// How the file spells those of the project's headers that would otherwise
+  /// count as system headers.
+  std::set<std::string> OwnHeaders;
+  /// Includes that only Windows would find, with their quotes or brackets, and
+  /// the spelling that finds each here.
+  std::map<std::string, std::string> Respelled;
+  /// What the user's code sees as `__GNUC__` and so on, if the compiler is GCC.
+  llvm::VersionTuple Gcc;
 
   /// Reads \p Command, whose relative paths start at \p Directory. A path that
   /// is neither an option nor the compiler is ignored.
@@ -55,7 +66,8 @@ struct Flags {
 StringRef macroName(StringRef Option);
 
 /// Whether \p Spelling names a header of a large, well-known library. These
-/// count as system headers wherever they are, so they can be precompiled.
+/// count as system headers, so they can be precompiled, unless they are the
+/// project's and use LibTorch.
 bool namesHeavyLibrary(StringRef Spelling);
 
 } // namespace clang::nntidy::driver
