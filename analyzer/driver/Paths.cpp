@@ -25,16 +25,22 @@ std::string canonical(const Twine &Path, StringRef Base) {
 }
 
 static bool hasExtension(StringRef Path, std::initializer_list<StringRef> Any) {
-  return llvm::is_contained(Any, path::extension(Path));
+  return llvm::is_contained(Any, path::extension(Path).lower());
 }
 
 bool isSourceFile(StringRef Path) {
-  return hasExtension(Path, {".cpp", ".cc", ".cxx", ".c++", ".C", ".cu"});
+  return hasExtension(Path, {".cpp", ".cc", ".cxx", ".c++", ".cu"}) ||
+         Path.ends_with(".C");
 }
 
 bool isHeaderFile(StringRef Path) {
   return hasExtension(Path, {".h", ".hpp", ".hh", ".hxx", ".h++", ".cuh",
-                             ".inl", ".ipp", ".tpp"});
+                             ".inl", ".ipp", ".tpp", ".tcc", ".txx"});
+}
+
+bool isOtherDialect(StringRef Path) {
+  return hasExtension(
+      Path, {".cppm", ".ccm", ".cxxm", ".ixx", ".mpp", ".mm", ".hip"});
 }
 
 bool isCudaFile(StringRef Path) { return hasExtension(Path, {".cu", ".cuh"}); }

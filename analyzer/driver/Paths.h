@@ -17,6 +17,9 @@ bool isSourceFile(StringRef Path);
 bool isHeaderFile(StringRef Path);
 bool isCudaFile(StringRef Path);
 
+/// A C++20 module, Objective-C++ or HIP, none of which is read.
+bool isOtherDialect(StringRef Path);
+
 /// Whether \p Path is \p Folder or lies in it.
 bool isWithin(StringRef Path, StringRef Folder);
 

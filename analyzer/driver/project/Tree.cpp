@@ -11,24 +11,56 @@ namespace clang::nntidy::driver {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-static bool isForeign(const std::string &Folder) {
+/// Why \p Folder is no part of the project; empty if it is one.
+static StringRef whyForeign(const std::string &Folder) {
   const StringRef Name = path::filename(Folder);
   const auto Has = [&](const char *Entry) {
     return fs::exists(Folder + "/" + Entry);
   };
-  if (Name.starts_with(".") || Name.starts_with("bazel-") ||
-      Name == "CMakeFiles" || Name == "node_modules" || Name == "site-packages")
-    return true;
+  if (Name.starts_with("."))
+    return "is a hidden folder";
   // A build made in the source tree leaves its files beside the sources.
-  if (Has("meson-info") || (Has("CMakeCache.txt") && !Has("CMakeLists.txt")))
-    return true;
-  return Has("pyvenv.cfg") || Has("conda-meta") ||
-         api::isLibTorchRoot(Folder) ||
-         api::isLibTorchRoot(Folder + "/include") ||
-         api::isLibTorchRoot(Folder + "/aten/src");
+  const bool HoldsSources =
+      Has("CMakeLists.txt") ||
+      llvm::is_contained({"src", "source", "include", "lib"}, Name);
+  if (Name == "CMakeFiles" ||
+      (Name.starts_with("bazel-") && fs::is_symlink_file(Folder)) ||
+      Has("meson-info") || (Has("CMakeCache.txt") && !HoldsSources))
+    return "is a build tree";
+  if (Name == "node_modules" || Name == "site-packages" || Has("pyvenv.cfg") ||
+      Has("conda-meta"))
+    return "holds installed packages";
+  return api::isLibTorchRoot(Folder) ||
+                 api::isLibTorchRoot(Folder + "/include") ||
+                 api::isLibTorchRoot(Folder + "/aten/src")
+             ? "is a copy of LibTorch"
+             : "";
 }
 
-Listing listSources(StringRef Folder) {
+/// A folder that is too large for a quick look counts as holding some.
+static bool holdsCxx(const std::string &Folder) {
+  constexpr size_t MaxEntries = 5'000;
+  const auto IsBookkeeping = [](StringRef Path) {
+    return llvm::is_contained({".git", "CMakeFiles"}, path::filename(Path));
+  };
+  if (IsBookkeeping(Folder))
+    return false;
+  size_t Entries = 0;
+  std::error_code Failure;
+  for (fs::recursive_directory_iterator
+           Entry(Folder, Failure, /*follow_symlinks=*/false),
+       End;
+       !Failure && Entry != End; Entry.increment(Failure)) {
+    if (++Entries > MaxEntries || isSourceFile(Entry->path()) ||
+        isHeaderFile(Entry->path()))
+      return true;
+    if (IsBookkeeping(Entry->path()))
+      Entry.no_push();
+  }
+  return false;
+}
+
+Listing listSources(StringRef Folder, bool Explain) {
   Listing Found;
   size_t Entries = 0;
   llvm::StringSet<> Entered{Folder};
@@ -49,9 +81,15 @@ Listing listSources(StringRef Folder) {
            fs::is_directory(Path))) {
         // A link may lead back up, or to a folder that is listed already.
         std::string Real = canonical(Path);
-        if (!isForeign(Path) && !isWithin(Folder, Real) &&
-            Entered.insert(Real).second)
+        if (const StringRef Reason = whyForeign(Path); !Reason.empty()) {
+          if (Explain && holdsCxx(Real))
+            Found.LeftOut.emplace_back(Path, Reason);
+        } else if (!isWithin(Folder, Real) && Entered.insert(Real).second) {
           Pending.push_back(std::move(Real));
+        }
+      } else if (isOtherDialect(Path)) {
+        Found.LeftOut.emplace_back(Path, "is a C++20 module, Objective-C++ or "
+                                         "HIP, which nntidy does not read");
       } else if ((isSourceFile(Path) || isHeaderFile(Path)) &&
                  !path::filename(Path).starts_with(".")) {
         if (fs::is_regular_file(Path))
@@ -88,9 +126,27 @@ ArrayRef<std::string> Tree::files() {
   if (!Contents) {
     Contents = listSources(Root);
     for (const std::string &File : Contents->Files)
-      ByName[path::filename(File)].push_back(File);
+      ByName[path::filename(File).lower()].push_back(File);
   }
   return Contents->Files;
+}
+
+bool Tree::owns(StringRef File) {
+  const StringRef Folder = path::parent_path(File);
+  if (Folder == Root || !isWithin(Folder, Root))
+    return Folder == Root;
+  if (const auto Known = Owned.find(Folder); Known != Owned.end())
+    return Known->second;
+  const bool Answer = owns(Folder) && whyForeign(Folder.str()).empty();
+  return Owned[Folder] = Answer;
+}
+
+std::optional<std::string> Tree::respell(StringRef Spelling) {
+  if (!files().empty())
+    for (const StringRef File : ByName.lookup(path::filename(Spelling).lower()))
+      if (File.ends_with_insensitive(("/" + Spelling).str()))
+        return File.take_back(Spelling.size()).str();
+  return std::nullopt;
 }
 
 std::optional<std::string> Tree::folderFor(StringRef Spelling, StringRef From) {
@@ -98,7 +154,7 @@ std::optional<std::string> Tree::folderFor(StringRef Spelling, StringRef From) {
     return std::nullopt;
   std::optional<StringRef> Best;
   std::pair<ptrdiff_t, ptrdiff_t> BestRank;
-  for (StringRef Folder : ByName.lookup(path::filename(Spelling))) {
+  for (StringRef Folder : ByName.lookup(path::filename(Spelling).lower())) {
     if (!Folder.consume_back(Spelling) || !Folder.ends_with("/"))
       continue;
     const auto *Split =

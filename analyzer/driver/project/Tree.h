@@ -13,6 +13,8 @@ struct Listing {
   std::vector<std::string> Files;
   /// Folders that could not be read, and links that lead nowhere.
   std::vector<std::string> Unreadable;
+  /// Files and folders with C++ that are not listed, and why.
+  std::vector<std::pair<std::string, StringRef>> LeftOut;
   /// The folder holds more than `MaxEntries`, and the listing is not complete.
   bool TooLarge = false;
 
@@ -20,8 +22,8 @@ struct Listing {
 };
 
 /// Leaves out hidden folders, build trees, Python and conda environments and
-/// copies of LibTorch.
-Listing listSources(StringRef Folder);
+/// copies of LibTorch. \p Explain looks into those, to fill `LeftOut`.
+Listing listSources(StringRef Folder, bool Explain = false);
 
 /// The project around a folder: the git checkout, or else the outermost CMake
 /// project, or else the working folder if that holds it.
@@ -39,9 +41,17 @@ public:
   /// several, the nearest to the file \p From.
   std::optional<std::string> folderFor(StringRef Spelling, StringRef From);
 
+  /// Whether \p File lies in the project, and in no folder that is left out.
+  bool owns(StringRef File);
+
+  /// \p Spelling in the letter case of a header of the project that it names.
+  std::optional<std::string> respell(StringRef Spelling);
+
 private:
+  llvm::StringMap<bool> Owned;
   std::string Root;
   std::optional<Listing> Contents;
+  /// By the name in lower case.
   llvm::StringMap<SmallVector<StringRef, 1>> ByName;
 };
 
