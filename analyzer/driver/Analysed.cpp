@@ -2,6 +2,8 @@
 
 #include "api/Marks.h"
 #include "checks/Catalogue.h"
+#include "driver/project/StandIns.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace clang::nntidy::driver {
 
@@ -42,6 +44,29 @@ static bool isWanted(const report::Finding &Found, const Job &Done) {
   return Done.Checks.test(llvm::find(Names, Found.Check) - Names.begin());
 }
 
+/// Code that one command switches off may be analysed under another.
+static void dropSeenElsewhere(std::vector<report::Omission> &Omissions,
+                              ArrayRef<Analysed> All) {
+  const auto IsPreprocessed = [](const report::Omission &Each) {
+    return Each.Why == report::Omission::Cause::Preprocessed;
+  };
+  llvm::StringSet<> Seen;
+  for (const Analysed &Each : All) {
+    if (!Each.Result)
+      continue;
+    llvm::StringSet<> Hidden;
+    for (const report::Omission &Left :
+         llvm::make_filter_range(Each.Result->Omissions, IsPreprocessed))
+      Hidden.insert(Left.File);
+    for (const std::string &File : Each.Result->Headers)
+      if (!Hidden.contains(File))
+        Seen.insert(File);
+  }
+  llvm::erase_if(Omissions, [&](const report::Omission &Each) {
+    return IsPreprocessed(Each) && Seen.contains(Each.File);
+  });
+}
+
 report::Report assemble(report::Report Run, ArrayRef<Analysed> All) {
   for (const Analysed &Each : All) {
     const Job &Done = Each.Work;
@@ -52,7 +77,8 @@ report::Report assemble(report::Report Run, ArrayRef<Analysed> All) {
     const Outcome &Result = *Each.Result;
     if (!Result.Errors.empty())
       Run.Problems.push_back({Done.File,
-                              describeErrors(Result, Done.regenerates()),
+                              describeErrors(Result, Done.regenerates()) +
+                                  adviceOnStandIns(Done.Command),
                               Result.Errors});
     Run.Inputs.insert(Result.Headers.begin(), Result.Headers.end());
     for (const std::string &File :
@@ -66,6 +92,7 @@ report::Report assemble(report::Report Run, ArrayRef<Analysed> All) {
           llvm::binary_search(Done.OnBehalfOf, Left.File))
         Run.Omissions.push_back(Left);
   }
+  dropSeenElsewhere(Run.Omissions, All);
   Run.normalize();
   return Run;
 }

@@ -23,6 +23,8 @@ public:
   std::unique_ptr<PPCallbacks> watchIncludes(const SourceManager &Sources,
                                              StringRef Regenerated);
 
+  std::vector<report::Omission> &omissions() { return Result.Omissions; }
+
   void setPayload(std::string Bytes) { Result.Payload = std::move(Bytes); }
 
   /// The places in the user's code that an error is at or comes from.
