@@ -52,10 +52,13 @@ Results::Results(const Store &Cache, Preambles &Headers, InputChecker &Checker,
 }
 
 Hash Results::keyOf(const Job &Work) const {
-  return hashAll(Program, Work.File, Work.Command.arguments(),
-                 tidy::configurationAsText(Work.Options),
-                 Work.Reads ? Work.Reads->Name + "/" + Work.Reads->Regenerates
-                            : "");
+  std::vector<std::string> Words = Work.Command.arguments();
+  Words.push_back(Work.Command.Gcc.getAsString());
+  for (const auto &[Written, Found] : Work.Command.Respelled)
+    Words.insert(Words.end(), {Written, Found});
+  return hashAll(
+      Program, Work.File, Words, tidy::configurationAsText(Work.Options),
+      Work.Reads ? Work.Reads->Name + "/" + Work.Reads->Regenerates : "");
 }
 
 std::optional<Outcome> Results::find(const Job &Work) {

@@ -5,12 +5,15 @@
 #include "driver/parse/Cuda.h"
 #include "driver/parse/Diagnostics.h"
 #include "driver/parse/Frontend.h"
+#include "driver/parse/GccVersion.h"
 #include "driver/parse/Generated.h"
+#include "driver/parse/HiddenCode.h"
 #include "driver/parse/Instantiate.h"
 #include "driver/parse/PreambleGuard.h"
 #include "driver/parse/Tidy.h"
 #include "facts/Unit.h"
 #include "clang/Frontend/FrontendAction.h"
+#include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Sema/SemaConsumer.h"
 
@@ -75,6 +78,12 @@ public:
     Directives.addPPCallbacks(Collected.watchIncludes(
         Compiler.getSourceManager(),
         Work.Reads ? StringRef(Work.Reads->Regenerates) : ""));
+    Directives.addPPCallbacks(
+        watchHiddenCode(Directives, Collected.omissions()));
+    if (!Work.Command.Gcc.empty())
+      Directives.addPPCallbacks(showGccVersion(Directives, Work.Command.Gcc));
+    for (const auto &[Written, Found] : Work.Command.Respelled)
+      Directives.getHeaderSearchInfo().AddIncludeAlias(Written, Found);
     if (Loaded)
       Directives.addPPCallbacks(std::make_unique<PreambleGuard>(
           Compiler.getSourceManager(), *Loaded, Verdict));

@@ -57,6 +57,26 @@ static std::vector<std::string> gccOptions(StringRef Compiler) {
   return Options;
 }
 
+/// Empty unless \p Compiler is a GCC. One that is not on this machine may still
+/// have its version in its name.
+static llvm::VersionTuple gccVersionOf(StringRef Compiler) {
+  if (Compiler.empty())
+    return {};
+  const llvm::ErrorOr<std::string> Found =
+      llvm::sys::findProgramByName(Compiler);
+  const std::string Program = Found ? canonical(*Found) : Compiler.str();
+  const StringRef Name = path::filename(Program);
+  llvm::VersionTuple Version;
+  if (Name.contains("clang") || (!Name.contains("++") && !Name.contains("gcc")))
+    return Version;
+  const std::vector<std::string> Options =
+      Found ? gccOptions(Program) : std::vector<std::string>();
+  std::ignore =
+      Version.tryParse(Options.empty() ? Name.rsplit('-').second
+                                       : path::filename(Options.front()));
+  return Version;
+}
+
 static std::vector<std::string> foldersOf(StringRef Compiler,
                                           ArrayRef<std::string> Given) {
   const llvm::ErrorOr<std::string> Found =
@@ -94,6 +114,11 @@ void Toolchains::complete(Flags &Command) {
     Command.addFolder(IncludeFolder::Group::Angled, canonical(Folder));
   for (const std::string &Folder : FromCxxPath)
     Command.addFolder(IncludeFolder::Group::System, canonical(Folder));
+
+  const auto [Version, IsUnknown] = Versions.try_emplace(Command.Compiler);
+  if (IsUnknown)
+    Version->second = gccVersionOf(Command.Compiler);
+  Command.Gcc = Version->second;
 
   const auto [Entry, IsNew] = Known.try_emplace(
       Command.Compiler + "\n" + llvm::join(Command.Toolchain, "\n"));

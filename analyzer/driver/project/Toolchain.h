@@ -24,6 +24,7 @@ public:
 private:
   std::vector<std::string> FromCPath, FromCxxPath;
   llvm::StringMap<std::vector<std::string>> Known;
+  llvm::StringMap<llvm::VersionTuple> Versions;
 };
 
 } // namespace clang::nntidy::driver
