@@ -2,6 +2,7 @@
 
 #include "api/Library.h"
 #include "driver/Paths.h"
+#include "driver/project/StandIns.h"
 #include "clang/Basic/TokenKinds.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"
 #include "llvm/Support/FileSystem.h"
@@ -84,12 +85,110 @@ IncludeScanner::Found IncludeScanner::resolve(const Directive &Include,
     if (!Include.Angled || Folder.Kind != IncludeFolder::Group::Quoted)
       if (const std::string &Path = fileAt(Folder.Path, Include.Spelling);
           !Path.empty())
-        return {Path, Folder.isSystem()};
+        return {Path, Folder.isSystem() || isStandIn(Folder.Path)};
   return {};
 }
 
-Includes IncludeScanner::scan(const std::string &File, const Flags &Command,
-                              Repair Missing) {
+/// \p Spelling in the letter case of the file that it names under \p Folder.
+static std::optional<std::string> respell(std::string Folder,
+                                          StringRef Spelling) {
+  const size_t Length = Folder.size() + 1;
+  for (const StringRef Part : llvm::split(Spelling, '/')) {
+    std::string Next = (Folder + "/" + Part).str();
+    if (!llvm::sys::fs::exists(Next)) {
+      const std::vector<std::string> Entries = listFolder(Folder);
+      const auto Match = llvm::find_if(Entries, [&](StringRef Entry) {
+        return Entry.equals_insensitive(Next);
+      });
+      if (Match == Entries.end())
+        return std::nullopt;
+      Next = *Match;
+    }
+    Folder = std::move(Next);
+  }
+  return Folder.substr(Length);
+}
+
+/// Looks as Clang would, then in the folders that \p Missing adds, and then as
+/// Windows would, which changes \p Include.
+IncludeScanner::Found IncludeScanner::find(Directive &Include, StringRef From,
+                                           Flags &Command, Tree &Whole,
+                                           Repair Missing) {
+  const auto Look = [&](const Directive &Each) {
+    Found Header = resolve(Each, From, Command);
+    return Header.Path.empty() && Missing(Each) ? resolve(Each, From, Command)
+                                                : Header;
+  };
+  if (Found Header = Look(Include);
+      !Header.Path.empty() || (Include.Angled && Include.Conditional))
+    return Header;
+  const std::string Slashed = llvm::sys::path::convert_to_slash(
+      Include.Spelling, llvm::sys::path::Style::windows);
+  std::optional<std::string> Spelling;
+  if (!Include.Angled)
+    Spelling = respell(llvm::sys::path::parent_path(From).str(), Slashed);
+  for (const IncludeFolder &Folder : Command.Folders)
+    if (!Spelling && Folder.Kind != IncludeFolder::Group::Builtin)
+      Spelling = respell(Folder.Path, Slashed);
+  if (!Spelling)
+    Spelling = Whole.respell(Slashed);
+  const Directive Mended{Spelling.value_or(Slashed), Include.Angled,
+                         Include.Conditional};
+  Found Header = Look(Mended);
+  if (!Header.Path.empty()) {
+    Command.Respelled.try_emplace(Include.Angled ? "<" + Include.Spelling + ">"
+                                                 : '"' + Include.Spelling + '"',
+                                  Mended.Spelling);
+    Include = Mended;
+  }
+  return Header;
+}
+
+/// Whether \p Header is the project's, and uses LibTorch itself or through
+/// others that are. A vendored Eigen does not, and stays a library.
+bool IncludeScanner::usesLibTorch(const std::string &Header,
+                                  const Flags &Command, Tree &Whole) {
+  llvm::StringSet<> Seen;
+  for (std::vector<std::string> Pending{Header}; !Pending.empty();) {
+    const std::string Next = std::move(Pending.back());
+    Pending.pop_back();
+    if (const auto Known = UsesLibTorch.find(Next);
+        Known != UsesLibTorch.end()) {
+      if (Known->second)
+        return UsesLibTorch[Header] = true;
+      continue;
+    }
+    if (!Whole.owns(Next) || isStandIn(Next) || !Seen.insert(Next).second)
+      continue;
+    const Summary &Contents = summaryOf(Next);
+    if (Contents.MentionsTorch ||
+        llvm::any_of(Contents.Directives, [](const Directive &Each) {
+          return api::namesLibTorchHeader(Each.Spelling);
+        }))
+      return UsesLibTorch[Header] = true;
+    for (const Directive &Each : Contents.Directives)
+      Pending.push_back(resolve(Each, Next, Command).Path);
+  }
+  for (const StringRef Each : Seen.keys())
+    UsesLibTorch[Each] = false;
+  return false;
+}
+
+static bool needsCuda(StringRef Spelling) {
+  return Spelling.starts_with("c10/cuda/") ||
+         Spelling.starts_with("ATen/cuda/") || Spelling.starts_with("cuda_") ||
+         Spelling == "cuda.h";
+}
+
+static bool needsPython(StringRef Spelling) {
+  return Spelling.starts_with("pybind11/") ||
+         llvm::is_contained({"torch/extension.h", "torch/python.h",
+                             "torch/csrc/utils/pybind.h"},
+                            Spelling);
+}
+
+Includes IncludeScanner::scan(const std::string &File, Flags &Command,
+                              Tree &Whole, Repair Missing) {
   struct Step {
     Directive Include;
     std::string From;
@@ -115,11 +214,12 @@ Includes IncludeScanner::scan(const std::string &File, const Flags &Command,
     Pending.push_back({{Header, false, false}, File});
 
   while (!Pending.empty()) {
-    const auto [Include, From] = std::move(Pending.back());
+    auto [Include, From] = std::move(Pending.back());
     Pending.pop_back();
-    Found Header = resolve(Include, From, Command);
-    if (Header.Path.empty() && Missing(Include))
-      Header = resolve(Include, From, Command);
+    Found Header = find(Include, From, Command, Whole, Missing);
+    // A project may have a `cuda_utils.h` of its own.
+    Result.NeedsCuda |= needsCuda(Include.Spelling) && !Whole.owns(Header.Path);
+    Result.NeedsPython |= needsPython(Include.Spelling);
     if (Header.Path.empty()) {
       Result.MayUseLibTorch |= api::namesLibTorchHeader(Include.Spelling) ||
                                (!Include.Angled && !Include.Conditional);
@@ -132,7 +232,14 @@ Includes IncludeScanner::scan(const std::string &File, const Flags &Command,
       Result.MayUseLibTorch = true;
       AddOnce(Result.LibTorch, Include.Spelling);
     }
-    if (Known->second || namesHeavyLibrary(Include.Spelling)) {
+    bool IsHeavy = namesHeavyLibrary(Include.Spelling);
+    if (!Known->second && (IsHeavy || Header.IsSystem) &&
+        !api::isRuntimeHeader(Header.Path) &&
+        usesLibTorch(Header.Path, Command, Whole)) {
+      Command.OwnHeaders.insert(Include.Spelling);
+      IsHeavy = Header.IsSystem = false;
+    }
+    if (Known->second || IsHeavy) {
       if (!Include.Conditional)
         AddOnce(Result.Heavy, Include.Spelling);
     } else if (api::isRuntimeHeader(Header.Path)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/project/Flags.h"
+#include "driver/project/Tree.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -20,6 +21,8 @@ struct Includes {
   std::vector<std::string> Heavy;
   /// It includes LibTorch, or may do so in a way that cannot be followed.
   bool MayUseLibTorch = false;
+  /// It includes a header that needs the CUDA Toolkit's, or Python's.
+  bool NeedsCuda = false, NeedsPython = false;
 };
 
 class IncludeScanner {
@@ -41,7 +44,10 @@ public:
   /// Called for a header that is not found. Returns whether it added a folder.
   using Repair = llvm::function_ref<bool(const Directive &)>;
 
-  Includes scan(const std::string &File, const Flags &Command, Repair Missing);
+  /// Also tells \p Command which headers are the project's after all, and which
+  /// must be spelled another way.
+  Includes scan(const std::string &File, Flags &Command, Tree &Whole,
+                Repair Missing);
 
   const Summary &summaryOf(const std::string &File);
 
@@ -52,12 +58,16 @@ private:
   };
 
   Found resolve(const Directive &Include, StringRef From, const Flags &Command);
+  Found find(Directive &Include, StringRef From, Flags &Command, Tree &Whole,
+             Repair Missing);
+  bool usesLibTorch(const std::string &Header, const Flags &Command,
+                    Tree &Whole);
   /// The canonical path of a regular file, or an empty string.
   const std::string &fileAt(StringRef Folder, StringRef Spelling);
 
   llvm::StringMap<Summary> Summaries;
   llvm::StringMap<std::string> Files;
-  llvm::StringMap<bool> InLibTorch;
+  llvm::StringMap<bool> InLibTorch, UsesLibTorch;
 };
 
 } // namespace clang::nntidy::driver
