@@ -19,9 +19,12 @@ target_include_directories(nntidy PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 nntidy_define("nntidy/Main.cpp;nntidy/CheckCommand.cpp;nntidy/DoctorCommand.cpp"
               "NNTIDY_VERSION=\"${PROJECT_VERSION}\"" "NNTIDY_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
 target_link_libraries(nntidy PRIVATE nntidy-codegen nntidy-driver nntidy-checks)
-# The program looks for the runtime's headers beside its own folder.
+# The program looks for the runtime's headers and the stand-ins beside its own folder.
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/nntidy")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/analyzer/stand-ins" "${PROJECT_BINARY_DIR}/share/nntidy/stand-ins" SYMBOLIC)
 install(TARGETS nntidy EXPORT nntidy-program)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/analyzer/stand-ins" DESTINATION share/nntidy)
 
 # A plugin is a loader, which checks its host's version, and the real one in a folder beside it.
 function(nntidy_plugin host)

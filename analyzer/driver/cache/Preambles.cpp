@@ -2,6 +2,7 @@
 
 #include "api/Library.h"
 #include "driver/Paths.h"
+#include "driver/project/StandIns.h"
 #include "clang/Basic/Version.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
@@ -127,7 +128,7 @@ const Preamble *Preambles::get(const Flags &Command, const Layers &Wanted,
       break;
     for (const IncludeFolder &Folder : Command.Folders)
       if (Folder.Kind == IncludeFolder::Group::Builtin ||
-          fs::exists(Folder.Path + "/ATen/ATen.h") ||
+          isStandIn(Folder.Path) || fs::exists(Folder.Path + "/ATen/ATen.h") ||
           llvm::any_of(Headers, [&](const std::string &Header) {
             return fs::exists(Folder.Path + "/" + Header);
           }))
@@ -137,6 +138,7 @@ const Preamble *Preambles::get(const Flags &Command, const Layers &Wanted,
     for (bool Grew = true; Grew;) {
       Flags Shared = Command;
       Shared.Forced.clear();
+      Shared.OwnHeaders.clear();
       llvm::erase_if(Shared.Macros, [&](StringRef Option) {
         return !Macros.contains(macroName(Option));
       });

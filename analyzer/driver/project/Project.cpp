@@ -3,6 +3,7 @@
 #include "api/Library.h"
 #include "api/Marks.h"
 #include "driver/Paths.h"
+#include "driver/project/StandIns.h"
 #include "llvm/Support/Path.h"
 
 namespace clang::nntidy::driver {
@@ -77,15 +78,18 @@ Job Project::prepare(const std::string &File,
   Installed.addLibTorch(Command, treeOf(File).root());
   if (Command.Standard.empty())
     Command.Standard = Installed.defaultStandard(Command);
+  // nvcc includes it without being asked.
   if (isCudaFile(File))
-    if (const auto Toolkit = Libraries::folderFor("cuda_runtime.h", Command)) {
-      Command.addFolder(Group::After, *Toolkit);
-      Command.Forced.insert(Command.Forced.begin(), "cuda_runtime.h");
-    }
-  Result.Reaches = Scanner.scan(File, Command,
-                                [&](const IncludeScanner::Directive &Include) {
-                                  return addFolderFor(Include, Result, Exact);
-                                });
+    Command.Forced.insert(Command.Forced.begin(), "cuda_runtime.h");
+  const auto Scan = [&] {
+    return Scanner.scan(File, Command, treeOf(File),
+                        [&](const IncludeScanner::Directive &Include) {
+                          return addFolderFor(Include, Result, Exact);
+                        });
+  };
+  Result.Reaches = Scan();
+  if (addStandIns(Command, Result.Reaches))
+    Result.Reaches = Scan();
   return Result;
 }
 

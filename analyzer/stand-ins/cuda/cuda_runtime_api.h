@@ -1,5 +1,6 @@
-// Stands in for the CUDA Toolkit, as far as LibTorch's headers and ordinary host
-// code use it. No check reads what these calls do, so each takes any arguments.
+// Stands in for the CUDA Toolkit, as far as LibTorch's headers and ordinary
+// host code use it. No check reads what these calls do, so each takes any
+// arguments.
 #pragma once
 
 #include <stddef.h>
@@ -129,11 +130,15 @@ struct dim3 {
   constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1)
       : x(x), y(y), z(z) {}
 };
-#define NNTIDY_VECTOR(NAME, TYPE, ...) \
-  struct NAME { TYPE __VA_ARGS__; }; \
+#define NNTIDY_VECTOR(NAME, TYPE, ...)                                         \
+  struct NAME {                                                                \
+    TYPE __VA_ARGS__;                                                          \
+  };                                                                           \
   template <class... Parts> NAME make_##NAME(Parts...);
-#define NNTIDY_VECTORS(NAME, TYPE) \
-  NNTIDY_VECTOR(NAME##2, TYPE, x, y) NNTIDY_VECTOR(NAME##3, TYPE, x, y, z) NNTIDY_VECTOR(NAME##4, TYPE, x, y, z, w)
+#define NNTIDY_VECTORS(NAME, TYPE)                                             \
+  NNTIDY_VECTOR(NAME##2, TYPE, x, y)                                           \
+  NNTIDY_VECTOR(NAME##3, TYPE, x, y, z)                                        \
+      NNTIDY_VECTOR(NAME##4, TYPE, x, y, z, w)
 NNTIDY_VECTORS(uchar, unsigned char)
 NNTIDY_VECTORS(int, int)
 NNTIDY_VECTORS(uint, unsigned)
@@ -146,7 +151,7 @@ const char *cudaGetErrorName(cudaError_t);
 const char *cudaGetErrorString(cudaError_t);
 CUresult cuGetErrorString(CUresult, const char **);
 
-#define NNTIDY_CALL(NAME) \
+#define NNTIDY_CALL(NAME)                                                      \
   template <class... Arguments> cudaError_t cuda##NAME(const Arguments &...);
 NNTIDY_CALL(DeviceCanAccessPeer)
 NNTIDY_CALL(DeviceEnablePeerAccess)

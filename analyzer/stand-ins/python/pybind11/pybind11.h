@@ -1,15 +1,16 @@
-// Stands in for pybind11 where Python's headers are missing. No check reads what
-// a binding does, so one class takes any call.
+// Stands in for pybind11 where Python's headers are missing. No check reads
+// what a binding does, so one class takes any call.
 #pragma once
 
 #include <stdexcept>
 #include <string>
 
-#define PYBIND11_MODULE(NAME, VARIABLE, ...) \
+#define PYBIND11_MODULE(NAME, VARIABLE, ...)                                   \
   static void pybind11_init_##NAME(::pybind11::module_ &VARIABLE)
 
-#define NNTIDY_CALL(RESULT, NAME) \
-  template <class... Named, class... Arguments> RESULT NAME(const Arguments &...)
+#define NNTIDY_CALL(RESULT, NAME)                                              \
+  template <class... Named, class... Arguments>                                \
+  RESULT NAME(const Arguments &...)
 
 namespace pybind11 {
 
@@ -38,7 +39,11 @@ struct object {
   NNTIDY_CALL(object &, value) const;
 };
 
-#define NNTIDY_CLASS(NAME) struct NAME : object { using object::object; using object::operator=; }
+#define NNTIDY_CLASS(NAME)                                                     \
+  struct NAME : object {                                                       \
+    using object::object;                                                      \
+    using object::operator=;                                                   \
+  }
 NNTIDY_CLASS(arg);
 NNTIDY_CLASS(args);
 NNTIDY_CLASS(bool_);
@@ -60,16 +65,28 @@ NNTIDY_CLASS(none);
 NNTIDY_CLASS(str);
 NNTIDY_CLASS(tuple);
 template <class...> NNTIDY_CLASS(call_guard);
-template <class...> NNTIDY_CLASS(class_);
+template <class, class...> NNTIDY_CLASS(class_);
 template <class> NNTIDY_CLASS(enum_);
 template <size_t, size_t> NNTIDY_CLASS(keep_alive);
 #undef NNTIDY_CLASS
 using module = module_;
 
-enum class return_value_policy { automatic, automatic_reference, take_ownership, copy, move, reference, reference_internal };
+enum class return_value_policy {
+  automatic,
+  automatic_reference,
+  take_ownership,
+  copy,
+  move,
+  reference,
+  reference_internal
+};
 
-struct value_error : std::runtime_error { using runtime_error::runtime_error; };
-struct type_error : std::runtime_error { using runtime_error::runtime_error; };
+struct value_error : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+struct type_error : std::runtime_error {
+  using runtime_error::runtime_error;
+};
 
 NNTIDY_CALL(object, init);
 NNTIDY_CALL(object, pickle);
@@ -80,13 +97,17 @@ NNTIDY_CALL(size_t, len);
 template <class Value> Value cast(const object &);
 template <class Value> object cast(const Value &);
 
-inline constexpr struct Const {} const_;
+inline constexpr struct Const {
+} const_;
 template <class... Parameters> struct Overload {
   template <class Result> object operator()(Result (*)(Parameters...)) const;
-  template <class Result, class Class> object operator()(Result (Class::*)(Parameters...)) const;
-  template <class Result, class Class> object operator()(Result (Class::*)(Parameters...) const, Const) const;
+  template <class Result, class Class>
+  object operator()(Result (Class::*)(Parameters...)) const;
+  template <class Result, class Class>
+  object operator()(Result (Class::*)(Parameters...) const, Const) const;
 };
-template <class... Parameters> inline constexpr Overload<Parameters...> overload_cast;
+template <class... Parameters>
+inline constexpr Overload<Parameters...> overload_cast;
 
 inline namespace literals {
 arg operator""_a(const char *, size_t);
