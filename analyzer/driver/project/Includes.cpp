@@ -187,6 +187,25 @@ static bool needsPython(StringRef Spelling) {
                             Spelling);
 }
 
+/// A header such as `data_parallel.h` needs CUDA's without saying so in its
+/// name. The umbrellas need none, and would take long to follow.
+void IncludeScanner::addNeedsOf(const Directive &LibTorch, const Flags &Command,
+                                Includes &Into) {
+  llvm::StringSet<> Seen{"torch/torch.h", "torch/all.h", "torch/script.h",
+                         "torch/nn.h", "torch/types.h"};
+  for (std::vector<Directive> Pending{LibTorch}; !Pending.empty();) {
+    const Directive Next = std::move(Pending.back());
+    Pending.pop_back();
+    Into.NeedsCuda |= needsCuda(Next.Spelling);
+    if (!StringRef(Next.Spelling).starts_with("torch/") ||
+        needsPython(Next.Spelling) || !Seen.insert(Next.Spelling).second)
+      continue;
+    llvm::copy_if(summaryOf(resolve(Next, "", Command).Path).Directives,
+                  std::back_inserter(Pending),
+                  [](const Directive &Each) { return Each.Angled; });
+  }
+}
+
 Includes IncludeScanner::scan(const std::string &File, Flags &Command,
                               Tree &Whole, Repair Missing) {
   struct Step {
@@ -230,7 +249,10 @@ Includes IncludeScanner::scan(const std::string &File, Flags &Command,
       Known->second = !api::libTorchRootOf(Header.Path).empty();
     if (Known->second) {
       Result.MayUseLibTorch = true;
-      AddOnce(Result.LibTorch, Include.Spelling);
+      if (!llvm::is_contained(Result.LibTorch, Include.Spelling)) {
+        Result.LibTorch.push_back(Include.Spelling);
+        addNeedsOf(Include, Command, Result);
+      }
     }
     bool IsHeavy = namesHeavyLibrary(Include.Spelling);
     if (!Known->second && (IsHeavy || Header.IsSystem) &&

@@ -60,6 +60,8 @@ private:
   Found resolve(const Directive &Include, StringRef From, const Flags &Command);
   Found find(Directive &Include, StringRef From, Flags &Command, Tree &Whole,
              Repair Missing);
+  void addNeedsOf(const Directive &LibTorch, const Flags &Command,
+                  Includes &Into);
   bool usesLibTorch(const std::string &Header, const Flags &Command,
                     Tree &Whole);
   /// The canonical path of a regular file, or an empty string.

@@ -21,6 +21,7 @@ struct object {
   template <class Value> Value cast() const;
   explicit operator bool() const;
   bool is_none() const;
+  static object import(const char *name);
   size_t size() const;
   NNTIDY_CALL(object &, operator()) const;
   NNTIDY_CALL(object &, append) const;
@@ -62,6 +63,7 @@ NNTIDY_CLASS(list);
 NNTIDY_CLASS(module_);
 NNTIDY_CLASS(module_local);
 NNTIDY_CLASS(none);
+NNTIDY_CLASS(scoped_interpreter);
 NNTIDY_CLASS(str);
 NNTIDY_CLASS(tuple);
 template <class...> NNTIDY_CLASS(call_guard);
@@ -90,6 +92,10 @@ struct type_error : std::runtime_error {
 
 NNTIDY_CALL(object, init);
 NNTIDY_CALL(object, pickle);
+NNTIDY_CALL(object, eval);
+NNTIDY_CALL(void, exec);
+NNTIDY_CALL(void, finalize_interpreter);
+NNTIDY_CALL(void, initialize_interpreter);
 NNTIDY_CALL(tuple, make_tuple);
 NNTIDY_CALL(void, print);
 NNTIDY_CALL(bool, isinstance);
