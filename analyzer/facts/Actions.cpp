@@ -134,7 +134,8 @@ Action Actions::ofNode(const Stmt *S, Callees &Into) const {
           Code.definitionOf(dyn_cast_or_null<FunctionDecl>(Named)))
     Into.push_back(Definition);
   if (C)
-    return ofCall(*C, Into);
+    return ofCall(*C, Into) |
+           (api::isLibTorchs(*C) ? Action::UsesLibTorch : Action::None);
   if (const auto *Assignment = dyn_cast<BinaryOperator>(S);
       Assignment && Assignment->isAssignmentOp())
     return ofStore(Assignment->getLHS());

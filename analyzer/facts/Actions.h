@@ -27,7 +27,9 @@ enum class Action : unsigned {
   Unseen = 1 << 7,
   /// Gives code that is not visible something that may hold a tensor.
   HandsOver = 1 << 8,
-  LLVM_MARK_AS_BITMASK_ENUM(HandsOver)
+  /// Calls anything of LibTorch's.
+  UsesLibTorch = 1 << 9,
+  LLVM_MARK_AS_BITMASK_ENUM(UsesLibTorch)
 };
 
 class Actions {

@@ -210,6 +210,10 @@ void Interpreter::noteLimit(const Twine &Reason) const {
 bool Interpreter::missesActions(const FunctionDecl *Definition) const {
   if (Definition && !Code.may(Definition, followedActions()))
     return false;
+  // A walk over folders that calls back is of no interest to anyone.
+  if (Definition && !Result.Self &&
+      !Code.may(Definition, Action::UsesLibTorch | Action::MovesState))
+    return true;
   const std::string Call =
       Definition ? "the call of '" + Definition->getNameAsString() + "'"
                  : "a call";

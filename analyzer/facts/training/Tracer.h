@@ -124,7 +124,7 @@ private:
   Value call(const api::Call &C) override;
   Value callLibrary(const api::Call &C, Operands &Given) override;
   Value callUnseen(const api::Call &C, const Operands &Given) override;
-  Action followedActions() const override { return ~Action::None; }
+  Action followedActions() const override { return ~Action::UsesLibTorch; }
   Operands operandsOf(const api::Call &C);
   Ids reachedFrom(const Ids &Objects) const;
   Ids survivors() const;
