@@ -177,6 +177,15 @@ static bool runsOnlyIfEmpty(const facts::Path &Assignment,
          testsEmpty(If->getCond(), Member);
 }
 
+/// As a buffer, such a tensor would still not learn, and no warning would be
+/// left to say so.
+static bool mayBeMeantToLearn(const facts::Member &Member) {
+  const StringRef Name = Member.Field->getName();
+  return Member.Lost == api::State::Buffers && !Member.HoldsModules &&
+         (Member.IsRandom || Name.contains_insensitive("weight") ||
+          Name.contains_insensitive("bias"));
+}
+
 Fix registerMember(const facts::UserCode &Code, const facts::Member &Member) {
   const FieldDecl *Field = Member.Field;
   const auto *Class = cast<CXXRecordDecl>(Field->getParent());
@@ -185,7 +194,8 @@ Fix registerMember(const facts::UserCode &Code, const facts::Member &Member) {
   StringRef Key = Field->getName();
   Key.consume_back("_");
   // LibTorch's clone() would leave the elements of a container behind.
-  if (api::isInvalidKey(Key) || api::generatedFunctionOf(Class) ||
+  if (api::isInvalidKey(Key) || mayBeMeantToLearn(Member) ||
+      api::generatedFunctionOf(Class) ||
       (IsContainer && api::clonesByReset(Class)))
     return Edit;
 

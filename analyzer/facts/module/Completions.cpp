@@ -32,7 +32,8 @@ static void findRival(const LooseObject &Loose, const FieldDecl *Field,
   }
 }
 
-/// Whether registering \p Loose would list its tensors twice, or cut a graph.
+/// Whether registering \p Loose would list its tensors twice, cut a graph, or
+/// let `to()` move a tensor that the caller still holds.
 static bool belongsElsewhere(const LooseObject &Loose, const FieldDecl *Field) {
   const Trace &In = *Loose.In;
   const FieldDecl *Home = In.homeOf(Loose.Id);
@@ -43,6 +44,7 @@ static bool belongsElsewhere(const LooseObject &Loose, const FieldDecl *Field) {
          In.LentTo.contains(Loose.Id) ||
          (Loose.object().Kind == Sort::Tensor &&
           (Loose.object().has(Trait::FromParameter) ||
+           Loose.object().Origin == Birth::Argument ||
            llvm::any_of(Loose.object().Inputs, [&](ObjectId Id) {
              return In[Id].Origin == Birth::Existing ||
                     (In[Id].has(Trait::Trainable) && In[Id].Home &&

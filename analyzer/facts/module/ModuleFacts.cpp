@@ -126,6 +126,14 @@ static bool declares(const FieldDecl *Field,
       });
 }
 
+static bool hasUnseen(const UserCode &Code, const FieldDecl *Field,
+                      llvm::function_ref<bool(const FunctionDecl *)> Test) {
+  return declares(Field, [&](const FunctionDecl *Method) {
+    return Test(Method) && Code.isUsers(Method) && !Method->isPureVirtual() &&
+           !Code.definitionOf(Method);
+  });
+}
+
 static bool isHandledByHand(const UserCode &Code, const LooseObject &Loose,
                             const Evidence &About, const Uses &Reads) {
   const Object &Held = Loose.object();
@@ -140,10 +148,8 @@ static bool isHandledByHand(const UserCode &Code, const LooseObject &Loose,
     return Held.has(Trait::Fixed);
   return Held.has(Trait::Placed) || Reads.MovedInPlace ||
          (Reads.ByHand > 0 && Reads.Plain == 0) ||
-         declares(About.Field, [&](const FunctionDecl *Method) {
-           return api::isTransfer(Method) && Code.isUsers(Method) &&
-                  !Code.definitionOf(Method);
-         });
+         hasUnseen(Code, About.Field, api::isTransfer) ||
+         hasUnseen(Code, About.Field, api::isForward);
 }
 
 static Member describe(const UserCode &Code, const Evidence &About,
@@ -195,7 +201,8 @@ static Member describe(const UserCode &Code, const Evidence &About,
   }
   if (Result.Registered == Answer::No) {
     Result.HandledByHand = AllByHand;
-    Result.IsReassigned = Reads.MovedInPlace;
+    Result.IsReassigned =
+        Reads.MovedInPlace || hasUnseen(Code, About.Field, api::isForward);
     Result.IsRandom = llvm::any_of(Counted, [](const LooseObject *Loose) {
       return Loose->object().has(Trait::Random);
     });

@@ -52,7 +52,7 @@ struct Member {
   api::State Lost = api::State::None;
   bool HoldsModules = false;
   bool IsRandom = false;
-  /// A method moves it and keeps the result.
+  /// A method moves it and keeps the result, or one in another file may.
   bool IsReassigned = false;
   /// Where it gets the value that is left out.
   SourceLocation Filled;
