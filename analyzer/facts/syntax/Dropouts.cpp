@@ -27,6 +27,7 @@ public:
 
 private:
   bool mayFollowMode(const Stmt *Test, unsigned Depth = 0) const;
+  bool readsMode(const Expr *Rate) const;
   std::optional<BlindDropout> readOptions(BlindDropout Found) const;
 
   const UserCode &Code;
@@ -102,6 +103,18 @@ bool Finder::isUnderMode(SourceLocation Site) const {
   return false;
 }
 
+/// Whether \p Rate asks for the mode, itself or through a local variable.
+bool Finder::readsMode(const Expr *Rate) const {
+  bool Found = anyCall(Rate, asksMode);
+  forEachStatement(Rate, [&](const Stmt *S) {
+    const auto *Variable =
+        dyn_cast_or_null<VarDecl>(declarationIn(dyn_cast<Expr>(S)));
+    Found |= Variable && Variable->getType()->isArithmeticType() &&
+             anyCall(Variable->getInit(), asksMode);
+  });
+  return Found;
+}
+
 std::optional<BlindDropout> Finder::readOptions(BlindDropout Found) const {
   if (!Found.Function)
     return std::nullopt;
@@ -127,7 +140,7 @@ std::optional<BlindDropout> Finder::readOptions(BlindDropout Found) const {
         Found.Flag = C->Arguments.front();
     }
   });
-  if (!Known || mayFollowMode(Found.Flag) || anyCall(Options, asksMode) ||
+  if (!Known || mayFollowMode(Found.Flag) || readsMode(Options) ||
       (!Found.Flag && Called.OptionsClass.empty()))
     return std::nullopt;
   return Found;
@@ -154,13 +167,18 @@ std::optional<BlindDropout> Finder::read(const Stmt *S) const {
     return BlindDropout{C->Site};
   }
   const std::optional<api::Dropout> Drops = api::asDropout(*C);
-  if (!Drops)
+  // A method that calls `eval()` and then drops out wants the noise.
+  if (!Drops || anyCall(Method->getBody(), [&](const api::Call &Other) {
+        return api::modeSetBy(Other, Code.context()) == api::Mode::Eval &&
+               (!Other.Receiver ||
+                isa<CXXThisExpr>(api::unwrap(Other.Receiver)));
+      }))
     return std::nullopt;
   std::optional<BlindDropout> Found =
       BlindDropout{C->Site, Drops->Training, Drops};
   if (!Drops->Training)
     Found = readOptions(*Found);
-  else if (anyCall(C->Arguments[1], asksMode))
+  else if (readsMode(C->Arguments[1]))
     return std::nullopt;
   if (Found && Found->Flag &&
       api::constantInteger(Found->Flag, Code.context()) != 1)

@@ -38,6 +38,27 @@ static bool replays(const Timeline &Line, NodeId Node) {
                                     });
 }
 
+static bool isStepLR(const Flow &Events, const Event &Step) {
+  return api::isStepLR(Step.Type) ||
+         llvm::any_of(Events.Nodes, [&](const Event &Node) {
+           return Node.Kind == EventKind::MakeAttachment &&
+                  Node.Target == Step.Target && api::isStepLR(Node.Type);
+         });
+}
+
+/// Whether the scheduler step at \p Node comes once before the loop of \p
+/// Update, which steps the scheduler too. LibTorch's schedulers set no rate
+/// until their first step, so this does what Python's constructor does.
+static bool primes(const Flow &Events, NodeId Node, NodeId Update) {
+  const Event &Early = Events.Nodes[Node];
+  return Events.Nodes[Update].Loop != 0 && Early.Loop == 0 &&
+         !isStepLR(Events, Early) &&
+         llvm::any_of(Events.Nodes, [&](const Event &Other) {
+           return Other.Kind == EventKind::SchedulerStep &&
+                  Other.Target == Early.Target && Other.Loop != 0;
+         });
+}
+
 static bool isAttached(const Timeline &Line, const Place &Part,
                        const AttachmentContext &Context) {
   for (const Event &Node : Line.flow().Nodes)
@@ -48,14 +69,6 @@ static bool isAttached(const Timeline &Line, const Place &Part,
       Known != Context.Members.end() && !Known->second.empty())
     return Known->second.front().name() == Line.optimizer().name();
   return Context.OnlyOptimizer;
-}
-
-static bool isStepLR(const Flow &Events, const Event &Step) {
-  return api::isStepLR(Step.Type) ||
-         llvm::any_of(Events.Nodes, [&](const Event &Node) {
-           return Node.Kind == EventKind::MakeAttachment &&
-                  Node.Target == Step.Target && api::isStepLR(Node.Type);
-         });
 }
 
 std::vector<EarlyScheduler>
@@ -93,7 +106,7 @@ findEarlySchedulers(const Timeline &Line, const AttachmentContext &Context) {
       const SmallVector<NodeId, 2> Steps =
           firstFrom(Events, First.front(),
                     [&](NodeId Node) { return Line.at(Node).Steps; });
-      if (!Steps.empty())
+      if (!Steps.empty() && !primes(Events, First.front(), Steps.front()))
         Found.push_back({Scheduler.name(), Line.moment(First.front()),
                          Line.moment(Steps.front()),
                          isStepLR(Events, Events.Nodes[First.front()])});
