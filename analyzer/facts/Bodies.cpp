@@ -44,6 +44,17 @@ const FunctionDecl *Bodies::functionAt(SourceLocation Site) const {
   return Found ? All[*Found].Function : nullptr;
 }
 
+static bool usesThis(const api::Call &C) {
+  const auto IsThis = [](const Expr *E) {
+    const auto *Star =
+        dyn_cast_or_null<UnaryOperator>(E ? api::unwrap(E) : nullptr);
+    return E && isa<CXXThisExpr>(api::unwrap(Star ? Star->getSubExpr() : E));
+  };
+  return !C.Name.starts_with("register_") &&
+         (C.ImplicitThis || IsThis(C.Receiver) ||
+          llvm::any_of(C.Arguments, IsThis));
+}
+
 static bool isLeftBy(const Stmt *Scope, const Stmt *Jump) {
   if (isa<ReturnStmt, GotoStmt>(Jump))
     return isa<LambdaExpr>(Scope);
@@ -58,7 +69,12 @@ const Bodies::Contents &Bodies::contentsOf(const FunctionDecl *Function) {
   for (const ParmVarDecl *Parameter : Function->parameters())
     Found.Names.insert(Parameter->getName());
   SmallVector<const Stmt *> Scopes;
-  forEachStatement(Function, [&](const Stmt *S) {
+  forEachStatement(Function->getBody(), [&](const Stmt *S) {
+    if (const ValueDecl *Name = declarationIn(dyn_cast<Expr>(S));
+        isa_and_nonnull<FieldDecl>(Name))
+      Found.LastMentions[Name->getLocation()] = rangeOf(S).getBegin();
+    if (const std::optional<api::Call> C = api::asCall(S); C && usesThis(*C))
+      Found.UsesOfThis.push_back(rangeOf(S).getBegin());
     if (const auto *Declarations = dyn_cast<DeclStmt>(S))
       for (const Decl *D : Declarations->decls())
         if (const auto *Named = dyn_cast<NamedDecl>(D))
@@ -81,7 +97,17 @@ const Bodies::Contents &Bodies::contentsOf(const FunctionDecl *Function) {
                                      : rangeOf(*Left).getBegin());
   });
   llvm::sort(Found.Jumps);
+  llvm::sort(Found.UsesOfThis);
   return Found;
+}
+
+SourceLocation Bodies::lastMention(const FunctionDecl *Function,
+                                   const ValueDecl *Member) {
+  return contentsOf(Function).LastMentions.lookup(Member->getLocation());
+}
+
+ArrayRef<SourceLocation> Bodies::usesOfThis(const FunctionDecl *Function) {
+  return contentsOf(Function).UsesOfThis;
 }
 
 bool Bodies::declares(const FunctionDecl *Function, StringRef Name) {

@@ -1,5 +1,5 @@
-// Where each function's body lies, and what it declares and jumps to. A file
-// with thousands of findings asks thousands of times, so each body is read
+// Where each function's body lies, and what it declares, names and jumps to. A
+// file with thousands of findings asks thousands of times, so each body is read
 // once.
 #pragma once
 
@@ -19,6 +19,14 @@ public:
   /// Whether a parameter or a local variable has this name.
   bool declares(const FunctionDecl *Function, StringRef Name);
 
+  /// Where the body last names \p Member; invalid if nowhere.
+  SourceLocation lastMention(const FunctionDecl *Function,
+                             const ValueDecl *Member);
+
+  /// Where it calls a method of `this` or passes `this` on, other than to
+  /// register something. Sorted.
+  ArrayRef<SourceLocation> usesOfThis(const FunctionDecl *Function);
+
   /// Whether a `return`, `goto`, `break` or `continue` may leave the statements
   /// from \p First to \p Last.
   bool jumpsOut(const Stmt *First, const Stmt *Last);
@@ -32,6 +40,10 @@ private:
   };
   struct Contents {
     llvm::StringSet<> Names;
+    /// By the place of the declaration, which the instances of a template
+    /// share.
+    llvm::DenseMap<SourceLocation, SourceLocation> LastMentions;
+    std::vector<SourceLocation> UsesOfThis;
     /// Each jump, and the beginning of what it leaves. Sorted.
     std::vector<std::pair<SourceLocation, SourceLocation>> Jumps;
   };

@@ -12,10 +12,13 @@ namespace clang::nntidy::checks {
 using api::Operation;
 using api::TypeKind;
 
-static bool isTensor(const Expr *E) {
-  return llvm::any_of(api::leavesOf(E->getType()), [](QualType Leaf) {
-    return api::kindOf(Leaf) == TypeKind::Tensor;
+static bool involvesTensor(const Expr *E) {
+  bool Found = false;
+  facts::forEachStatement(E, [&](const Stmt *S) {
+    const auto *Part = dyn_cast<Expr>(S);
+    Found |= Part && api::canHoldState(Part->getType());
   });
+  return Found;
 }
 
 /// Whether \p C may return its subject, or its subject's memory.
@@ -42,7 +45,7 @@ static bool lacksGraph(const Expr *Value, const ValueDecl *Buffer) {
                                                       C->Arguments),
                       [&](const Expr *Operand) {
                         return !Operand || Operand->isDefaultArgument() ||
-                               !isTensor(Operand) ||
+                               !involvesTensor(Operand) ||
                                lacksGraph(Operand, Buffer);
                       });
 }
@@ -86,6 +89,10 @@ static bool canSetData(const facts::UserCode &Code, const facts::Rebinding &R,
     return false;
   if (isa<CXXConstructorDecl>(At.function()) || api::isReset(At.function()))
     return true;
+  // An optimizer's state has the old shape, which only arithmetic is sure to
+  // keep.
+  if (!R.IsBuffer && (!Source || Source->Operator == OO_None))
+    return false;
   const auto Count = [&](const Stmt *Root) {
     size_t Found = 0;
     facts::forEachStatement(Root, [&](const Stmt *S) {

@@ -186,6 +186,74 @@ static bool mayBeMeantToLearn(const facts::Member &Member) {
           Name.contains_insensitive("bias"));
 }
 
+/// A later statement may fill a tensor in place, which a parameter refuses.
+static bool isLastInBlock(const facts::Path &At) {
+  const auto *Block = dyn_cast<CompoundStmt>(At.holder());
+  return !Block || Block->body_back() == At.statement();
+}
+
+/// Whether \p Type has maps with text for keys, and \p Body does not show that
+/// LibTorch takes each key as a name.
+static bool mayHaveBadKeys(const FieldDecl *Member, QualType Type,
+                           const Stmt *Body) {
+  if (!api::isMap(Type) || !api::shapeOf(Type).KeyedByText)
+    return llvm::any_of(api::partsOf(Type), [&](QualType Part) {
+      return mayHaveBadKeys(Member, Part, nullptr);
+    });
+  bool Shown = false;
+  const bool Bad = facts::anyCall(Body, [&](const api::Call &C) {
+    const ValueDecl *Name = facts::declarationIn(C.Receiver);
+    if (!Name || facts::keyOf(Name) != facts::keyOf(Member) ||
+        C.Arguments.empty())
+      return false;
+    const std::optional<StringRef> Key =
+        api::constantString(C.Arguments.front());
+    Shown = true;
+    return !Key || Key->empty() || Key->contains('.');
+  });
+  return Bad || !Shown;
+}
+
+/// Adds \p Lines after the last statement that names \p Member, which may still
+/// be filling it. Returns false if that is no safe place.
+static bool addToConstruction(Fix &Edit, const facts::UserCode &Code,
+                              const FieldDecl *Member,
+                              const facts::Completion &Where,
+                              const Fix::Lines &Lines) {
+  const auto *Class = cast<CXXRecordDecl>(Member->getParent());
+  const FunctionDecl *In = Code.definitionOf(Where.In);
+  const Stmt *Body = In ? In->getBody() : nullptr;
+  const CXXRecordDecl *Owner =
+      In ? cast<CXXMethodDecl>(In)->getParent() : Class;
+  if (mayHaveBadKeys(Member, Member->getType(), Body) ||
+      (!Where.After && api::clonesByReset(Class)) ||
+      (api::isReset(In) &&
+       (!api::clonesByReset(Owner) || facts::isResetAgain(Code, Owner))))
+    return false;
+  const SourceLocation Filled =
+      Where.After ? Where.After->getEndLoc() : SourceLocation();
+  const SourceLocation Named =
+      In ? Code.bodies().lastMention(In, Member) : SourceLocation();
+  if (!Where.After && Named.isInvalid()) {
+    Edit.addToConstructor(Class, Where.In, Fix::Start, Lines);
+    return true;
+  }
+  // A loop over `parameters()` would then undo what was loaded or set by hand.
+  const bool IsWorkedOn = Filled < Named;
+  const ArrayRef<SourceLocation> Uses = Code.bodies().usesOfThis(In);
+  if (IsWorkedOn && !Uses.empty() && Filled < Uses.back())
+    return false;
+  const facts::Path Last =
+      facts::Path(Code, IsWorkedOn ? Named : Where.After->getBeginLoc())
+          .within(Body);
+  if (!Last.statement() ||
+      Code.bodies().jumpsOut(Where.From ? Where.From : *Body->child_begin(),
+                             Last.statement()))
+    return false;
+  Edit.addAfter(Last, Lines);
+  return true;
+}
+
 Fix registerMember(const facts::UserCode &Code, const facts::Member &Member) {
   const FieldDecl *Field = Member.Field;
   const auto *Class = cast<CXXRecordDecl>(Field->getParent());
@@ -235,23 +303,12 @@ Fix registerMember(const facts::UserCode &Code, const facts::Member &Member) {
     if (Where.Assignment) {
       // A second call would find the name taken.
       if (!Method || Method->isConst() || IsContainer ||
-          Member.Completions.size() > 1 || !runsOnlyIfEmpty(Later, Field))
+          Member.Completions.size() > 1 || !runsOnlyIfEmpty(Later, Field) ||
+          (Member.Kind == facts::MemberKind::Tensor && !isLastInBlock(Later)))
         return Edit.refuse();
       Edit.addAfter(Later, Statements.Lines);
-    } else if (Where.After) {
-      const Stmt *First =
-          Where.From ? Where.From : *Where.In->getBody()->child_begin();
-      if (Code.bodies().jumpsOut(First, Where.After) ||
-          (api::isReset(Where.In) &&
-           (!api::clonesByReset(Owner) || facts::isResetAgain(Code, Owner))))
-        return Edit.refuse();
-      Edit.addAfter(facts::Path(Code, Where.After->getBeginLoc())
-                        .within(Where.In->getBody()),
-                    Statements.Lines);
-    } else if (api::clonesByReset(Class)) {
+    } else if (!addToConstruction(Edit, Code, Field, Where, Statements.Lines)) {
       return Edit.refuse();
-    } else {
-      Edit.addToConstructor(Class, Where.In, Fix::Start, Statements.Lines);
     }
   }
   return Edit.refuseIfConditional(Field);

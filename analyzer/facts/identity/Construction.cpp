@@ -102,6 +102,16 @@ static bool isOnlyCount(ArrayRef<const Expr *> Arguments) {
          (Arguments.size() == 1 || Arguments[1]->isDefaultArgument());
 }
 
+/// `vector<T>(n, x)`, `resize(n, x)` and `assign(n, x)` hold one object n
+/// times.
+void Interpreter::noteCopies(ArrayRef<const Expr *> Arguments,
+                             const Ids &Objects) {
+  if (Arguments.size() > 1 && isOnlyCount(Arguments.take_front(1)) &&
+      !isOnlyCount(Arguments))
+    for (const ObjectId Id : Objects)
+      Memory.object(Id).IsRepeated = true;
+}
+
 Value Interpreter::construct(QualType Type,
                              const CXXConstructorDecl *Constructor,
                              ArrayRef<const Expr *> Arguments,
@@ -140,6 +150,7 @@ Value Interpreter::construct(QualType Type,
     if (Given.objects().empty() &&
         (api::isArray(Type) ? Arguments.empty() : isOnlyCount(Arguments)))
       return defaultElement(Type, Site);
+    noteCopies(Arguments, Given.objects());
     return {Given.objects()};
   case TypeKind::Tensor:
   case TypeKind::Handle:
@@ -153,6 +164,9 @@ Value Interpreter::construct(QualType Type,
                                        : Value{Given.objects()};
   case TypeKind::Placement:
   case TypeKind::Options: {
+    // A layer in options is copied, or registered by what is built from them.
+    for (const ObjectId Id : Given.objects())
+      Memory.object(Id).Escaped |= Memory.object(Id).Kind == Sort::Module;
     Value Made = WithSettings(compute(Type, Given.objects(), Site));
     // A device made from a name or a flag that the caller chose.
     if (!Arguments.empty() && !api::constantString(Arguments.front()) &&

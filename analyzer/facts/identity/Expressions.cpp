@@ -108,6 +108,12 @@ void Interpreter::store(const Value &Target, const Ids &Objects,
   const Frame *Builder = Reset == Frames.rend() ? Frames.front() : *Reset;
   if (How == Heap::Update::Replace)
     noteGrowth(Target, nullptr);
+  if (How != Heap::Update::Replace)
+    for (const ObjectId Id : Objects)
+      if (Object &Added = Memory.object(Id); !Added.IsElement)
+        Added.IsRepeated |=
+            (!Repetitions.empty() && Id < Repetitions.back().FirstObject) ||
+            (Added.Home && llvm::is_contained(Target.Cells, *Added.Home));
   for (const CellId Id : Target.Cells) {
     if (const auto Copy = RegistryCopies.find(Id);
         Copy != RegistryCopies.end() && Target.IsElement &&

@@ -75,6 +75,8 @@ struct Object {
   /// It stands for several objects: it was made in a loop, or found in a
   /// collection.
   bool IsElement = false;
+  /// A collection may hold it more than once.
+  bool IsRepeated = false;
   bool MadeInForward = false, MadeInReset = false;
   /// The layer that a container is certain to end in.
   std::optional<ObjectId> Last = std::nullopt;

@@ -107,6 +107,7 @@ protected:
   Value initialize(QualType Type, const Expr *Initializer);
   virtual Value construct(QualType Type, const CXXConstructorDecl *Constructor,
                           ArrayRef<const Expr *> Arguments, const Expr *Site);
+  void noteCopies(ArrayRef<const Expr *> Arguments, const Ids &Objects);
   Value defaultElement(QualType Collection, const Expr *Site);
   Value constructModule(const CXXRecordDecl *Class, const Operands &Given,
                         const Expr *Site);

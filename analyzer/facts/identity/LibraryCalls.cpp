@@ -259,6 +259,9 @@ Value Interpreter::callLibrary(const api::Call &C, Operands &Given) {
       Inputs = defaultElement(api::pointee(C.Receiver->getType()), C.Site);
     [[fallthrough]];
   case Operation::Insert:
+    if (!api::isMap(
+            api::pointee(C.subject() ? C.subject()->getType() : QualType())))
+      noteCopies(C.Arguments, Inputs.Objects);
     noteGrowth(First, api::appends(C) ? C.Site : nullptr);
     store(First, Inputs.Objects, C.Site, Heap::Update::Append);
     return {Inputs.Objects, First.Cells, /*IsElement=*/true};

@@ -40,8 +40,8 @@ static bool belongsElsewhere(const LooseObject &Loose, const FieldDecl *Field) {
   const bool IsSecondName =
       Home && keyOf(Home) != keyOf(Field) &&
       api::isModule(cast<CXXRecordDecl>(Home->getParent()));
-  return IsSecondName || In.Contained.contains(Loose.Id) ||
-         In.LentTo.contains(Loose.Id) ||
+  return IsSecondName || Loose.object().IsRepeated ||
+         In.Contained.contains(Loose.Id) || In.LentTo.contains(Loose.Id) ||
          (Loose.object().Kind == Sort::Tensor &&
           (Loose.object().has(Trait::FromParameter) ||
            Loose.object().Origin == Birth::Argument ||
@@ -61,7 +61,9 @@ std::vector<Completion> findCompletions(const Evidence &About,
       (llvm::any_of(About.Loose, IsEarly) &&
        !llvm::all_of(About.Loose, IsEarly)) ||
       llvm::any_of(Loose, [&](const LooseObject *Each) {
-        return belongsElsewhere(*Each, About.Field);
+        // One that is thawed later would train from the start.
+        return belongsElsewhere(*Each, About.Field) ||
+               (About.MadeTrainable && !Each->object().has(Trait::Trainable));
       }))
     return Found;
   // A subclass's construction repeats that of the class itself.
@@ -87,7 +89,13 @@ std::vector<Completion> findCompletions(const Evidence &About,
       if (const auto Id = Each->In->memberOfSelf(About.Field))
         New.MayBeEmpty =
             llvm::any_of(Each->In->Memory.load(*Id), [&](ObjectId Held) {
-              return (*Each->In)[Held].Origin == Birth::Empty;
+              const Object &Value = (*Each->In)[Held];
+              // The caller may pass a null holder.
+              return Value.Origin == Birth::Empty ||
+                     (Value.Origin == Birth::Argument &&
+                      Value.Kind == Sort::Module && !Value.IsElement &&
+                      api::kindOf(About.Field->getType()) !=
+                          api::TypeKind::Module);
             });
     findRival(*Each, About.Field, New);
 

@@ -206,7 +206,8 @@ static Member describe(const UserCode &Code, const Evidence &About,
     Result.IsRandom = llvm::any_of(Counted, [](const LooseObject *Loose) {
       return Loose->object().has(Trait::Random);
     });
-    Result.Completions = findCompletions(About, Counted);
+    if (!Reads.Listed || Result.Lost == State::Buffers)
+      Result.Completions = findCompletions(About, Counted);
     Result.IsScratch = Result.Lost == State::Buffers && !Result.HoldsModules &&
                        isScratch(About);
   }

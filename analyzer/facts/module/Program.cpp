@@ -47,6 +47,16 @@ Trace::Trace(Run Finished, const UserCode &Code) : Run(std::move(Finished)) {
             Each.Kind == Sort::Tensor)
           addWithChildren(Memory, {Whole}, Uncertain);
   }
+  // A layer that borrows a registered weight may be left out on purpose.
+  for (const CellId Id : Memory.cells())
+    if (const Cell &Part = Memory.cell(Id);
+        Part.Owner && Part.Declaration && !Code.isUsers(Part.Declaration))
+      for (const ObjectId Held : Memory.load(Id))
+        if (Registered.contains(Held) ||
+            llvm::any_of(Memory.object(Held).PartOf, [&](ObjectId Whole) {
+              return Whole != Part.Owner && Registered.contains(Whole);
+            }))
+          Uncertain.insert(*Part.Owner);
   // The object under construction is not made uncertain by its own parts.
   if (Self && !Memory.object(*Self).Escaped)
     Uncertain.erase(*Self);

@@ -157,7 +157,13 @@ void Finder::readAssignments(const Trace &In, CellId Id) {
     if (const Evidence *About = about(Member.Declaration)) {
       add(Rebinding::Cause::Assigned, About->Field, nullptr, By.Site,
           About->Call);
-    } else if (!All.code().isUsers(Member.Declaration)) {
+    } else if (!All.code().isUsers(Member.Declaration) &&
+               // Nobody reads the registry of a layer that is itself left out.
+               !(In.Self && In[*Member.Owner].Home &&
+                 In[*Member.Owner].Origin == Birth::Built &&
+                 In.Uncertain.contains(*Member.Owner) &&
+                 !In[*Member.Owner].Escaped &&
+                 !In.Registered.contains(*Member.Owner))) {
       const Evidence *Layer = about(In.homeOf(*Member.Owner));
       add(Rebinding::Cause::Assigned, Layer ? Layer->Field : nullptr,
           cast<FieldDecl>(Member.Declaration), By.Site, nullptr);

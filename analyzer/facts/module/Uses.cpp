@@ -12,7 +12,7 @@ using api::Operation;
 
 namespace {
 
-enum class Use { Plain, Neutral, ByHand, MovedInPlace, Returned };
+enum class Use { Plain, Neutral, ByHand, MovedInPlace, Returned, Listed };
 
 /// Follows the value of one mention of a member up through its expression.
 class UseFinder {
@@ -100,12 +100,17 @@ Use UseFinder::classify(const Expr *Value, const FieldDecl *Field,
       return Whole ? Use::Returned : Use::Plain;
     if (const auto *Declarations = dyn_cast_or_null<DeclStmt>(Consumer))
       return through(variableOf(Declarations, Value), Field, Aliases);
+    if (Whole && isa_and_nonnull<InitListExpr>(Consumer))
+      return Use::Listed;
     const std::optional<api::Call> C = api::asCall(Consumer);
     if (!C)
       return Use::Plain;
     const bool IsReceiver =
         Value == C->Receiver || Value == C->Site->getCallee();
     const Operation How = api::operationOf(*C);
+    if (Whole && !IsReceiver &&
+        (How == Operation::Insert || How == Operation::Emplace))
+      return Use::Listed;
     if ((C->Operator == OO_Equal && IsReceiver) || How == Operation::Describe ||
         How == Operation::Insert || How == Operation::Resize ||
         How == Operation::Emplace || C->Operator == OO_LessLess)
@@ -156,7 +161,8 @@ findUses(const UserCode &Code, const llvm::DenseSet<SourceKey> &Wanted,
       const Use How = Finder->classify(cast<Expr>(S), Field);
       Uses &Total = Found[keyOf(Field)];
       Total.ByHand += How == Use::ByHand;
-      Total.Plain += How == Use::Plain;
+      Total.Plain += How == Use::Plain || How == Use::Listed;
+      Total.Listed |= How == Use::Listed && !api::isForward(Function);
       Total.Returned |= How == Use::Returned;
       Total.MovedInPlace |=
           How == Use::MovedInPlace || api::isTransfer(Function);

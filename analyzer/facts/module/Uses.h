@@ -15,6 +15,8 @@ struct Uses {
   bool MovedInPlace = false;
   /// A method returns it.
   bool Returned = false;
+  /// Code other than `forward` puts it in a list, as for an optimizer.
+  bool Listed = false;
 };
 
 /// For the members whose keys are in \p Wanted. The functions in \p
