@@ -1,5 +1,6 @@
 #include "checks/loop/Reordering.h"
 
+#include "api/Types.h"
 #include "facts/Walk.h"
 
 namespace clang::nntidy::checks {
@@ -52,6 +53,23 @@ static bool precedes(const Stmt *A, const Stmt *B) {
   return A->getBeginLoc() < B->getBeginLoc();
 }
 
+/// Whether \p S is \p Update again, for the same optimizer.
+static bool repeats(const Stmt *S, const std::optional<api::Call> &Update) {
+  const std::optional<api::Call> Other = api::asCall(S);
+  return Update && Other && Other->Callee == Update->Callee &&
+         facts::declarationIn(Other->Receiver) ==
+             facts::declarationIn(Update->Receiver) &&
+         llvm::all_of(
+             llvm::zip(Other->Arguments, Update->Arguments),
+             [](const auto &Pair) {
+               const auto [A, B] = Pair;
+               return api::kindOf(A->getType()) == api::TypeKind::Tensor ||
+                      A->getType()->isArithmeticType() ||
+                      (facts::declarationIn(A) &&
+                       facts::declarationIn(A) == facts::declarationIn(B));
+             });
+}
+
 /// Whether anything but the way from `backward()` to the step may read the
 /// gradients, or add to them. If so, they must not be cleared after the step.
 static bool gradientsLiveOn(const facts::UserCode &Code,
@@ -82,10 +100,7 @@ static bool gradientsLiveOn(const facts::UserCode &Code,
       if (Found || !isa<CallExpr>(S) ||
           (First->getBeginLoc() <= At && At <= To.statement()->getEndLoc()))
         return;
-      // Another call of the function that steps is another whole update.
-      if (Function != Stepper && cast<CallExpr>(S)->getDirectCallee() &&
-          facts::keyOf(cast<CallExpr>(S)->getDirectCallee()) ==
-              facts::keyOf(Stepper))
+      if (Function != Stepper && repeats(S, To.call()))
         return;
       if (Repeated.fullyContains(At))
         Found = Code.may(S, Action::ReadsGradients | Action::Differentiates |
@@ -226,7 +241,10 @@ Fix moveBeside(Fix Edit, const facts::UserCode &Code,
       (Where == Side::Before &&
        Code.may(To.statement(), Action::Differentiates | Action::Unseen)) ||
       (Where == Side::After &&
-       Code.bodies().jumpsOut(From.statement(), Level.statement())))
+       (Code.bodies().jumpsOut(From.statement(), Level.statement()) ||
+        // A step before all the loops has no place after them.
+        (llvm::none_of(From.nodes(), facts::isLoop) &&
+         llvm::any_of(To.nodes(), facts::isLoop)))))
     return Edit;
   return move(Edit, From, Where == Side::After ? Level : To, Where);
 }

@@ -16,7 +16,9 @@ class DeadGuardCheck : public TorchCheck {
            "function, and no guard|this guard's block ends before any work on "
            "tensors}0; gradients will be recorded as if it were not there")
           << static_cast<int>(G.How);
-      if (mayTrainAfter(code(), Facts.training(), pathTo(G.Site)))
+      if (const facts::Path At = pathTo(G.Site);
+          mayTrainAfter(code(), Facts.training(), At) ||
+          mayReturnGraph(code(), At))
         continue;
       Fix Edit = fix("make it a variable");
       if (G.Parentheses.isValid())

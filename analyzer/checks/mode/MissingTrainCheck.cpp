@@ -17,7 +17,7 @@ class MissingTrainCheck : public TorchCheck {
       noteCall({{}, P.Via});
       note(P.ModeSet, "it is put in evaluation mode here");
       note(P.Loop, "the next pass of this loop starts with no train() since");
-      offer(addTrain(code(), Facts.training(), P.Site));
+      offer(addTrain(code(), Facts.training(), P));
     }
   }
 };

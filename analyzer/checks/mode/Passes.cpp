@@ -1,6 +1,8 @@
 #include "checks/mode/Passes.h"
 
+#include "api/Autograd.h"
 #include "api/Operations.h"
+#include "api/Types.h"
 #include "facts/Walk.h"
 
 namespace clang::nntidy::checks {
@@ -65,17 +67,6 @@ Fix addEval(const UserCode &Code, const TrainingFacts &Facts,
                                  : Fix::Lines());
 }
 
-Fix addTrain(const UserCode &Code, const TrainingFacts &Facts,
-             const CallExpr *Pass) {
-  Fix Edit(Code, "call train() first");
-  if (Facts.NotOnlyTrained.contains(Pass->getExprLoc()))
-    return Edit;
-  const std::string Model = modelOf(Edit, Pass);
-  return Edit.addBefore(
-      stretchAround(Code, Pass, Action::SetsMode | Action::Unseen),
-      {Model + "train();"});
-}
-
 /// Whether \p S, or a function that it calls, holds one of \p Sites.
 static bool reaches(const UserCode &Code, const Stmt *S,
                     const std::set<SourceLocation> &Sites) {
@@ -106,6 +97,41 @@ static SmallVector<const Stmt *> restOfBlock(const Path &At) {
   if (!Block)
     return {At.statement()};
   return {llvm::find(Block->body(), At.statement()), Block->body_end()};
+}
+
+/// Whether a pass from \p At on may need the evaluation mode that it now has.
+static bool evaluatesLater(const UserCode &Code, const TrainingFacts &Facts,
+                           Path At) {
+  for (; At.statement(); At = At.outer())
+    for (const Stmt *S : restOfBlock(At)) {
+      if (isa<Expr>(S) && !Code.may(S, Action::RunsModule) &&
+          Code.may(S, Action::SetsMode))
+        return false;
+      if (reaches(Code, S, Facts.NotOnlyTrained))
+        return true;
+    }
+  return false;
+}
+
+Fix addTrain(const UserCode &Code, const TrainingFacts &Facts,
+             const facts::WrongPass &Pass) {
+  Fix Edit(Code, "call train() first");
+  const Path At =
+      stretchAround(Code, Pass.Site, Action::SetsMode | Action::Unseen);
+  // An `eval()` at the end of the loop's last pass will run again.
+  if (Pass.HasFixedPart ||
+      Facts.NotOnlyTrained.contains(Pass.Site->getExprLoc()) ||
+      (Pass.Loop.isInvalid() && evaluatesLater(Code, Facts, At)))
+    return Edit;
+  return Edit.addBefore(At, {modelOf(Edit, Pass.Site) + "train();"});
+}
+
+bool mayReturnGraph(const UserCode &Code, const Path &At) {
+  // A function that calls `eval()` says that it only predicts.
+  return api::canHoldState(At.function()->getReturnType()) &&
+         !facts::anyCall(At.function()->getBody(), [&](const api::Call &C) {
+           return api::modeSetBy(C, Code.context()) == api::Mode::Eval;
+         });
 }
 
 bool mayTrainAfter(const UserCode &Code, const TrainingFacts &Facts,

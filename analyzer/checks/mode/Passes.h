@@ -9,9 +9,13 @@ namespace clang::nntidy::checks {
 Fix addEval(const facts::UserCode &Code, const facts::TrainingFacts &Facts,
             const CallExpr *Pass);
 Fix addTrain(const facts::UserCode &Code, const facts::TrainingFacts &Facts,
-             const CallExpr *Pass);
+             const facts::WrongPass &Pass);
 Fix addGuard(const facts::UserCode &Code, const facts::TrainingFacts &Facts,
              const facts::WrongPass &Pass);
+
+/// Whether the function of \p At returns tensors that a caller may
+/// differentiate.
+bool mayReturnGraph(const facts::UserCode &Code, const facts::Path &At);
 
 /// Whether a guard at \p At, which lasts to the end of its block, might cover
 /// training.

@@ -1,3 +1,5 @@
+#include "api/Operations.h"
+#include "api/Storage.h"
 #include "checks/TorchCheck.h"
 #include "facts/Walk.h"
 #include "facts/syntax/Tensors.h"
@@ -30,6 +32,19 @@ class DanglingBlobCheck : public TorchCheck {
     return Used;
   }
 
+  /// The code that follows expects the dtype that the tensor has now, unless
+  /// the same chain of calls gives it one.
+  bool isConverted(const CallExpr *Blob) const {
+    return llvm::any_of(pathTo(Blob->getExprLoc()).nodes(), [&](const Stmt *S) {
+      const std::optional<api::Call> C = api::asCall(S);
+      return C && C->Receiver && S->getBeginLoc() == Blob->getBeginLoc() &&
+             (C->Name == "to" || C->Name == "toType") &&
+             llvm::any_of(C->Arguments, [](const Expr *Argument) {
+               return api::isDtype(Argument->getType());
+             });
+    });
+  }
+
   void checkUnit(facts::Unit &Facts) override {
     for (const facts::Slip &S : Facts.training().DanglingBlobs) {
       if (!isFirstAt(S.Site->getBeginLoc()))
@@ -40,7 +55,10 @@ class DanglingBlobCheck : public TorchCheck {
       note(S.Name->getLocation(),
            "the memory is freed at the end of this variable's scope");
       note(S.Cause, "the tensor is used here, after that");
-      if (!isUsedLater(S))
+      // The copy of a tensor that requires gradients is no leaf.
+      if (!isUsedLater(S) && !facts::anyCall(S.Site, [](const api::Call &C) {
+            return api::operationOf(C) == api::Operation::RequireGradients;
+          }))
         offer(fix("copy the values").chain(S.Site, "clone()"));
     }
     for (const facts::UntypedBlob &B : facts::findUntypedBlobs(code())) {
@@ -49,6 +67,8 @@ class DanglingBlobCheck : public TorchCheck {
       diag(B.Site->getBeginLoc(), "from_blob() is given %0 data and no dtype; "
                                   "it will read the bytes as float")
           << B.Element;
+      if (!isConverted(B.Site))
+        continue;
       Fix Edit = fix("pass " + B.Dtype);
       if (const Expr *Options = B.Arguments.Options)
         Edit.insert(Options->getBeginLoc(), "torch::TensorOptions(")

@@ -159,6 +159,12 @@ bool Tracer::judgePasses(const Fates &Fate) {
       if (Change.Site)
         Added.ModeSet = Change.Site->getExprLoc();
       Added.TrainsOn = First.StepsBefore < Updates.size();
+      Added.HasFixedPart = llvm::any_of(
+          llvm::make_second_range(ModeChanges), [&](const ModeChange &Other) {
+            return Other.To == Mode::Eval &&
+                   isWithin(Other.Module, First.Module) &&
+                   !isWithin(First.Module, Other.Module);
+          });
       return Added;
     };
     if (!llvm::all_of(All, [&](const Pass *P) { return lacksEval(*P, Fate); }))

@@ -19,6 +19,9 @@ struct WrongPass {
   SourceLocation Loop = {};
   /// The model is updated again later.
   bool TrainsOn = false;
+  /// A part of the model has an `eval()` of its own, which `train()` would
+  /// undo.
+  bool HasFixedPart = false;
   /// Not all of the `forward` is visible.
   bool IsUnseen = false;
 };
@@ -48,7 +51,7 @@ struct TrainingFacts {
   /// runs a model whose result outlives the trace with its graph.
   std::set<SourceLocation> Differentiated, KeptAttached;
   /// The forward passes that some trace runs for another purpose.
-  llvm::DenseSet<SourceLocation> NotOnlyEvaluated, NotOnlyTrained;
+  std::set<SourceLocation> NotOnlyEvaluated, NotOnlyTrained;
   /// The `backward()`, and where the graph was cut.
   std::vector<Slip> BackwardWithoutGraph;
   /// The loss that is kept, the loop, and what keeps it.
