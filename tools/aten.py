@@ -101,7 +101,7 @@ def first_tensors(schema: FunctionSchema) -> list[Tensor]:
 
 def choices(argument: Argument, first: Tensor) -> list[Any]:
     """Values for an argument that is not the first tensor."""
-    kind = str(argument.real_type).replace("SymInt", "int")  # type: ignore[attr-defined]
+    kind = str(argument.real_type).replace("SymInt", "int")
     optional = re.fullmatch(r"Optional\[(.*)\]", kind)
     kind = optional[1] if optional else kind
     if kind == "Tensor":

@@ -47,8 +47,8 @@ static bool isStepLR(const Flow &Events, const Event &Step) {
 }
 
 /// Whether the scheduler step at \p Node comes once before the loop of \p
-/// Update, which steps the scheduler too. LibTorch's schedulers set no rate
-/// until their first step, so this does what Python's constructor does.
+/// Update, which steps the scheduler too. A scheduler sets no rate until its
+/// first step, so this starts a warm-up. `StepLR` has no first rate to set.
 static bool primes(const Flow &Events, NodeId Node, NodeId Update) {
   const Event &Early = Events.Nodes[Node];
   return Events.Nodes[Update].Loop != 0 && Early.Loop == 0 &&

@@ -138,7 +138,7 @@ struct dim3 {
 #define NNTIDY_VECTORS(NAME, TYPE)                                             \
   NNTIDY_VECTOR(NAME##2, TYPE, x, y)                                           \
   NNTIDY_VECTOR(NAME##3, TYPE, x, y, z)                                        \
-      NNTIDY_VECTOR(NAME##4, TYPE, x, y, z, w)
+  NNTIDY_VECTOR(NAME##4, TYPE, x, y, z, w)
 NNTIDY_VECTORS(uchar, unsigned char)
 NNTIDY_VECTORS(int, int)
 NNTIDY_VECTORS(uint, unsigned)
