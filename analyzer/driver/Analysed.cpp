@@ -54,11 +54,12 @@ static void dropSeenElsewhere(std::vector<report::Omission> &Omissions,
   for (const Analysed &Each : All) {
     if (!Each.Result)
       continue;
+    const Outcome &Result = *Each.Result;
     llvm::StringSet<> Hidden;
     for (const report::Omission &Left :
-         llvm::make_filter_range(Each.Result->Omissions, IsPreprocessed))
+         llvm::make_filter_range(Result.Omissions, IsPreprocessed))
       Hidden.insert(Left.File);
-    for (const std::string &File : Each.Result->Headers)
+    for (const std::string &File : Result.Headers)
       if (!Hidden.contains(File))
         Seen.insert(File);
   }

@@ -127,7 +127,7 @@ static bool gradientsLiveOn(const facts::UserCode &Code,
 static Path startOfGradients(const facts::UserCode &Code,
                              const facts::StepFacts &Step, const Path &Beside) {
   const auto *Block = dyn_cast_or_null<CompoundStmt>(Beside.holder());
-  const Path None(Code, {});
+  Path None(Code, {});
   if (!Block)
     return None;
   const Path Stepping = pathIn(Code, Beside.function(), Step.Step);

@@ -73,7 +73,7 @@ const Databases::Database &Databases::load(const std::string &Path) {
         if (auto Words =
                 splitMsvcCommand(Command->getString("command").value_or(""));
             !Words.empty()) {
-          (*Command)["arguments"] = std::move(Words);
+          (*Command)["arguments"] = Words;
           Command->erase("command");
         }
       }
