@@ -87,6 +87,8 @@ TEST_F(Destination, AReadOnlyFileIsKept) {
 TEST_F(Destination, AFileThatOnlyOthersMayWriteIsKept) {
   fs::permissions(folder, fs::perms::all);
   const PlainUser user;
+  if (euidaccess(folder.c_str(), W_OK) != 0)
+    GTEST_SKIP() << "only root may enter the temporary folder";
   const auto kept = file_with("kept");
   ASSERT_EQ(chmod(kept.c_str(), 0466), 0);
   EXPECT_REFUSED(nntidy::write_value(1, kept), "read-only to this user");
