@@ -46,15 +46,31 @@ static bool isWorthAssigning(const FunctionDecl *Function, const Expr *Target,
          !(Local && Is(Local->getInit(), api::Operation::RequireGradients));
 }
 
+/// A tensor that moves to a device must meet only tensors that are there. That
+/// is known of a model's input, which would fail otherwise.
+static bool goesIntoModel(const FunctionDecl *Function, const Expr *Target) {
+  return anyCall(Function->getBody(), [&](const api::Call &C) {
+    bool Named = false;
+    if (api::runsModule(C) && Target->getEndLoc() < C.Site->getBeginLoc())
+      forEachStatement(C.Site, [&](const Stmt *S) {
+        Named |= declarationIn(dyn_cast<Expr>(S)) == declarationIn(Target);
+      });
+    return Named;
+  });
+}
+
 /// The code that follows may do the work itself, so the assignment is offered
 /// only where doing it twice changes nothing.
 static const Expr *assignableStartOf(const FunctionDecl *Function,
                                      const api::Call &C) {
   const Expr *E = C.Site;
+  bool LeavesHost = false;
   while (const std::optional<api::Call> Inner = api::asCall(api::unwrap(E))) {
     if (!api::isOutOfPlace(*Inner) || !api::isIdempotent(*Inner) ||
         api::endsGraph(*Inner))
       return nullptr;
+    LeavesHost |= api::operationOf(*Inner) == api::Operation::Transfer &&
+                  api::movesToDevice(*Inner) && !api::movesToHost(*Inner);
     E = Inner->subject();
   }
   E = api::unwrap(E);
@@ -62,6 +78,7 @@ static const Expr *assignableStartOf(const FunctionDecl *Function,
   return Name && E->isLValue() && !E->getType().isConstQualified() &&
                  api::kindOf(E->getType()) == api::TypeKind::Tensor &&
                  isWorthAssigning(Function, E, C.Site) &&
+                 (!LeavesHost || goesIntoModel(Function, E)) &&
                  // A member may be registered, and then must not be assigned.
                  !(isa<FieldDecl>(Name) &&
                    api::isModule(cast<CXXRecordDecl>(Name->getDeclContext())))
