@@ -46,6 +46,7 @@ config.substitutions += [
     ("%runtime", "%torch_flags -I %build/include %build/lib/libnntidy-runtime.a %torch_libraries"),
     ("%torch_libraries", libraries),
     ("%warnings", "FileCheck %s --implicit-check-not='{{: (warning|error): }}'"),
+    ("%diagnostics", "FileCheck %s --implicit-check-not='{{: (warning|error|note): }}'"),
     ("%plugin", str(build / "lib/nntidy-clang-tidy.so")),
     ("%torch_flags", f"-std=c++20 -isystem {torch} -isystem {torch}/torch/csrc/api/include"),
     ("%torch_include", str(torch)),

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check --checks=torch-advice-eval-drop-last %s -- | %warnings
+// RUN: exits 1 nntidy check --checks=torch-advice-eval-drop-last %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -12,7 +12,8 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
   optimizer.step();
 }
 inline void score(nn::Linear model, data::datasets::MNIST digits) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-eval-drop-last]
+  // CHECK: :[[@LINE+2]]:50: warning: only evaluation reads this loader, and it drops its last batch; those examples will not be scored [torch-advice-eval-drop-last]
+  // CHECK: :[[@LINE+3]]:3: note: it is read here
   const auto options = data::DataLoaderOptions().drop_last(true).batch_size(8);
   auto loader = data::make_data_loader(digits.map(data::transforms::Stack<>()), options);
   for (auto &batch : *loader)

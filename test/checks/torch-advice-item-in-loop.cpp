@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check --checks=torch-advice-item-in-loop %s -- | %warnings
+// RUN: exits 1 nntidy check --checks=torch-advice-item-in-loop %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -11,7 +11,8 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
   loss.backward();
   optimizer.step();
 }
-// CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-item-in-loop]
+// CHECK: :[[@LINE+2]]:53: warning: item() runs in every pass of an update loop; on a GPU the host will wait for the device each time [torch-advice-item-in-loop]
+// CHECK: :[[@LINE+3]]:3: note: this is the loop
 inline void report(Tensor loss) { std::cout << loss.item<float>(); }
 inline void train(nn::Linear model, optim::SGD &optimizer, Tensor x) {
   for (int i = 0; i < 9; ++i) {

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check --checks=torch-advice-mean-of-means %s -- | %warnings
+// RUN: exits 1 nntidy check --checks=torch-advice-mean-of-means %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -12,7 +12,8 @@ inline double by_size(nn::Linear model, const Batches &batches) {
   double sum = 0;
   for (const auto &batch : batches)
     sum += criterion(model(batch.data), batch.target).item().toDouble();
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-mean-of-means]
+  // CHECK: :[[@LINE+2]]:14: warning: 'sum' is a sum of batch means divided by the number of batches; a short last batch will count as much as a full one [torch-advice-mean-of-means]
+  // CHECK: :[[@LINE-2]]:9: note: the means are added here
   return sum / static_cast<double>(batches.size());
 }
 

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check --checks=torch-advice-unused-submodule %s -- | %warnings
+// RUN: exits 1 nntidy check --checks=torch-advice-unused-submodule %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -8,7 +8,8 @@ namespace F = nn::functional;
 
 struct Net : nn::Module {
   nn::Linear used = register_module("used", nn::Linear(2, 2));
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-advice-unused-submodule]
+  // CHECK: :[[@LINE+2]]:14: warning: member 'spare' of 'Net' is registered and no method uses it; its parameters will get no gradient [torch-advice-unused-submodule]
+  // CHECK: :[[@LINE+1]]:22: note: it is registered here
   nn::Linear spare = register_module("spare", nn::Linear(2, 2));
   nn::Dropout stateless = register_module("stateless", nn::Dropout());
   Net() { nn::init::zeros_(spare->bias); }

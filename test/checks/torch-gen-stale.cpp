@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <nntidy/module.h>
 
@@ -24,14 +24,16 @@ inline Omits<int> one;
 inline Omits<float> two;
 
 struct UnmarkedTensor : nntidy::Module {
-  // CHECK: :[[@LINE+1]]:3: warning: {{.*}} omits 'mask'{{.*}} [torch-gen-stale]
+  // CHECK: :[[@LINE+2]]:3: warning: the generated code of 'UnmarkedTensor' omits 'mask', which will not be registered; run 'nntidy gen' [torch-gen-stale]
+  // CHECK: :[[@LINE+2]]:17: note: 'mask' is declared here
   NNTIDY_MODULE(UnmarkedTensor) {}
   torch::Tensor mask = torch::ones(2);
   UnmarkedTensor() { register_members(); }
 };
 
 struct OtherRole : nntidy::Module {
-  // CHECK: :[[@LINE+1]]:3: warning: {{.*}} does not match its members{{.*}} [torch-gen-stale]
+  // CHECK: :[[@LINE+2]]:3: warning: the generated code of 'OtherRole' does not match its members; run 'nntidy gen' [torch-gen-stale]
+  // CHECK: :[[@LINE+2]]:34: note: 'gain' is declared here
   NNTIDY_MODULE(OtherRole) { registry.buffer("gain", gain); }
   NNTIDY_PARAMETER torch::Tensor gain = torch::ones(2);
   OtherRole() { register_members(); }

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -7,7 +7,8 @@ using namespace torch;
 namespace F = nn::functional;
 
 inline void detached(nn::Linear model, Tensor x, Tensor y) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-backward-without-graph]
+  // CHECK: :[[@LINE+2]]:40: warning: backward() is called on a value that has no graph; it will throw [torch-loop-backward-without-graph]
+  // CHECK: :[[@LINE+1]]:26: note: the value is detached, or computed under a guard, here
   (2 * mse_loss(model(x).detach(), y)).backward();
 }
 inline Tensor score(nn::Linear model, Tensor x) {
@@ -15,7 +16,8 @@ inline Tensor score(nn::Linear model, Tensor x) {
   return model(x).sum();
 }
 inline void from_helper(nn::Linear model, Tensor x) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-backward-without-graph]
+  // CHECK: :[[@LINE+2]]:19: warning: backward() is called on a value that has no graph; it will throw [torch-loop-backward-without-graph]
+  // CHECK: :[[@LINE-4]]:10: note: the value is detached, or computed under a guard, here
   score(model, x).backward();
 }
 

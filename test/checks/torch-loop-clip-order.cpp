@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -6,7 +6,9 @@ namespace clip_order {
 using namespace torch;
 namespace F = nn::functional;
 
-// CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-clip-order]
+// CHECK: :[[@LINE+3]]:38: warning: gradients are clipped before backward(); the update will use them unclipped [torch-loop-clip-order]
+// CHECK: :[[@LINE+5]]:5: note: reached through this call
+// CHECK: :[[@LINE+7]]:15: note: there are none since this clearing
 inline void clip(nn::Linear model) { nn::utils::clip_grad_norm_(model->parameters(), 1); }
 inline void in_helper(nn::Linear model, optim::SGD &optimizer, Tensor x) {
   for (int i = 0; i < 9; ++i) {
@@ -19,7 +21,9 @@ inline void in_helper(nn::Linear model, optim::SGD &optimizer, Tensor x) {
 inline void after(nn::Linear model, optim::SGD &optimizer, Tensor loss) {
   loss.backward();
   optimizer.step();
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-clip-order]
+  // CHECK: :[[@LINE+3]]:3: warning: gradients are clipped after step(); the update will use them unclipped [torch-loop-clip-order]
+  // CHECK: :[[@LINE-2]]:13: note: this step has already used them
+  // CHECK: :[[@LINE-3]]:3: note: unsafe fix: clip just before the step
   nn::utils::clip_grad_value_(model->parameters(), 1);
 }
 

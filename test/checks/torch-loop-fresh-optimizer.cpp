@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -12,7 +12,8 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
   optimizer.step();
 }
 inline void one_step(nn::Linear model, Tensor x) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-fresh-optimizer]
+  // CHECK: :[[@LINE+2]]:14: warning: 'optimizer' is built anew for each step; its momentum and statistics will start from zero every time [torch-loop-fresh-optimizer]
+  // CHECK: :[[@LINE-4]]:13: note: this is its only step
   optim::SGD optimizer(model->parameters(), optim::SGDOptions(0.1).momentum(0.9));
   update(optimizer, model(x).sum());
 }
@@ -21,7 +22,8 @@ struct Trainer {
   std::unique_ptr<optim::Optimizer> optimizer;
   void fit(Tensor x) {
     for (int i = 0; i < 9; ++i) {
-      // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-fresh-optimizer]
+      // CHECK: :[[@LINE+2]]:19: warning: this optimizer is built anew for each step; its momentum and statistics will start from zero every time [torch-loop-fresh-optimizer]
+      // CHECK: :[[@LINE-14]]:13: note: this is its only step
       optimizer = std::make_unique<optim::Adam>(model->parameters());
       update(*optimizer, model(x).sum());
     }

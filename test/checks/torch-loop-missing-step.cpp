@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -8,7 +8,8 @@ namespace F = nn::functional;
 
 inline void one_of_two(nn::Linear a, nn::Linear b, Tensor x) {
   optim::Adam first(a->parameters());
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-missing-step]
+  // CHECK: :[[@LINE+2]]:17: warning: 'second' is cleared in a loop and never stepped; the model will not learn [torch-loop-missing-step]
+  // CHECK: :[[@LINE+5]]:19: note: nothing applies these gradients
   auto second = std::make_unique<optim::Adam>(b->parameters());
   for (int i = 0; i < 9; ++i) {
     first.zero_grad();
@@ -19,7 +20,8 @@ inline void one_of_two(nn::Linear a, nn::Linear b, Tensor x) {
 }
 inline void resumed(nn::Linear model, Tensor x) {
   x.data() -= x.grad();
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-missing-step]
+  // CHECK: :[[@LINE+2]]:15: warning: 'optimizer' is cleared in a loop and never stepped; the model will not learn [torch-loop-missing-step]
+  // CHECK: :[[@LINE+5]]:20: note: nothing applies these gradients
   optim::Adam optimizer(model->parameters());
   load(optimizer, "optimizer.pt");
   for (int i = 0; i < 9; ++i) {
@@ -29,7 +31,8 @@ inline void resumed(nn::Linear model, Tensor x) {
   save(optimizer, "optimizer.pt");
 }
 inline void cleared_by_module(nn::Linear model, Tensor x) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-missing-step]
+  // CHECK: :[[@LINE+2]]:14: warning: 'optimizer' is cleared in a loop and never stepped; the model will not learn [torch-loop-missing-step]
+  // CHECK: :[[@LINE+4]]:20: note: nothing applies these gradients
   optim::SGD optimizer(model->parameters(), 0.1);
   for (int i = 0; i < 9; ++i) {
     model->zero_grad();

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -6,24 +6,27 @@ namespace missing_zero_grad {
 using torch::optim::Optimizer;
 
 inline void never(Optimizer &optimizer, torch::Tensor loss) {
-  // CHECK: :[[@LINE+5]]:15: warning: the gradients of 'optimizer' are not cleared between steps; each step will apply the sum of all earlier gradients [torch-loop-missing-zero-grad]
-  // CHECK: :[[@LINE+3]]:10: note: backward() adds to the gradients that are already there
-  // CHECK: :[[@LINE+1]]:3: note: the next pass of this loop starts with no zero_grad() since the last step
   for (int i = 0; i < 9; ++i) {
     loss.backward();
+    // CHECK: :[[@LINE+4]]:15: warning: the gradients of 'optimizer' are not cleared between steps; each step will apply the sum of all earlier gradients [torch-loop-missing-zero-grad]
+    // CHECK: :[[@LINE-2]]:10: note: backward() adds to the gradients that are already there
+    // CHECK: :[[@LINE-4]]:3: note: the next pass of this loop starts with no zero_grad() since the last step
+    // CHECK: :[[@LINE+1]]:22: note: unsafe fix: clear the gradients after the step
     optimizer.step();
   }
 }
 
 inline void update(Optimizer &optimizer, torch::Tensor loss) {
   loss.backward();
-  // CHECK: :[[@LINE+1]]:13: warning: the gradients of 'sgd'
+  // CHECK: :[[@LINE+6]]:13: warning: the gradients of 'sgd' are not cleared between steps; each step will apply the sum of all earlier gradients [torch-loop-missing-zero-grad]
+  // CHECK: :[[@LINE+9]]:3: note: reached through this call
+  // CHECK: :[[@LINE-3]]:8: note: backward() adds to the gradients that are already there
+  // CHECK: :[[@LINE+3]]:13: note: this earlier step has already used them
+  // CHECK: :[[@LINE+5]]:3: note: reached through this call
+  // CHECK: :[[@LINE+1]]:20: note: unsafe fix: clear the gradients after the step
   optimizer.step();
 }
 inline void twice(Optimizer &sgd, torch::Tensor a, torch::Tensor b) {
-  // CHECK: :[[@LINE+4]]:3: note: reached through this call
-  // CHECK: note: this earlier step has already used them
-  // CHECK: :[[@LINE+1]]:3: note: reached through this call
   update(sgd, a);
   update(sgd, b);
 }
@@ -43,7 +46,10 @@ inline void unseen_helpers(torch::nn::Linear model, Loader &loader,
   std::vector<torch::Tensor> batch;
   while (loader.next(batch)) {
     criterion(model(batch[0]), batch[1]).backward();
-    // CHECK: :[[@LINE+1]]:10: warning: the gradients of 'adam'
+    // CHECK: :[[@LINE+4]]:10: warning: the gradients of 'adam' are not cleared between steps; each step will apply the sum of all earlier gradients [torch-loop-missing-zero-grad]
+    // CHECK: :[[@LINE-2]]:42: note: backward() adds to the gradients that are already there
+    // CHECK: :[[@LINE-4]]:3: note: the next pass of this loop starts with no zero_grad() since the last step
+    // CHECK: :[[@LINE+1]]:17: note: unsafe fix: clear the gradients after the step
     adam.step();
   }
 }
@@ -56,9 +62,15 @@ inline void wrong_module(torch::Tensor x) {
   for (int i = 0; i < 9; ++i) {
     teacher->zero_grad();
     (student(x) - teacher(x) * temperature).sum().backward();
-    // CHECK: :[[@LINE+1]]:16: warning: the gradients of 'of_student'
+    // CHECK: :[[@LINE+4]]:16: warning: the gradients of 'of_student' are not cleared between steps; each step will apply the sum of all earlier gradients [torch-loop-missing-zero-grad]
+    // CHECK: :[[@LINE-2]]:51: note: backward() adds to the gradients that are already there
+    // CHECK: :[[@LINE-5]]:3: note: the next pass of this loop starts with no zero_grad() since the last step
+    // CHECK: :[[@LINE+1]]:23: note: unsafe fix: clear the gradients after the step
     of_student.step();
-    // CHECK: :[[@LINE+1]]:15: warning: the gradients of 'of_tensor'
+    // CHECK: :[[@LINE+4]]:15: warning: the gradients of 'of_tensor' are not cleared between steps; each step will apply the sum of all earlier gradients [torch-loop-missing-zero-grad]
+    // CHECK: :[[@LINE-7]]:51: note: backward() adds to the gradients that are already there
+    // CHECK: :[[@LINE-10]]:3: note: the next pass of this loop starts with no zero_grad() since the last step
+    // CHECK: :[[@LINE+1]]:22: note: unsafe fix: clear the gradients after the step
     of_tensor.step();
   }
 }

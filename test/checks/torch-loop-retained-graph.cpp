@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -16,10 +16,12 @@ inline Tensor kept(nn::Linear model, optim::SGD &optimizer, Tensor x) {
   auto average = torch::zeros({});
   for (int i = 0; i < 9; ++i) {
     auto loss = model(x).square().mean();
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-retained-graph]
+    // CHECK: :[[@LINE+2]]:23: warning: this loss is kept in 'history' together with its graph; memory will grow with every pass [torch-loop-retained-graph]
+    // CHECK: :[[@LINE-3]]:3: note: each pass of this loop adds another graph
     history.push_back(loss);
     update(optimizer, loss);
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-retained-graph]
+    // CHECK: :[[@LINE+2]]:15: warning: this loss is kept in 'average' together with its graph; memory will grow with every pass [torch-loop-retained-graph]
+    // CHECK: :[[@LINE-7]]:3: note: each pass of this loop adds another graph
     average = 0.9 * average + 0.1 * loss;
   }
   return average;

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings --implicit-check-not='note:'
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -10,7 +10,7 @@ inline void step_lr(torch::Tensor w) {
   StepLR scheduler(optimizer, 10);
   // CHECK: :[[@LINE+3]]:13: warning: 'scheduler' steps before the first step of 'optimizer'; it will advance before any update has used the first learning rate [torch-loop-scheduler-order]
   // CHECK: :[[@LINE+4]]:13: note: the optimizer first steps here
-  // CHECK: :[[@LINE+1]]:13: note: torch::optim::StepLR runs one step later than Python's
+  // CHECK: :[[@LINE+1]]:13: note: torch::optim::StepLR runs one step later than Python's: this order gives Python's rates, and moving the call shifts the schedule by one step
   scheduler.step();
   w.sum().backward();
   optimizer.step();
@@ -23,9 +23,9 @@ struct Constant : LRScheduler {
 inline void own(torch::Tensor w) {
   SGD optimizer({w}, 0.1);
   Constant scheduler(optimizer);
-  // CHECK: :[[@LINE+3]]:13: warning: {{.*}} [torch-loop-scheduler-order]
+  // CHECK: :[[@LINE+3]]:13: warning: 'scheduler' steps before the first step of 'optimizer'; it will advance before any update has used the first learning rate [torch-loop-scheduler-order]
   // CHECK: :[[@LINE+4]]:13: note: the optimizer first steps here
-  // CHECK: note: unsafe fix: step the scheduler after the optimizer
+  // CHECK: :[[@LINE+3]]:20: note: unsafe fix: step the scheduler after the optimizer
   scheduler.step();
   w.sum().backward();
   optimizer.step();

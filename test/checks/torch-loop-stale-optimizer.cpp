@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -13,7 +13,8 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
 }
 struct Net : nn::Module {
   nn::Linear head = register_module("head", nn::Linear(2, 2)), lazy{nullptr};
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-stale-optimizer]
+  // CHECK: :[[@LINE+2]]:25: warning: this adds parameters after the optimizer took the model's; they will not be trained [torch-loop-stale-optimizer]
+  // CHECK: :[[@LINE+6]]:31: note: the optimizer takes its parameters here
   void widen() { head = replace_module("head", nn::Linear(2, 4)); }
   Tensor forward(Tensor x) { return head(x); }
 };
@@ -27,7 +28,8 @@ struct Lazy : nn::Module {
   nn::Linear head{nullptr};
   Tensor forward(Tensor x) {
     if (!head)
-      // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-stale-optimizer]
+      // CHECK: :[[@LINE+2]]:14: warning: this adds parameters after the optimizer took the model's; they will not be trained [torch-loop-stale-optimizer]
+      // CHECK: :[[@LINE+7]]:31: note: the optimizer takes its parameters here
       head = register_module("head", nn::Linear(x.size(1), 2));
     return head(x);
   }

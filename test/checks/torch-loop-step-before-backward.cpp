@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -7,9 +7,9 @@ using torch::optim::Optimizer;
 
 inline void swapped(Optimizer &optimizer, torch::Tensor loss) {
   for (int i = 0; i < 9; ++i) {
-    // CHECK: :[[@LINE+3]]:15: warning: 'optimizer' steps with no backward() since its gradients were cleared; the model will not learn [torch-loop-step-before-backward]
-    // CHECK: :[[@LINE+1]]:15: note: they are cleared here
     optimizer.zero_grad();
+    // CHECK: :[[@LINE+2]]:15: warning: 'optimizer' steps with no backward() since its gradients were cleared; the model will not learn [torch-loop-step-before-backward]
+    // CHECK: :[[@LINE-2]]:15: note: they are cleared here
     optimizer.step();
     loss.backward();
   }

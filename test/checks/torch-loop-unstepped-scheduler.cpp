@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -13,15 +13,17 @@ inline void update(optim::Optimizer &optimizer, Tensor loss) {
 }
 inline void forgotten(nn::Linear model, Tensor x) {
   optim::SGD optimizer(model->parameters(), 0.1);
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-unstepped-scheduler]
+  // CHECK: :[[@LINE+2]]:37: warning: 'plateau' never steps; the learning rate will not change [torch-loop-unstepped-scheduler]
+  // CHECK: :[[@LINE-5]]:13: note: its optimizer steps here
   optim::ReduceLROnPlateauScheduler plateau(optimizer);
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-unstepped-scheduler]
+  // CHECK: :[[@LINE+2]]:16: warning: 'decay' never steps; the learning rate will not change [torch-loop-unstepped-scheduler]
+  // CHECK: :[[@LINE-8]]:13: note: its optimizer steps here
   auto decay = std::make_unique<optim::StepLR>(optimizer, 3);
   for (int i = 0; i < 9; ++i)
     update(optimizer, model(x).sum());
 }
 inline void of_a_parameter(nn::Linear model, optim::SGD &optimizer, Tensor x) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loop-unstepped-scheduler]
+  // CHECK: :[[@LINE+1]]:17: warning: 'decay' never steps; the learning rate will not change [torch-loop-unstepped-scheduler]
   optim::StepLR decay(optimizer, 3);
   for (int i = 0; i < 9; ++i)
     update(optimizer, model(x).sum());

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -13,14 +13,18 @@ struct NetImpl : nn::Module {
 };
 TORCH_MODULE(Net);
 inline Tensor twice(Net model, Tensor x, Tensor y, nn::CrossEntropyLoss criterion) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loss-double-activation]
+  // CHECK: :[[@LINE+2]]:15: warning: this loss is given probabilities, and expects logits or log-probabilities; its value and gradients will be wrong [torch-loss-double-activation]
+  // CHECK: :[[@LINE-6]]:31: note: softmax is applied here
   auto loss = criterion(model(x), y);
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loss-double-activation]
+  // CHECK: :[[@LINE+2]]:11: warning: this loss is given probabilities, and expects logits or log-probabilities; its value and gradients will be wrong [torch-loss-double-activation]
+  // CHECK: :[[@LINE+1]]:20: note: softmax is applied here
   loss += nll_loss(F::softmax(x, 1), y);
   nn::Sequential last(nn::Linear(2, 2), nn::Functional(torch::sigmoid));
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loss-double-activation]
+  // CHECK: :[[@LINE+2]]:11: warning: this loss is given probabilities, and expects logits; its value and gradients will be wrong [torch-loss-double-activation]
+  // CHECK: :[[@LINE-2]]:41: note: sigmoid is applied here
   loss += nn::BCEWithLogitsLoss()(last->forward(x), y);
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-loss-double-activation]
+  // CHECK: :[[@LINE+2]]:17: warning: this loss is given probabilities, and expects logits; its value and gradients will be wrong [torch-loss-double-activation]
+  // CHECK: :[[@LINE+1]]:55: note: sigmoid is applied here
   return loss + F::binary_cross_entropy_with_logits(x.sigmoid().squeeze(), y);
 }
 

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -9,14 +9,17 @@ namespace F = nn::functional;
 struct Net : nn::Module {
   bool use_dropout = true;
   Tensor forward(Tensor x) {
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE+2]]:9: warning: this dropout cannot see the module's mode; it will go on dropping after eval() [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE+1]]:23: note: unsafe fix: pass is_training()
     x = F::dropout2d(x);
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE+1]]:9: warning: this dropout cannot see the module's mode; it will go on dropping after eval() [torch-mode-functional-dropout]
     x = nn::Dropout(0.1)(x);
     const auto options = F::DropoutFuncOptions().training(true);
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE+2]]:9: warning: this dropout cannot see the module's mode; it will go on dropping after eval() [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE-2]]:59: note: unsafe fix: pass is_training()
     x = F::dropout(x, options);
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE+2]]:26: warning: this dropout cannot see the module's mode; it will go on dropping after eval() [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE+1]]:50: note: unsafe fix: pass is_training()
     return use_dropout ? feature_dropout(x, 0.1, true) : x;
   }
 };

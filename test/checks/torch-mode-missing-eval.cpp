@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -20,7 +20,10 @@ using Batches = std::vector<data::Example<>>;
 inline void validate(Net model, const Batches &batches, std::vector<float> &history) {
   NoGradGuard no_grad;
   for (const auto &batch : batches)
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-eval]
+    // CHECK: :[[@LINE+4]]:32: warning: the model is evaluated in training mode; dropout will stay on, and batch norm will learn from this data [torch-mode-missing-eval]
+    // CHECK: :[[@LINE+11]]:5: note: reached through this call
+    // CHECK: :[[@LINE+7]]:12: note: it is put in training mode here
+    // CHECK: :[[@LINE-4]]:3: note: unsafe fix: call eval() before and train() after
     history.push_back(mse_loss(model(batch.data), batch.target).item<float>());
 }
 inline void fit(Net model, optim::SGD &optimizer, const Batches &batches) {
@@ -42,7 +45,8 @@ inline float between_epochs(const Batches &batches, Tensor x, Tensor labels) {
       update(optimizer, model(batch.data).sum());
     NoGradGuard no_grad;
     save(model(x), "sample.pt");
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-eval]
+    // CHECK: :[[@LINE+2]]:16: warning: the model is evaluated in training mode; dropout will stay on, and batch norm will learn from this data [torch-mode-missing-eval]
+    // CHECK: :[[@LINE+1]]:5: note: unsafe fix: call eval() before and train() after
     accuracy = model(x).argmax(1).eq(labels).sum().item<float>();
   }
   return accuracy;

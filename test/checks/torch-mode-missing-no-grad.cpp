@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <optional>
 #include <torch/script.h>
@@ -20,7 +20,9 @@ inline float two_models(Net encoder, Net decoder, const Batches &batches) {
   decoder->eval();
   float sum = 0;
   for (const auto &batch : batches) {
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-no-grad]
+    // CHECK: :[[@LINE+3]]:17: warning: the model is evaluated with gradients on; each pass will record a graph that nothing uses, which costs time and memory [torch-mode-missing-no-grad]
+    // CHECK: :[[@LINE-5]]:12: note: it is put in evaluation mode here
+    // CHECK: :[[@LINE+1]]:5: note: unsafe fix: add a NoGradGuard
     auto code = encoder(batch.data);
     sum += accuracy(decoder(code), batch.target);
   }
@@ -28,7 +30,8 @@ inline float two_models(Net encoder, Net decoder, const Batches &batches) {
 }
 inline float scripted(jit::Module model, Tensor x) {
   model.eval();
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-no-grad]
+  // CHECK: :[[@LINE+2]]:16: warning: the model is evaluated with gradients on; each pass will record a graph that nothing uses, which costs time and memory [torch-mode-missing-no-grad]
+  // CHECK: :[[@LINE-2]]:9: note: it is put in evaluation mode here
   return model.forward({x}).toTensor().sum().item<float>();
 }
 inline void partly_frozen(Net model, Tensor x) {
@@ -36,7 +39,9 @@ inline void partly_frozen(Net model, Tensor x) {
     if (parameter.key().find("body") == 0)
       parameter.value().requires_grad_(false);
   model->eval();
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-no-grad]
+  // CHECK: :[[@LINE+3]]:16: warning: the model is evaluated with gradients on; each pass will record a graph that nothing uses, which costs time and memory [torch-mode-missing-no-grad]
+  // CHECK: :[[@LINE-2]]:10: note: it is put in evaluation mode here
+  // CHECK: :[[@LINE+1]]:3: note: unsafe fix: add a NoGradGuard
   std::cout << model(x);
 }
 inline void guard_ends_early(Net model, Tensor x) {
@@ -45,7 +50,9 @@ inline void guard_ends_early(Net model, Tensor x) {
     NoGradGuard no_grad;
     std::cout << model(x);
   }
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-mode-missing-no-grad]
+  // CHECK: :[[@LINE+3]]:16: warning: the model is evaluated with gradients on; each pass will record a graph that nothing uses, which costs time and memory [torch-mode-missing-no-grad]
+  // CHECK: :[[@LINE-6]]:10: note: it is put in evaluation mode here
+  // CHECK: :[[@LINE+1]]:3: note: unsafe fix: add a NoGradGuard
   std::cout << model(x);
 }
 

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <nntidy/module.h>
 
@@ -9,9 +9,9 @@ struct SameName : nntidy::Module {
   NNTIDY_MODULE(SameName) { registry.module("layer", layer); }
   Linear layer{nullptr};
   SameName() {
-    // CHECK: :[[@LINE+1]]:13: warning: 'layer' of 'SameName' is registered by hand and by register_members(); the constructor will throw [torch-module-double-registration]
+    // CHECK: :[[@LINE+2]]:13: warning: 'layer' of 'SameName' is registered by hand and by register_members(); the constructor will throw [torch-module-double-registration]
+    // CHECK: :[[@LINE+2]]:5: note: this call registers it too
     layer = register_module("layer", Linear(2, 2));
-    // CHECK: :[[@LINE+1]]:5: note: this call registers it too
     register_members();
   }
 };
@@ -21,7 +21,8 @@ struct OtherName : nntidy::Module {
   Linear layer{2, 2};
   OtherName() {
     register_members();
-    // CHECK: :[[@LINE+1]]:5: warning: 'layer' of 'OtherName' {{.*}}; the registry will hold it twice
+    // CHECK: :[[@LINE+2]]:5: warning: 'layer' of 'OtherName' is registered by hand and by register_members(); the registry will hold it twice [torch-module-double-registration]
+    // CHECK: :[[@LINE-2]]:5: note: this call registers it too
     register_module("fc", layer);
   }
 };

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -7,7 +7,8 @@ using namespace torch;
 namespace F = nn::functional;
 
 struct Registered : nn::Module {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-empty-holder]
+  // CHECK: :[[@LINE+2]]:14: warning: holder 'late' is registered while it is empty; the program will throw [torch-module-empty-holder]
+  // CHECK: :[[@LINE+3]]:5: note: nothing has given it a module by here
   nn::Linear late{nullptr};
   Registered() {
     register_module("late", late);
@@ -15,13 +16,15 @@ struct Registered : nn::Module {
   }
 };
 struct Called : nn::Module {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-empty-holder]
+  // CHECK: :[[@LINE+2]]:14: warning: holder 'head' is used while it is empty; the program will crash or throw [torch-module-empty-holder]
+  // CHECK: :[[@LINE+3]]:37: note: nothing has given it a module by here
   nn::Linear head{nullptr};
   Called() { register_module("head", nn::Linear(2, 2)); }
   Tensor forward(Tensor x) { return head->forward(x); }
 };
 struct Initialized : nn::Module {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-empty-holder]
+  // CHECK: :[[@LINE+2]]:14: warning: holder 'head' is used while it is empty; the program will crash or throw [torch-module-empty-holder]
+  // CHECK: :[[@LINE+3]]:22: note: nothing has given it a module by here
   nn::Linear head{nullptr};
   Initialized() {
     nn::init::zeros_(head->bias);

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -8,27 +8,30 @@ namespace F = nn::functional;
 
 struct Names : nn::Module {
   Names() {
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+1]]:21: warning: the name 'a.b' has a dot; registering will throw [torch-module-invalid-name]
     register_module("a.b", nn::ReLU());
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+1]]:21: warning: the name '' is empty; registering will throw [torch-module-invalid-name]
     register_buffer("", torch::ones(1));
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+1]]:24: warning: the name 'class' is a keyword of TorchScript; torch::load will not read the checkpoint [torch-module-invalid-name]
     register_parameter("class", torch::ones(1));
     register_parameter("twice", torch::ones(1));
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+2]]:21: warning: the name 'twice' is already registered; registering or loading will throw [torch-module-invalid-name]
+    // CHECK: :[[@LINE-2]]:5: note: it is taken here
     register_buffer("twice", torch::ones(1));
     for (int i = 0; i < 2; ++i)
-      // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+      // CHECK: :[[@LINE+2]]:23: warning: the name 'layer' is the same in every pass of a loop; registering will throw [torch-module-invalid-name]
+      // CHECK: :[[@LINE-2]]:5: note: the second pass of this loop finds it taken
       register_module("layer", nn::ReLU());
   }
 };
 struct ThroughHelper : nn::Module {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+  // CHECK: :[[@LINE+2]]:55: warning: the name 'same' is already registered; registering or loading will throw [torch-module-invalid-name]
+  // CHECK: :[[@LINE+1]]:39: note: it is taken here
   void add(const std::string &name) { register_module(name, nn::ReLU()); }
   ThroughHelper() {
     add("same");
     add("same");
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+1]]:21: warning: the name 'layers.*' has a dot; registering will throw [torch-module-invalid-name]
     register_module("layers." + std::to_string(0), nn::ReLU());
   }
 };
@@ -37,11 +40,13 @@ struct Base : nn::Module {
 };
 struct Derived : Base {
   explicit Derived(bool wide) {
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+2]]:21: warning: the name 'body' is already registered; registering or loading will throw [torch-module-invalid-name]
+    // CHECK: :[[@LINE-5]]:12: note: it is taken here
     register_module("body", nn::Tanh());
     if (wide)
       register_module("head", nn::ReLU());
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-invalid-name]
+    // CHECK: :[[@LINE+2]]:21: warning: the name 'head' is already registered; registering or loading will throw [torch-module-invalid-name]
+    // CHECK: :[[@LINE-2]]:7: note: it is taken here
     register_module("head", nn::Tanh());
   }
 };

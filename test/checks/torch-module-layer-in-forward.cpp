@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -11,12 +11,12 @@ struct Block : nn::Module {
   Tensor forward(Tensor x) { return fc(x); }
 };
 struct Net : nn::Module {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-layer-in-forward]
+  // CHECK: :[[@LINE+1]]:37: warning: this layer is built anew in each forward(); it will have fresh random weights every time and will never be trained [torch-module-layer-in-forward]
   Tensor project(Tensor x) { return nn::Linear(2, 2)(x); }
   Tensor forward(Tensor x) {
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-layer-in-forward]
+    // CHECK: :[[@LINE+1]]:18: warning: this layer is built anew in each forward(); it will have fresh random weights every time and will never be trained [torch-module-layer-in-forward]
     auto block = std::make_shared<Block>();
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-layer-in-forward]
+    // CHECK: :[[@LINE+1]]:12: warning: this layer is built anew in each forward(); it will have fresh random weights every time and will never be trained [torch-module-layer-in-forward]
     return nn::LayerNorm(nn::LayerNormOptions({2}))(block->forward(project(x)));
   }
 };

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -6,38 +6,44 @@ namespace stale_member {
 namespace nn = torch::nn;
 
 struct Assigned : nn::Module {
-  // CHECK: :[[@LINE+3]]:14: warning: member 'head' of 'Assigned' gets another value after it is registered; training, to() and checkpoints will go on using the old one [torch-module-stale-member]
-  // CHECK: :[[@LINE+4]]:29: note: this changes the member and not the registry
-  // CHECK: :[[@LINE+2]]:23: note: it is registered here
+  // CHECK: :[[@LINE+4]]:14: warning: member 'head' of 'Assigned' gets another value after it is registered; training, to() and checkpoints will go on using the old one [torch-module-stale-member]
+  // CHECK: :[[@LINE+5]]:29: note: this changes the member and not the registry
+  // CHECK: :[[@LINE+3]]:23: note: it is registered here
+  // CHECK: :[[@LINE+3]]:31: note: unsafe fix: put the new module into the registry with replace_module()
   nn::Linear head{nullptr};
   Assigned() { head = register_module("head", nn::Linear(8, 10)); }
   void resize(int n) { head = nn::Linear(8, n); }
 };
 
 struct Dropped : nn::Module {
-  // CHECK: :[[@LINE+2]]:14: warning: member 'head' of 'Dropped' keeps running a layer that replace_module() took out of the registry
-  // CHECK: :[[@LINE+2]]:24: note: this changes the registry and not the layer that runs
+  // CHECK: :[[@LINE+4]]:14: warning: member 'head' of 'Dropped' keeps running a layer that replace_module() took out of the registry; that layer will not be trained or saved [torch-module-stale-member]
+  // CHECK: :[[@LINE+4]]:24: note: this changes the registry and not the layer that runs
+  // CHECK: :[[@LINE+2]]:21: note: it is registered here
+  // CHECK: :[[@LINE+2]]:24: note: unsafe fix: keep what replace_module() returns
   nn::Linear head = register_module("out", nn::Linear(8, 10));
   void resize(int n) { replace_module("out", nn::Linear(8, n)); }
 };
 
 struct Tied : nn::Module {
   nn::Embedding embed = register_module("embed", nn::Embedding(9, 8));
-  // CHECK: :[[@LINE+1]]:14: warning: 'weight' of member 'head' of 'Tied' gets another value
+  // CHECK: :[[@LINE+2]]:14: warning: 'weight' of member 'head' of 'Tied' gets another value after it is registered; training, to() and checkpoints will go on using the old one [torch-module-stale-member]
+  // CHECK: :[[@LINE+2]]:25: note: this changes the member and not the registry
   nn::Linear head = register_module("head", nn::Linear(8, 9));
   Tied() { head->weight = embed->weight; }
 };
 
 struct Codebook : nn::Module {
   torch::Tensor sums = register_buffer("sums", torch::ones({4}));
-  // CHECK: :[[@LINE+1]]:17: warning: member 'codes'
+  // CHECK: :[[@LINE+3]]:17: warning: member 'codes' of 'Codebook' gets another value after it is registered; training, to() and checkpoints will go on using the old one [torch-module-stale-member]
+  // CHECK: :[[@LINE+3]]:42: note: this changes the member and not the registry
+  // CHECK: :[[@LINE+1]]:25: note: it is registered here
   torch::Tensor codes = register_buffer("codes", torch::ones({4}));
   torch::Tensor forward() { return codes = sums / 2; }
 };
 
 inline void descend(nn::Linear layer) {
   for (auto &parameter : layer->parameters())
-    // CHECK: :[[@LINE+1]]:15: warning: assigning to a copy of a registered handle has no effect
+    // CHECK: :[[@LINE+1]]:15: warning: assigning to a copy of a registered handle has no effect; the module will keep the old value [torch-module-stale-member]
     parameter = parameter - 0.1 * parameter.grad();
 }
 

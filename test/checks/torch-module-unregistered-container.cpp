@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -6,17 +6,20 @@ namespace unregistered_container {
 namespace nn = torch::nn;
 
 struct Stack : nn::Module {
-  // CHECK: :[[@LINE+1]]:27: warning: member 'layers' of 'Stack' holds modules that are never registered; the optimizer will not train them, to() will not move them and checkpoints will not hold them [torch-module-unregistered-container]
+  // CHECK: :[[@LINE+3]]:27: warning: member 'layers' of 'Stack' holds modules that are never registered; the optimizer will not train them, to() will not move them and checkpoints will not hold them [torch-module-unregistered-container]
+  // CHECK: :[[@LINE+5]]:14: note: it is filled here
+  // CHECK: :[[@LINE+4]]:33: note: unsafe fix: register 'layers'
   std::vector<nn::Linear> layers;
   explicit Stack(int depth) {
     for (int i = 0; i < depth; ++i)
-      // CHECK: :[[@LINE+1]]:14: note: it is filled here
       layers.emplace_back(8, 8);
   }
 };
 
 struct Masks : nn::Module {
-  // CHECK: :[[@LINE+1]]:32: warning: member 'masks' of 'Masks' holds tensors that are never registered; to() will not move them and
+  // CHECK: :[[@LINE+3]]:32: warning: member 'masks' of 'Masks' holds tensors that are never registered; to() will not move them and checkpoints will not hold them [torch-module-unregistered-container]
+  // CHECK: :[[@LINE+3]]:22: note: it is filled here
+  // CHECK: :[[@LINE+2]]:44: note: unsafe fix: register 'masks'
   std::map<int, torch::Tensor> masks;
   Masks() { masks[4] = torch::ones({4, 4}); }
   torch::Tensor forward(torch::Tensor x) { return x * masks.at(4); }

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -6,18 +6,24 @@ namespace unregistered_submodule {
 namespace nn = torch::nn;
 
 struct Forgetful : nn::Module {
-  // CHECK: :[[@LINE+1]]:14: warning: module member 'head' of 'Forgetful' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+3]]:14: warning: module member 'head' of 'Forgetful' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+11]]:22: note: it gets its value here
+  // CHECK: :[[@LINE+10]]:41: note: unsafe fix: register 'head'
   nn::Linear head{nullptr};
-  // CHECK: :[[@LINE+5]]:22: note: it gets its value here
-  // CHECK: :[[@LINE+1]]:15: warning: module member 'drop' of 'Forgetful' is never registered; eval() will not reach it [
+  // CHECK: :[[@LINE+3]]:15: warning: module member 'drop' of 'Forgetful' is never registered; eval() will not reach it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+2]]:19: note: it gets its value here
+  // CHECK: :[[@LINE+6]]:17: note: unsafe fix: register 'drop'
   nn::Dropout drop{0.5};
-  // CHECK: :[[@LINE+1]]:19: warning: {{.*}} 'norm' {{.*}} not train it, eval() will not reach it, to() will
+  // CHECK: :[[@LINE+3]]:19: warning: module member 'norm' of 'Forgetful' is never registered; the optimizer will not train it, eval() will not reach it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+2]]:23: note: it gets its value here
+  // CHECK: :[[@LINE+2]]:17: note: unsafe fix: register 'norm'
   nn::BatchNorm1d norm{4};
   Forgetful() { head = nn::Linear(4, 2); }
 };
 
 struct OneBranch : nn::Module {
-  // CHECK: :[[@LINE+1]]:14: warning: module member 'fc'
+  // CHECK: :[[@LINE+2]]:14: warning: module member 'fc' of 'OneBranch' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+7]]:8: note: it gets its value here
   nn::Linear fc{nullptr};
   explicit OneBranch(bool wide) {
     if (wide) {
@@ -30,7 +36,8 @@ struct OneBranch : nn::Module {
 
 struct SharedOrNot : nn::Module {
   nn::Linear policy = register_module("policy", nn::Linear(4, 4));
-  // CHECK: :[[@LINE+1]]:14: warning: module member 'value'
+  // CHECK: :[[@LINE+2]]:14: warning: module member 'value' of 'SharedOrNot' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+2]]:44: note: it gets its value here
   nn::Linear value;
   explicit SharedOrNot(bool share) : value(share ? policy : nn::Linear(4, 4)) {}
 };
@@ -38,7 +45,9 @@ struct SharedOrNot : nn::Module {
 // Code that gets only a module and a tensor has nowhere to register the module.
 torch::Tensor run(nn::Sequential body, torch::Tensor x);
 struct RunElsewhere : nn::Module {
-  // CHECK: :[[@LINE+1]]:18: warning: module member 'body'
+  // CHECK: :[[@LINE+3]]:18: warning: module member 'body' of 'RunElsewhere' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+2]]:22: note: it gets its value here
+  // CHECK: :[[@LINE+3]]:1: note: unsafe fix: register 'body'
   nn::Sequential body{nn::Linear(4, 4)};
   torch::Tensor forward(torch::Tensor x) { return run(body, x); }
 };
@@ -46,7 +55,9 @@ struct RunElsewhere : nn::Module {
 // Only make_shared calls this constructor, and only an instance shows the type.
 template <typename Layer>
 struct Generic : nn::Module {
-  // CHECK: :[[@LINE+1]]:9: warning: module member 'layer' of 'Generic'
+  // CHECK: :[[@LINE+3]]:9: warning: module member 'layer' of 'Generic' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+3]]:39: note: it gets its value here
+  // CHECK: :[[@LINE+2]]:61: note: unsafe fix: register 'layer'
   Layer layer{nullptr};
   explicit Generic(int width) { layer = Layer(width, width); }
 };
@@ -67,9 +78,13 @@ struct FilledElsewhere : nn::Module {
 };
 
 struct HoldsUnseenBlocks : nn::Module {
-  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: module member 'filled'
+  // CHECK: :[[@LINE+3]]:36: warning: module member 'filled' of 'HoldsUnseenBlocks' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+2]]:45: note: it gets its value here
+  // CHECK: :[[@LINE+6]]:1: note: unsafe fix: register 'filled'
   std::shared_ptr<FilledElsewhere> filled = std::make_shared<FilledElsewhere>();
-  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: module member 'part'
+  // CHECK: :[[@LINE+3]]:32: warning: module member 'part' of 'HoldsUnseenBlocks' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-submodule]
+  // CHECK: :[[@LINE+2]]:39: note: it gets its value here
+  // CHECK: :[[@LINE+2]]:1: note: unsafe fix: register 'part'
   std::shared_ptr<FromFactory> part = std::make_shared<FromFactory>();
 };
 

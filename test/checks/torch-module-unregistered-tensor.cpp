@@ -1,18 +1,21 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
 namespace unregistered_tensor {
 
 struct Trainable : torch::nn::Module {
-  // CHECK: :[[@LINE+1]]:17: warning: tensor member 'gain' of 'Trainable' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-tensor]
+  // CHECK: :[[@LINE+3]]:17: warning: tensor member 'gain' of 'Trainable' is never registered; the optimizer will not train it, to() will not move it and checkpoints will not hold it [torch-module-unregistered-tensor]
+  // CHECK: :[[@LINE+3]]:22: note: it gets its value here
+  // CHECK: :[[@LINE+2]]:65: note: unsafe fix: register 'gain'
   torch::Tensor gain;
-  // CHECK: :[[@LINE+1]]:22: note: it gets its value here
   Trainable() { gain = torch::ones({8}, torch::requires_grad()); }
 };
 
 struct Constant : torch::nn::Module {
-  // CHECK: :[[@LINE+1]]:17: warning: tensor member 'mask' of 'Constant' is never registered; to() will not move it and checkpoints will not hold it [
+  // CHECK: :[[@LINE+3]]:17: warning: tensor member 'mask' of 'Constant' is never registered; to() will not move it and checkpoints will not hold it [torch-module-unregistered-tensor]
+  // CHECK: :[[@LINE+2]]:24: note: it gets its value here
+  // CHECK: :[[@LINE+2]]:13: note: unsafe fix: register 'mask'
   torch::Tensor mask = torch::ones({4, 4}).tril();
   Constant() = default;
   explicit Constant(int) {}
@@ -20,14 +23,17 @@ struct Constant : torch::nn::Module {
 };
 
 struct CopyRegistered : torch::nn::Module {
-  // CHECK: :[[@LINE+1]]:17: warning: tensor member 'w'
+  // CHECK: :[[@LINE+4]]:17: warning: tensor member 'w' of 'CopyRegistered' is never registered; to() will not move it and checkpoints will not hold it [torch-module-unregistered-tensor]
+  // CHECK: :[[@LINE+3]]:21: note: it gets its value here
+  // CHECK: :[[@LINE+3]]:22: note: what this registers is not the tensor that the member ends up with
+  // CHECK: :[[@LINE+2]]:46: note: unsafe fix: register 'w'
   torch::Tensor w = torch::zeros({4});
-  // CHECK: :[[@LINE+1]]:22: note: what this registers is not the tensor that the member ends up with
   CopyRegistered() { register_parameter("w", w.clone()); }
 };
 
 struct RunningMean : torch::nn::Module {
-  // CHECK: :[[@LINE+1]]:17: warning: tensor member 'mean'
+  // CHECK: :[[@LINE+2]]:17: warning: tensor member 'mean' of 'RunningMean' is never registered; to() will not move it and checkpoints will not hold it [torch-module-unregistered-tensor]
+  // CHECK: :[[@LINE+1]]:24: note: it gets its value here
   torch::Tensor mean = torch::zeros({4});
   void update(torch::Tensor x) { mean = 0.9 * mean + 0.1 * x; }
 };

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -7,9 +7,13 @@ using namespace torch;
 namespace F = nn::functional;
 
 struct Net : nn::Module {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-wrong-role]
+  // CHECK: :[[@LINE+3]]:21: warning: 'gates' gets a tensor that does not require gradients; it will be listed as a parameter and never trained [torch-module-wrong-role]
+  // CHECK: :[[@LINE+8]]:29: note: the tensor is made here
+  // CHECK: :[[@LINE+7]]:25: note: unsafe fix: make it require gradients
   nn::ParameterDict gates = register_module("gates", nn::ParameterDict());
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-module-wrong-role]
+  // CHECK: :[[@LINE+3]]:10: warning: 'shift' requires gradients and is registered as a buffer; no optimizer will train it or clear its gradients [torch-module-wrong-role]
+  // CHECK: :[[@LINE+2]]:18: note: it is registered here
+  // CHECK: :[[@LINE+1]]:18: note: unsafe fix: register it as a parameter
   Tensor shift = register_buffer("shift", torch::zeros(2).requires_grad_());
   Net() {
     gates->insert("in", 0.1 * torch::randn(2));

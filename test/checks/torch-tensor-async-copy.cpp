@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -9,7 +9,8 @@ namespace F = nn::functional;
 inline void reused(nn::Linear model, std::vector<Tensor> batches) {
   auto staging = torch::empty(8, TensorOptions().pinned_memory(true));
   for (const auto &batch : batches) {
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-async-copy]
+    // CHECK: :[[@LINE+2]]:13: warning: this writes to the source of a non-blocking copy that may still be running; the device will get a mixture of old and new values [torch-tensor-async-copy]
+    // CHECK: :[[@LINE+2]]:19: note: the copy starts here, and nothing waits for it
     staging.copy_(batch);
     model(staging.to(kCUDA, true));
   }
@@ -17,12 +18,14 @@ inline void reused(nn::Linear model, std::vector<Tensor> batches) {
 inline void raw_write() {
   auto host = torch::ones(8).pin_memory();
   auto there = host.to(kCUDA, true);
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-async-copy]
+  // CHECK: :[[@LINE+2]]:29: warning: this writes to the source of a non-blocking copy that may still be running; the device will get a mixture of old and new values [torch-tensor-async-copy]
+  // CHECK: :[[@LINE-2]]:21: note: the copy starts here, and nothing waits for it
   host.data_ptr<float>()[0] = 2;
 }
 inline float read_early(Tensor there) {
   auto here = there.to(kCPU, true);
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-async-copy]
+  // CHECK: :[[@LINE+2]]:18: warning: this reads the destination of a non-blocking copy that may still be running; it will see old values [torch-tensor-async-copy]
+  // CHECK: :[[@LINE-2]]:21: note: the copy starts here, and nothing waits for it
   return here[0].item<float>();
 }
 

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -6,7 +6,8 @@ namespace dangling_blob {
 using namespace torch;
 namespace F = nn::functional;
 
-// CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-dangling-blob]
+// CHECK: :[[@LINE+2]]:57: warning: this tensor borrows the memory of 'values' and outlives it; it will read freed memory [torch-tensor-dangling-blob]
+// CHECK: :[[@LINE+3]]:22: note: the memory is freed at the end of this variable's scope
 inline Tensor wrap(std::vector<float> &values) { return torch::from_blob(values.data(), {2}); }
 inline Tensor through_helper() {
   std::vector<float> values(2);
@@ -16,7 +17,9 @@ struct Reader {
   Tensor last;
   void read() {
     float values[2] = {1, 2};
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-dangling-blob]
+    // CHECK: :[[@LINE+3]]:12: warning: this tensor borrows the memory of 'values' and outlives it; it will read freed memory [torch-tensor-dangling-blob]
+    // CHECK: :[[@LINE-2]]:11: note: the memory is freed at the end of this variable's scope
+    // CHECK: :[[@LINE+1]]:41: note: unsafe fix: copy the values
     last = torch::from_blob(values, {2}).unsqueeze(0);
   }
 };
@@ -25,13 +28,16 @@ inline Tensor rows(int count) {
   for (int i = 0; i < count; ++i) {
     std::vector<float> row(2, i);
     const auto *start = row.data();
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-dangling-blob]
+    // CHECK: :[[@LINE+4]]:19: warning: this tensor borrows the memory of 'row' and outlives it; it will read freed memory [torch-tensor-dangling-blob]
+    // CHECK: :[[@LINE-3]]:24: note: the memory is freed at the end of this variable's scope
+    // CHECK: :[[@LINE+4]]:10: note: the tensor is used here, after that
+    // CHECK: :[[@LINE+1]]:68: note: unsafe fix: copy the values
     all.push_back(torch::from_blob(const_cast<float *>(start), {2}));
   }
   return stack(all);
 }
 inline Tensor labels(std::vector<int64_t> &given) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-dangling-blob]
+  // CHECK: :[[@LINE+1]]:10: warning: from_blob() is given 'long' data and no dtype; it will read the bytes as float [torch-tensor-dangling-blob]
   return torch::from_blob(given.data(), {2}, kCPU);
 }
 

@@ -1,4 +1,4 @@
-// RUN: exits 1 nntidy check %s -- | %warnings
+// RUN: exits 1 nntidy check %s -- | %diagnostics
 
 #include <torch/torch.h>
 
@@ -7,14 +7,15 @@ using namespace torch;
 namespace F = nn::functional;
 
 inline void dropped(Tensor x, std::vector<Tensor> batch, bool half) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-discarded-result]
+  // CHECK: :[[@LINE+1]]:5: warning: the result of 'detach' is dropped; the tensor itself will not change [torch-tensor-discarded-result]
   x.detach();
   if (half)
-    // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-discarded-result]
+    // CHECK: :[[@LINE+1]]:24: warning: the result of 'contiguous' is dropped; the tensor itself will not change [torch-tensor-discarded-result]
     batch[0].to(kHalf).contiguous();
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-discarded-result]
+  // CHECK: :[[@LINE+2]]:3: warning: the result of 'clamp' is dropped; the tensor itself will not change [torch-tensor-discarded-result]
+  // CHECK: :[[@LINE+1]]:3: note: unsafe fix: assign the result
   clamp(x, 0, 1);
-  // CHECK: :[[@LINE+1]]:{{.*}} [torch-tensor-discarded-result]
+  // CHECK: :[[@LINE+1]]:5: warning: the result of 'operator*' is dropped; the tensor itself will not change [torch-tensor-discarded-result]
   x * 2;
 }
 
