@@ -7,7 +7,7 @@
 #include "api/Types.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
-#include "facts/update/Reach.h"
+#include "facts/optimizers/Reach.h"
 
 namespace clang::nntidy::facts {
 

@@ -1,6 +1,6 @@
 #include "facts/Unit.h"
 
-#include "facts/module/Program.h"
+#include "facts/registry/Program.h"
 #include <map>
 #include <mutex>
 

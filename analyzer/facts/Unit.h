@@ -3,10 +3,10 @@
 
 #include "facts/UserCode.h"
 #include "facts/marks/GeneratorFacts.h"
-#include "facts/module/ModuleFacts.h"
+#include "facts/registry/ModuleFacts.h"
 #include "facts/syntax/Guards.h"
 #include "facts/training/TrainingFacts.h"
-#include "facts/update/UpdateFacts.h"
+#include "facts/optimizers/UpdateFacts.h"
 
 namespace clang::nntidy::facts {
 

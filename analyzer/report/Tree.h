@@ -1,7 +1,7 @@
 // Draws registration trees.
 #pragma once
 
-#include "facts/module/Outline.h"
+#include "facts/registry/Outline.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/raw_ostream.h"
 

@@ -1,4 +1,4 @@
-#include "facts/identity/Heap.h"
+#include "facts/engine/Heap.h"
 
 #include <gmock/gmock.h>
 

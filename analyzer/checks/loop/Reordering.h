@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checks/Fix.h"
-#include "facts/update/UpdateFacts.h"
+#include "facts/optimizers/UpdateFacts.h"
 
 namespace clang::nntidy::checks {
 

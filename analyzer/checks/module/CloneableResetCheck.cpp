@@ -1,6 +1,6 @@
 #include "api/Marks.h"
 #include "checks/TorchCheck.h"
-#include "facts/module/Faults.h"
+#include "facts/registry/Faults.h"
 
 namespace clang::nntidy::checks {
 namespace {

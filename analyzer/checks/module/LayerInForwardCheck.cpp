@@ -1,5 +1,5 @@
 #include "checks/TorchCheck.h"
-#include "facts/module/Faults.h"
+#include "facts/registry/Faults.h"
 
 namespace clang::nntidy::checks {
 namespace {

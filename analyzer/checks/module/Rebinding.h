@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checks/Fix.h"
-#include "facts/module/ModuleFacts.h"
+#include "facts/registry/ModuleFacts.h"
 
 namespace clang::nntidy::checks {
 

@@ -3,7 +3,7 @@
 #include "api/Marks.h"
 #include "api/Operations.h"
 #include "api/Shapes.h"
-#include "facts/module/Faults.h"
+#include "facts/registry/Faults.h"
 
 namespace clang::nntidy::checks {
 

@@ -3,7 +3,7 @@
 #include "api/Storage.h"
 #include "checks/TorchCheck.h"
 #include "facts/Walk.h"
-#include "facts/module/Faults.h"
+#include "facts/registry/Faults.h"
 
 namespace clang::nntidy::checks {
 namespace {

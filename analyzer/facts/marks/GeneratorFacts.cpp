@@ -2,7 +2,7 @@
 
 #include "facts/Walk.h"
 #include "facts/marks/MarkedClass.h"
-#include "facts/module/Program.h"
+#include "facts/registry/Program.h"
 #include "clang/Lex/Lexer.h"
 
 namespace clang::nntidy::facts {

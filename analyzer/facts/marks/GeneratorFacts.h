@@ -1,7 +1,7 @@
 // Whether each marked class has its generated code, and runs it.
 #pragma once
 
-#include "facts/module/ModuleFacts.h"
+#include "facts/registry/ModuleFacts.h"
 
 namespace clang::nntidy::facts {
 

@@ -5,7 +5,7 @@
 #include "api/Types.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
-#include "facts/update/PlaceResolver.h"
+#include "facts/optimizers/PlaceResolver.h"
 
 namespace clang::nntidy::facts {
 

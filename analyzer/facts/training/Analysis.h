@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/Autograd.h"
-#include "facts/module/States.h"
+#include "facts/registry/States.h"
 #include "facts/training/TrainingFacts.h"
 
 namespace clang::nntidy::facts {

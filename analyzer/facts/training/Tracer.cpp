@@ -3,7 +3,7 @@
 
 #include "api/Storage.h"
 #include "facts/Syntax.h"
-#include "facts/update/Reach.h"
+#include "facts/optimizers/Reach.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::facts {

@@ -4,7 +4,7 @@
 // entered; its summary stands in for it.
 #pragma once
 
-#include "facts/identity/Interpreter.h"
+#include "facts/engine/Interpreter.h"
 #include "facts/training/Analysis.h"
 
 namespace clang::nntidy::facts {

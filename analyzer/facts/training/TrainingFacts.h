@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/Losses.h"
-#include "facts/update/UpdateFacts.h"
+#include "facts/optimizers/UpdateFacts.h"
 #include <set>
 
 namespace clang::nntidy::facts {

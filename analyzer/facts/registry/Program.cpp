@@ -1,0 +1,251 @@
+#include "facts/registry/Program.h"
+
+#include "facts/Walk.h"
+#include "clang/AST/DeclTemplate.h"
+
+namespace clang::nntidy::facts {
+
+static void addWithChildren(const Heap &Memory, Ids Pending,
+                            llvm::DenseSet<ObjectId> &Set) {
+  while (!Pending.empty())
+    if (const ObjectId Next = Pending.pop_back_val(); Set.insert(Next).second)
+      llvm::append_range(Pending, Memory.object(Next).Children);
+}
+
+Trace::Trace(Run Finished, const UserCode &Code) : Run(std::move(Finished)) {
+  for (const ObjectId Id : Memory.objects()) {
+    const Object &Each = Memory.object(Id);
+    if (Id != Self)
+      Contained.insert(Each.Children.begin(), Each.Children.end());
+    // A container made here registers nothing until it is itself registered.
+    if (Each.Origin != Birth::Built || (Each.Class && Code.isUsers(Each.Class)))
+      addWithChildren(Memory, Each.Children, Registered);
+    if (Each.Escaped || Each.Origin == Birth::Unknown)
+      addWithChildren(Memory, {Id}, Uncertain);
+  }
+  for (const Registration &Call : Registrations) {
+    if (Call.Key)
+      ByKey[*Call.Key].push_back(&Call);
+    if (llvm::any_of(Call.Objects, [&](ObjectId Id) {
+          return Memory.object(Id).Kind == Sort::Tensor &&
+                 !Memory.object(Id).Home;
+        }))
+      OfOtherTensors.push_back(&Call);
+  }
+  for (const Construction &Made : Constructions)
+    for (const Ids &Argument : Made.Arguments) {
+      llvm::DenseSet<ObjectId> Lent;
+      addWithChildren(Memory, leaves(Argument), Lent);
+      for (const ObjectId Id : Lent)
+        LentTo[Id].push_back(keyOf(Memory.object(Made.Built).Class));
+    }
+  for (const ObjectId Id : Memory.objects()) {
+    const Object &Each = Memory.object(Id);
+    if (Each.Origin == Birth::Existing && Registered.contains(Id))
+      for (const ObjectId Whole : Each.PartOf)
+        if (!api::isModuleContainer(Memory.object(Whole).Class) ||
+            Each.Kind == Sort::Tensor)
+          addWithChildren(Memory, {Whole}, Uncertain);
+  }
+  // A layer that borrows a registered weight may be left out on purpose.
+  for (const CellId Id : Memory.cells())
+    if (const Cell &Part = Memory.cell(Id);
+        Part.Owner && Part.Declaration && !Code.isUsers(Part.Declaration))
+      for (const ObjectId Held : Memory.load(Id))
+        if (Registered.contains(Held) ||
+            llvm::any_of(Memory.object(Held).PartOf, [&](ObjectId Whole) {
+              return Whole != Part.Owner && Registered.contains(Whole);
+            }))
+          Uncertain.insert(*Part.Owner);
+  // The object under construction is not made uncertain by its own parts.
+  if (Self && !Memory.object(*Self).Escaped)
+    Uncertain.erase(*Self);
+}
+
+Ids Trace::leaves(const Ids &Objects) const {
+  Ids Found;
+  llvm::SmallDenseSet<ObjectId, 8> Seen;
+  for (Ids Pending = Objects; !Pending.empty();) {
+    const ObjectId Id = Pending.pop_back_val();
+    const Object &Each = Memory.object(Id);
+    if (!Seen.insert(Id).second || Id == Self)
+      continue;
+    if (Each.Kind == Sort::Tensor || Each.Kind == Sort::Module)
+      Found.push_back(Id);
+    else if (Each.Kind == Sort::Struct)
+      for (const CellId Member : Each.Members)
+        if (const QualType Type = Memory.cell(Member).Declaration->getType();
+            !Type->isReferenceType() &&
+            api::kindOf(Type) != api::TypeKind::Borrowed)
+          llvm::append_range(Pending, Memory.load(Member));
+  }
+  llvm::sort(Found);
+  return Found;
+}
+
+const FieldDecl *Trace::homeOf(ObjectId Id) const {
+  const Object &Each = Memory.object(Id);
+  return dyn_cast_or_null<FieldDecl>(
+      Each.Home ? Memory.cell(*Each.Home).Declaration : Each.Source);
+}
+
+Program::Program(const UserCode &Code) : Code(Code) {
+  for (const CXXRecordDecl *Class : Code.modules())
+    runConstructors(Class);
+  runFunctions();
+}
+
+const Trace &Program::add(Run Finished) {
+  const Trace &Added = Traces.emplace_back(std::move(Finished), Code);
+  Entered.insert(Added.Entered.begin(), Added.Entered.end());
+  for (const Construction &Made : Added.Constructions)
+    Callers[keyOf(Added[Made.Built].Class)].emplace_back(&Added, &Made);
+  return Added;
+}
+
+/// The constructors that build a \p Class from nothing. Null stands for the
+/// implicit one.
+static SmallVector<const CXXConstructorDecl *, 2>
+constructorsOf(const CXXRecordDecl *Class) {
+  SmallVector<const CXXConstructorDecl *, 2> Found;
+  for (const Decl *Member : Class->decls()) {
+    const auto *Constructor =
+        dyn_cast_or_null<CXXConstructorDecl>(Member->getAsFunction());
+    if (!Constructor || Constructor->isImplicit() || Constructor->isDeleted() ||
+        Constructor->isCopyOrMoveConstructor())
+      continue;
+    const size_t Before = Found.size();
+    if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
+      for (const FunctionDecl *Instance : Template->specializations())
+        if (Instance->hasBody())
+          Found.push_back(cast<CXXConstructorDecl>(Instance));
+    if (Found.size() == Before)
+      Found.push_back(Constructor);
+  }
+  if (Found.empty())
+    Found.push_back(nullptr);
+  return Found;
+}
+
+/// The keys of the constructors that others of the class delegate to.
+static llvm::SmallDenseSet<SourceKey, 2>
+delegatedTo(const UserCode &Code,
+            ArrayRef<const CXXConstructorDecl *> Constructors) {
+  llvm::SmallDenseSet<SourceKey, 2> Targets;
+  for (const CXXConstructorDecl *Constructor : Constructors)
+    if (const auto *Definition =
+            cast_or_null<CXXConstructorDecl>(Code.definitionOf(Constructor));
+        Definition && Definition->isDelegatingConstructor())
+      if (const CXXConstructorDecl *Target = Definition->getTargetConstructor())
+        Targets.insert(keyOf(Target));
+  return Targets;
+}
+
+void Program::runConstructors(const CXXRecordDecl *Class) {
+  if (Code.isBroken(Class)) {
+    Unseen.insert(Class);
+    return;
+  }
+  const auto Constructors = constructorsOf(Class);
+  const auto Targets = delegatedTo(Code, Constructors);
+  for (const CXXConstructorDecl *Constructor : Constructors) {
+    if (Constructor && !Constructor->isDefaulted() &&
+        !Code.definitionOf(Constructor))
+      Unseen.insert(Class);
+    // A private constructor may do half of the work of the ones that call it.
+    else if (!Constructor || Constructor->getAccess() != AS_private ||
+             !Targets.contains(keyOf(Constructor)))
+      ByClass[Class].push_back(&add(runConstructor(Code, Class, Constructor)));
+  }
+}
+
+static bool touchesModule(const Stmt *S) {
+  if (const auto *Access = dyn_cast<MemberExpr>(S))
+    return isa<FieldDecl>(Access->getMemberDecl()) &&
+           api::isModule(
+               cast<CXXRecordDecl>(Access->getMemberDecl()->getDeclContext()));
+  const auto *E = dyn_cast<Expr>(S);
+  return isa<CXXDependentScopeMemberExpr>(S) ||
+         (isa<CXXThisExpr, DeclRefExpr, CXXConstructExpr, CallExpr>(S) &&
+          api::kindOf(api::pointee(E->getType())) == api::TypeKind::Module);
+}
+
+void Program::runFunctions() {
+  std::vector<const FunctionDecl *> Candidates;
+  for (const FunctionDecl *Function : Code.functions()) {
+    const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+    if (Method && api::isModule(Method->getParent()) &&
+        (isa<CXXConstructorDecl, CXXDestructorDecl>(Method) ||
+         Method->isCopyAssignmentOperator() ||
+         Method->isMoveAssignmentOperator()))
+      continue;
+    bool Touches = false;
+    forEachStatement(Function, [&](const Stmt *S) {
+      Touches = Touches || touchesModule(S);
+    });
+    if (Touches)
+      Candidates.push_back(Function);
+  }
+  // A function that has callers may leave a member for them to register, so it
+  // is judged only as a part of them. Callers tend to come later in a file.
+  for (const bool Called : {false, true})
+    for (const FunctionDecl *Function : llvm::reverse(Candidates))
+      if (Code.hasCaller(Function) == Called &&
+          !Entered.contains(keyOf(Function)))
+        add(runFunction(Code, Function));
+}
+
+ArrayRef<const Trace *>
+Program::constructionsOf(const CXXRecordDecl *Class) const {
+  const auto Found = ByClass.find(Class);
+  return Found == ByClass.end() ? ArrayRef<const Trace *>()
+                                : ArrayRef(Found->second);
+}
+
+SmallVector<std::pair<const Trace *, ObjectId>, 2>
+Program::passedFor(const Trace &In, ObjectId Argument) const {
+  SmallVector<std::pair<const Trace *, ObjectId>, 2> Passed;
+  const auto Found = In.Class ? Callers.find(keyOf(In.Class)) : Callers.end();
+  if (In[Argument].Origin != Birth::Argument || Found == Callers.end())
+    return Passed;
+  const unsigned Index =
+      cast<ParmVarDecl>(In[Argument].Source)->getFunctionScopeIndex();
+  for (const auto &[Caller, Made] : Found->second)
+    if (Index < Made->Arguments.size())
+      for (const ObjectId Id : Made->Arguments[Index])
+        if ((*Caller)[Id].Kind == In[Argument].Kind)
+          Passed.emplace_back(Caller, Id);
+  return Passed;
+}
+
+Answer Program::isRegistered(const Trace &In, ObjectId Id) const {
+  return isRegistered(In, Id, /*Borrower=*/0);
+}
+
+Answer Program::isRegistered(const Trace &In, ObjectId Id,
+                             SourceKey Borrower) const {
+  // A view shares the storage of its base, and so its fate.
+  while (In[Id].Origin == Birth::Built && In[Id].PartOf.size() == 1 &&
+         !In.Registered.contains(Id) && !In.Uncertain.contains(Id)) {
+    Id = In[Id].PartOf.front();
+    if (In.Registered.contains(Id))
+      return Answer::Unknown;
+  }
+  if (In.Registered.contains(Id))
+    return Answer::Yes;
+  if (In.Uncertain.contains(Id) || In[Id].Origin == Birth::Existing ||
+      In[Id].PartOf.size() > 1 ||
+      llvm::any_of(In.LentTo.lookup(Id),
+                   [&](SourceKey Class) { return Class != Borrower; }))
+    return Answer::Unknown;
+  if (In[Id].Origin != Birth::Argument)
+    return Answer::No;
+  const auto [Known, IsNew] = Arguments.try_emplace({&In, Id}, Answer::No);
+  if (IsNew)
+    for (const auto &[Caller, Passed] : passedFor(In, Id))
+      if (isRegistered(*Caller, Passed, keyOf(In.Class)) != Answer::No)
+        Known->second = Answer::Unknown;
+  return Known->second;
+}
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,80 @@
+// All the runs of a translation unit, and what they say about each object.
+#pragma once
+
+#include "facts/Answer.h"
+#include "facts/engine/Run.h"
+#include <map>
+
+namespace clang::nntidy::facts {
+
+/// A run, with the registries that it built followed to their ends.
+struct Trace : Run {
+  explicit Trace(Run Finished, const UserCode &Code);
+
+  const Object &operator[](ObjectId Id) const { return Memory.object(Id); }
+
+  /// The tensors and modules among \p Objects, and those in their structs.
+  Ids leaves(const Ids &Objects) const;
+
+  /// The member that \p Id was found in or first stored in, if any.
+  const FieldDecl *homeOf(ObjectId Id) const;
+
+  /// The cell of a member of the object under construction.
+  std::optional<CellId> memberOfSelf(const ValueDecl *Field) const {
+    return Self ? Memory.findMember(*Self, Field) : std::nullopt;
+  }
+
+  /// In the registry of a module, itself or through containers.
+  llvm::DenseSet<ObjectId> Registered;
+  /// Might be: it escaped, or its own parts are registered one by one.
+  llvm::DenseSet<ObjectId> Uncertain;
+  /// In a container, whether or not that is registered.
+  llvm::DenseSet<ObjectId> Contained;
+  /// The registrations by their key, and those of tensors that no member holds.
+  llvm::StringMap<SmallVector<const Registration *, 1>> ByKey;
+  std::vector<const Registration *> OfOtherTensors;
+  /// The user's modules whose constructors were given each object.
+  llvm::DenseMap<ObjectId, SmallVector<SourceKey, 1>> LentTo;
+};
+
+class Program {
+public:
+  /// Runs every visible constructor of a module, and every function that can
+  /// affect a member and is not reached from another run.
+  explicit Program(const UserCode &Code);
+
+  const UserCode &code() const { return Code; }
+  const std::deque<Trace> &traces() const { return Traces; }
+  ArrayRef<const Trace *> constructionsOf(const CXXRecordDecl *Class) const;
+
+  /// Whether some constructor of \p Class cannot be read.
+  bool hasUnseenConstructor(const CXXRecordDecl *Class) const {
+    return Unseen.contains(Class);
+  }
+
+  /// Whether a registry holds the object. An argument of a constructor counts
+  /// as unknown if a visible caller registers it.
+  Answer isRegistered(const Trace &In, ObjectId Id) const;
+
+  /// What visible callers pass for an argument of a constructor.
+  SmallVector<std::pair<const Trace *, ObjectId>, 2>
+  passedFor(const Trace &In, ObjectId Argument) const;
+
+private:
+  void runConstructors(const CXXRecordDecl *Class);
+  void runFunctions();
+  const Trace &add(Run Finished);
+  Answer isRegistered(const Trace &In, ObjectId Id, SourceKey Borrower) const;
+
+  const UserCode &Code;
+  std::deque<Trace> Traces;
+  llvm::DenseMap<const CXXRecordDecl *, SmallVector<const Trace *, 1>> ByClass;
+  llvm::DenseMap<SourceKey,
+                 SmallVector<std::pair<const Trace *, const Construction *>, 1>>
+      Callers;
+  llvm::DenseSet<const CXXRecordDecl *> Unseen;
+  llvm::DenseSet<SourceKey> Entered;
+  mutable std::map<std::pair<const Trace *, ObjectId>, Answer> Arguments;
+};
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,208 @@
+// Faults that show in the calls which fill a registry.
+#include "facts/registry/Faults.h"
+
+#include "api/Marks.h"
+#include "facts/Syntax.h"
+#include "facts/registry/States.h"
+
+namespace clang::nntidy::facts {
+
+using api::Operation;
+
+std::vector<BadName> findBadNames(const Program &All) {
+  using Cause = BadName::Cause;
+  std::vector<BadName> Found;
+  for (const Trace &In : All.traces())
+    for (const Registration &Call : In.Registrations) {
+      if (Call.IsGenerated || Call.How == Operation::ReplaceModule)
+        continue;
+      BadName Bad{Cause::Keyword, Call.Site->getArg(0),
+                  Call.Key ? Call.Key->str()
+                           : api::patternOf(Call.Site->getArg(0))};
+      if (Bad.Key.empty()) {
+        Bad.How = Cause::Empty;
+      } else if (StringRef(Bad.Key).contains('.')) {
+        Bad.How = Cause::Dotted;
+      } else if (Call.Earlier) {
+        Bad.How = Cause::Repeated;
+        Bad.Other = Call.Earlier->getExprLoc();
+      } else if (Call.RepeatedBy) {
+        Bad.How = Cause::InLoop;
+        Bad.Other = Call.RepeatedBy->getBeginLoc();
+      } else if (!api::isInvalidKey(Bad.Key)) {
+        continue;
+      }
+      Found.push_back(Bad);
+    }
+  return Found;
+}
+
+std::vector<DoubleRegistration> findDoubleRegistrations(const Program &All) {
+  std::vector<DoubleRegistration> Found;
+  States Holds(All);
+  for (const Trace &In : All.traces()) {
+    llvm::DenseMap<ObjectId, const Registration *> Generated;
+    for (const Registration &Call : In.Registrations)
+      if (Call.IsGenerated)
+        for (const ObjectId Id : Call.Objects)
+          Generated[Id] = &Call;
+    for (const Registration &Call : In.Registrations)
+      for (const ObjectId Id : Call.Objects) {
+        const Registration *Other = Generated.lookup(Id);
+        if (!Other || Call.IsGenerated ||
+            Call.How == Operation::ReplaceModule ||
+            Call.Owners != Other->Owners || !In.homeOf(Id))
+          continue;
+        const bool HasOneKey = Call.Key == Other->Key && Call.How == Other->How;
+        if (HasOneKey || api::has(Holds.heldBy(In, Id),
+                                  api::State::Parameters | api::State::Buffers))
+          Found.push_back({In.homeOf(Id), Call.Site->getExprLoc(),
+                           Other->Site->getExprLoc(), HasOneKey});
+      }
+  }
+  return Found;
+}
+
+bool isResetAgain(const UserCode &Code, const CXXRecordDecl *Class) {
+  return llvm::any_of(Code.functions(), [&](const FunctionDecl *Function) {
+    const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function);
+    return !(Constructor && keyOf(Constructor->getParent()) == keyOf(Class)) &&
+           anyCall(Function->getBody(), [&](const api::Call &C) {
+             return api::isReset(C.Callee) &&
+                    api::isSameOrSubclass(Class, C.calleeClass());
+           });
+  });
+}
+
+static void readReset(const Program &All, const Trace &In, States &Holds,
+                      std::vector<BadReset> &Found) {
+  using Cause = BadReset::Cause;
+  SmallVector<const Registration *> Inside, Outside;
+  for (const Registration &Call : In.Registrations)
+    if (In.Self && llvm::is_contained(Call.Owners, *In.Self) &&
+        Call.How != Operation::ReplaceModule)
+      (Call.InReset ? Inside : Outside).push_back(&Call);
+  // A constructor may repeat what `reset()` does, and never call it.
+  for (const Registration *Call : Outside)
+    if (llvm::none_of(Inside, [&](const Registration *Other) {
+          return Other->Key == Call->Key && !In.CallsReset;
+        })) {
+      Found.push_back(
+          {Cause::RegistersOutside, In.Class,
+           Call->Objects.empty() ? nullptr : In.homeOf(Call->Objects.back()),
+           Call->Site->getExprLoc()});
+      return;
+    }
+  if (!In.CallsReset && Outside.empty() && !Inside.empty() &&
+      !isResetAgain(All.code(), In.Class)) {
+    const FunctionDecl *Constructor = All.code().definitionOf(In.Constructor);
+    Found.push_back(
+        {Cause::NeverCalled, In.Class, nullptr,
+         Constructor ? Constructor->getLocation() : In.Class->getLocation()});
+    return;
+  }
+  for (const Registration *Call : Inside) {
+    Ids Held = In.leaves(Call->Objects);
+    llvm::erase_if(Held,
+                   [&](ObjectId Id) { return In[Id].Origin == Birth::Empty; });
+    const FieldDecl *Field = Held.empty() ? nullptr : In.homeOf(Held.front());
+    if (Field && llvm::all_of(Held, [&](ObjectId Id) {
+          return !In[Id].MadeInReset && In[Id].Origin != Birth::Existing &&
+                 In[Id].Origin != Birth::Unknown &&
+                 Holds.heldBy(In, Id) != api::State::None;
+        }))
+      Found.push_back(
+          {Cause::NotRebuilt, In.Class, Field, Call->Site->getExprLoc()});
+  }
+  for (const auto &[Id, Site] : In.GrownInReset)
+    if (const Cell &Member = In.Memory.cell(Id);
+        Site && Member.Owner == In.Self &&
+        llvm::any_of(In.leaves(In.Memory.load(Id)), [&](ObjectId Held) {
+          return In.Registered.contains(Held) && In[Held].MadeInReset;
+        }))
+      Found.push_back({Cause::NotCleared, In.Class,
+                       cast<FieldDecl>(Member.Declaration),
+                       Site->getExprLoc()});
+}
+
+std::vector<BadReset> findBadResets(const Program &All) {
+  std::vector<BadReset> Found;
+  States Holds(All);
+  for (const Trace &In : All.traces())
+    if (In.Self && api::clonesByReset(In.Class) && !In.Class->isAbstract() &&
+        !In.SelfReachesUnseenCode)
+      readReset(All, In, Holds, Found);
+  return Found;
+}
+
+std::vector<const Expr *> findLayersInForward(const Program &All) {
+  std::vector<const Expr *> Found;
+  States Holds(All);
+  for (const Trace &In : All.traces()) {
+    Ids Kept = In.Result;
+    for (const CellId Id : In.Memory.cells())
+      if (const auto *Variable =
+              dyn_cast_or_null<VarDecl>(In.Memory.cell(Id).Declaration);
+          Variable && Variable->hasGlobalStorage())
+        unite(Kept, In.Memory.load(Id));
+    for (const ObjectId Id : In.Memory.objects())
+      if (In[Id].Home || llvm::binary_search(Kept, Id))
+        unite(Kept, In[Id].Children);
+    // A layer whose weights are set by hand serves as a function.
+    for (const ObjectId Id : In.Memory.objects())
+      if (const Object &Layer = In[Id];
+          Layer.MadeInForward && Layer.Kind == Sort::Module && Layer.Site &&
+          Layer.Origin == Birth::Built && !Layer.Home &&
+          (Layer.Members.empty() || All.code().isUsers(Layer.Class)) &&
+          !api::isModuleContainer(Layer.Class) &&
+          All.isRegistered(In, Id) == Answer::No &&
+          !llvm::binary_search(Kept, Id) &&
+          api::has(Holds.heldBy(In, Id), api::State::Parameters))
+        Found.push_back(Layer.Site);
+  }
+  return Found;
+}
+
+static bool isPlainTensor(const Trace &In, ObjectId Id) {
+  const auto IsFromNothing = [&](ObjectId Each) {
+    return In[Each].Origin == Birth::Built && !In[Each].Escaped;
+  };
+  return In[Id].Kind == Sort::Tensor && IsFromNothing(Id) &&
+         llvm::all_of(In[Id].Inputs, IsFromNothing) &&
+         !In[Id].has(Trait::FromParameter | Trait::FromArgument);
+}
+
+std::vector<WrongRole> findWrongRoles(const Program &All) {
+  std::vector<WrongRole> Found;
+  for (const Trace &In : All.traces()) {
+    for (const Registration &Call : In.Registrations)
+      for (const ObjectId Id : Call.Objects)
+        if (Call.How == Operation::RegisterBuffer && isPlainTensor(In, Id) &&
+            In[Id].has(Trait::Trainable) && !In[Id].has(Trait::Undecided) &&
+            !api::isIgnored(In.homeOf(Id)))
+          Found.push_back({Call.Site, In[Id].Site, In.homeOf(Id),
+                           /*IsBuffer=*/true,
+                           /*IsComputed=*/!In[Id].Inputs.empty()});
+
+    // A later loop over the parameters may turn gradients on, as generated
+    // registration does.
+    if (llvm::any_of(In.Registrations,
+                     std::mem_fn(&Registration::IsGenerated)) ||
+        llvm::any_of(In.Memory.objects(), [&](ObjectId Id) {
+          return In[Id].Origin == Birth::Existing &&
+                 In[Id].has(Trait::Trainable);
+        }))
+      continue;
+    for (const ObjectId List : In.Memory.objects())
+      if (api::isParameterContainer(In[List].Class) && !In[List].Escaped &&
+          !api::isIgnored(In.homeOf(List)))
+        for (const ObjectId Id : In[List].Children)
+          if (isPlainTensor(In, Id) && In[Id].Site &&
+              !In[Id].has(Trait::Trainable | Trait::Fixed | Trait::Undecided))
+            Found.push_back({In[Id].Site, In[Id].Site, In.homeOf(List),
+                             /*IsBuffer=*/false});
+  }
+  return Found;
+}
+
+} // namespace clang::nntidy::facts
