@@ -27,20 +27,17 @@ bool holdsGuard(QualType Type) {
          });
 }
 
-GradMode modeOfGuard(const Expr *Initializer, const ASTContext &Context) {
-  const auto *Made = dyn_cast_or_null<CXXConstructExpr>(
-      Initializer ? unwrap(Initializer) : nullptr);
-  if (!Made || !inTorchNamespace(Made->getConstructor()))
+GradMode modeOfGuard(QualType Guard, std::optional<bool> Flag) {
+  const CXXRecordDecl *Class = classOf(Guard);
+  if (!inTorchNamespace(Class))
     return GradMode::Unknown;
-  if (Made->getNumArgs() == 0 ||
-      runtimePartOf(Made->getType()) == RuntimePart::EvalGuard)
+  if (derivesFrom(Class, "c10", "NoGradGuard") ||
+      runtimePartOf(Guard) == RuntimePart::EvalGuard)
     return GradMode::Off;
-  const std::optional<int64_t> Flag = constantInteger(Made->getArg(0), Context);
   if (!Flag)
     return GradMode::Unknown;
-  const bool Infers =
-      derivesFrom(classOf(Made->getType()), "c10", "InferenceMode");
-  return (*Flag != 0) == Infers ? GradMode::Off : GradMode::On;
+  return *Flag == derivesFrom(Class, "c10", "InferenceMode") ? GradMode::Off
+                                                             : GradMode::On;
 }
 
 bool setsGradMode(const Call &C) {
@@ -116,18 +113,39 @@ bool runsModule(const Call &C) {
          (hasModuleReceiver(C) || kindOf(pointee(Type)) == TypeKind::AnyModule);
 }
 
-std::optional<Mode> modeSetBy(const Call &C, const ASTContext &Context) {
-  if ((C.Name != "train" && C.Name != "eval") ||
-      (C.Callee && !hasModuleReceiver(C)) ||
-      (C.Callee && !inTorchNamespace(C.Callee) &&
-       cast<CXXMethodDecl>(C.Callee)->size_overridden_methods() == 0))
-    return std::nullopt;
-  if (C.Name == "eval")
+bool setsMode(const Call &C) {
+  return (C.Name == "train" || C.Name == "eval") &&
+         (!C.Callee ||
+          (hasModuleReceiver(C) &&
+           (inTorchNamespace(C.Callee) ||
+            cast<CXXMethodDecl>(C.Callee)->size_overridden_methods() > 0)));
+}
+
+Mode modeSetBy(const Call &C, std::optional<bool> Flag) {
+  if (C.Name == "eval" || Flag == false)
     return Mode::Eval;
-  const std::optional<bool> On = settingOf(C, Context);
-  if (!On)
-    return Mode::Unknown;
-  return *On ? Mode::Train : Mode::Eval;
+  return Flag ? Mode::Train : Mode::Unknown;
+}
+
+static std::optional<bool> flagIn(ArrayRef<const Expr *> Arguments,
+                                  const ASTContext &Context) {
+  const std::optional<int64_t> Flag =
+      Arguments.empty() ? 1 : constantInteger(Arguments.front(), Context);
+  return Flag ? std::optional(*Flag != 0) : std::nullopt;
+}
+
+std::optional<Mode> modeSetBy(const Call &C, const ASTContext &Context) {
+  return setsMode(C) ? std::optional(modeSetBy(C, flagIn(C.Arguments, Context)))
+                     : std::nullopt;
+}
+
+GradMode modeOfGuard(const Expr *Initializer, const ASTContext &Context) {
+  const auto *Made = dyn_cast_or_null<CXXConstructExpr>(
+      Initializer ? unwrap(Initializer) : nullptr);
+  return Made ? modeOfGuard(
+                    Made->getType(),
+                    flagIn({Made->getArgs(), Made->getNumArgs()}, Context))
+              : GradMode::Unknown;
 }
 
 std::optional<Dropout> asDropout(const Call &C) {

@@ -14,7 +14,9 @@ bool isGuard(QualType Type);
 /// Whether a guard lies in \p Type: in a pointer, an `optional` or a member.
 bool holdsGuard(QualType Type);
 
-/// What the guard that \p Initializer builds turns gradients to.
+/// What a guard turns gradients to, given its constructor's flag if that is
+/// known, or going by the constants in its \p Initializer.
+GradMode modeOfGuard(QualType Guard, std::optional<bool> Flag);
 GradMode modeOfGuard(const Expr *Initializer, const ASTContext &Context);
 
 /// `GradMode::set_enabled`, which outlasts any scope.
@@ -43,7 +45,9 @@ bool runsModule(const Call &C);
 
 enum class Mode { Train, Eval, Unknown };
 
-/// The mode that `train()`, `train(flag)` or `eval()` gives a module.
+/// `train()`, `train(flag)` or `eval()`, and the mode that it gives a module.
+bool setsMode(const Call &C);
+Mode modeSetBy(const Call &C, std::optional<bool> Flag);
 std::optional<Mode> modeSetBy(const Call &C, const ASTContext &Context);
 
 /// A call of one of the functional dropouts that drop while training.

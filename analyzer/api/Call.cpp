@@ -112,6 +112,11 @@ std::optional<Call> asCall(const Stmt *Statement) {
   return Result;
 }
 
+QualType resultTypeOf(const Call &C) {
+  return C.Callee && C.Site->isTypeDependent() ? C.Callee->getReturnType()
+                                               : C.Site->getType();
+}
+
 bool isLibTorchs(const Call &C) {
   return C.Callee && inTorchNamespace(C.Callee);
 }

@@ -33,6 +33,9 @@ struct Call {
 
 std::optional<Call> asCall(const Stmt *Statement);
 
+/// In a template, as far as the callee's declaration tells.
+QualType resultTypeOf(const Call &C);
+
 /// Whether the callee is known to be LibTorch's or the runtime's.
 bool isLibTorchs(const Call &C);
 

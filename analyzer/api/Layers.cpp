@@ -24,30 +24,19 @@ LayerOption layerOptionOf(const Call &C) {
       .Default(LayerOption::None);
 }
 
-static LayerSettings setTo(LayerOption Option, const Expr *Value,
-                           const ASTContext &Context) {
-  Value = unwrap(Value);
-  llvm::APFloat Number(0.0);
-  const bool IsOff =
-      !Value->isValueDependent() && Value->getType()->isRealFloatingType()
-          ? Value->EvaluateAsFloat(Number, Context) && Number.isZero()
-          : constantInteger(Value, Context) ==
-                (Option == LayerOption::Stacked ? 1 : 0);
-  return IsOff ? LayerSettings{LayerOption::None, Option}
-               : LayerSettings{Option};
+LayerOption firstOptionOf(const CXXRecordDecl *Class,
+                          ArrayRef<const Expr *> Arguments) {
+  return isAboutDropout(Class) && !Arguments.empty() &&
+                 !Arguments.front()->getType().isNull() &&
+                 Arguments.front()->getType()->isArithmeticType()
+             ? LayerOption::Dropout
+             : LayerOption::None;
 }
 
-LayerSettings settingsOf(const Call &C, const ASTContext &Context) {
-  return setTo(layerOptionOf(C), C.Arguments.front(), Context);
-}
-
-LayerSettings settingsOf(const CXXRecordDecl *Class,
-                         ArrayRef<const Expr *> Arguments) {
-  if (!isAboutDropout(Class) || Arguments.empty() ||
-      Arguments.front()->getType().isNull() ||
-      !Arguments.front()->getType()->isArithmeticType())
-    return {};
-  return setTo(LayerOption::Dropout, Arguments.front(), Class->getASTContext());
+LayerSettings settingOf(LayerOption Option, std::optional<double> Value) {
+  return Value == (Option == LayerOption::Stacked ? 1 : 0)
+             ? LayerSettings{LayerOption::None, Option}
+             : LayerSettings{Option};
 }
 
 static bool declaresWeights(const CXXRecordDecl *Class) {

@@ -40,13 +40,15 @@ struct LayerSettings {
   }
 };
 
-/// For a method of a layer's options: the option that it sets, and to what.
+/// The option that a method of a layer's options sets.
 LayerOption layerOptionOf(const Call &C);
-LayerSettings settingsOf(const Call &C, const ASTContext &Context);
 
-/// What the \p Arguments of a layer's constructor set, or of its options'.
-LayerSettings settingsOf(const CXXRecordDecl *Class,
-                         ArrayRef<const Expr *> Arguments);
+/// The option that the first argument of a layer's constructor sets, or of its
+/// options'.
+LayerOption firstOptionOf(const CXXRecordDecl *Class,
+                          ArrayRef<const Expr *> Arguments);
+
+LayerSettings settingOf(LayerOption Option, std::optional<double> Value);
 
 /// Whether this member of a layer has a tensor, whatever the layer's options.
 bool isAlwaysDefined(const FieldDecl *Member);

@@ -1,6 +1,7 @@
 #include "api/Operations.h"
 
 #include "api/Aten.h"
+#include "api/Autograd.h"
 #include "api/Layers.h"
 #include "api/Library.h"
 #include "api/NameSwitch.h"
@@ -12,9 +13,7 @@ namespace clang::nntidy::api {
 using Switch = NameSwitch<Operation>;
 
 static TypeKind kindOfClass(const CXXRecordDecl *Class) {
-  return Class ? kindOf(Class->getASTContext().getTypeDeclType(
-                     static_cast<const TypeDecl *>(Class)))
-               : TypeKind::Other;
+  return kindOf(typeOf(Class));
 }
 
 static Operation moduleOperation(const Call &C) {
@@ -168,6 +167,10 @@ static Operation runtimeOperation(const Call &C) {
 }
 
 Operation operationOf(const Call &C) {
+  if (runsModule(C))
+    return Operation::RunModule;
+  if (setsMode(C))
+    return Operation::SetMode;
   if (!C.Callee)
     return Operation::None;
   const TypeKind Kind = kindOfClass(C.calleeClass());
@@ -284,13 +287,10 @@ bool movesToDevice(const Call &C) {
          });
 }
 
-std::optional<bool> settingOf(const Call &C, const ASTContext &Context) {
-  const size_t Position = C.Name == "make_variable" ? 1 : 0;
-  if (Position >= C.Arguments.size())
-    return true;
-  const std::optional<int64_t> Flag =
-      constantInteger(C.Arguments[Position], Context);
-  return Flag ? std::optional(*Flag != 0) : std::nullopt;
+size_t flagOf(const Call &C) {
+  if (C.Name == "pin_memory")
+    return C.Arguments.size();
+  return C.Name == "make_variable" ? 1 : 0;
 }
 
 bool looksLikeBackward(const Call &C) { return C.Name == "backward"; }

@@ -20,7 +20,14 @@ enum class Operation {
   ListChildren,   ///< Returns registered modules, or one of them.
   CloneModule,
   ApplyToModules,
+  RunModule,
+
+  // Modes.
   QueryMode,
+  SetMode,
+  /// What `nntidy::evaluate` does before and after its step.
+  BeginEvaluation,
+  EndEvaluation,
 
   // Handles and collections.
   Same,    ///< Returns its receiver, or its first argument, in another form.
@@ -97,8 +104,8 @@ Overwrite overwriteOf(const Call &C);
 /// type.
 bool movesToDevice(const Call &C);
 
-/// The flag that a call such as `requires_grad_()` sets, if it is a constant.
-std::optional<bool> settingOf(const Call &C, const ASTContext &Context);
+/// The position of the flag in a call such as `requires_grad_()`.
+size_t flagOf(const Call &C);
 
 /// Whether a call that a template leaves unresolved is, by its name, a backward
 /// pass or a forward pass.

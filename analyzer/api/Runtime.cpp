@@ -62,16 +62,23 @@ bool actsAsMethod(const FunctionDecl *Function) {
                             Function->getName());
 }
 
-bool dropsLastBatch(QualType Options, ArrayRef<const Expr *> Fields,
-                    const ASTContext &Context) {
-  if (runtimePartOf(Options) != RuntimePart::LoaderOptions)
-    return false;
-  return llvm::any_of(llvm::zip(classOf(Options)->fields(), Fields),
-                      [&](const auto &Each) {
-                        const auto &[Field, Given] = Each;
-                        return Field->getName() == "drop_last" &&
-                               constantInteger(Given, Context) == 1;
-                      });
+std::optional<size_t> dropLastFlagOf(QualType Options) {
+  if (runtimePartOf(Options) == RuntimePart::LoaderOptions)
+    for (const FieldDecl *Field : classOf(Options)->fields())
+      if (Field->getName() == "drop_last")
+        return Field->getFieldIndex();
+  return std::nullopt;
+}
+
+LoopArguments loopArgumentsOf(const Call &C) {
+  // In a template the overload is not known.
+  if (C.Site->isTypeDependent())
+    return {};
+  if (runtimeCallOf(C) == RuntimeCall::Evaluate)
+    return {std::nullopt, 1, 2};
+  // The options come last.
+  return C.Arguments.size() == 5 ? LoopArguments{2, std::nullopt, 3}
+                                 : LoopArguments{2, 3, 4};
 }
 
 } // namespace clang::nntidy::api

@@ -40,9 +40,14 @@ RuntimeCall runtimeCallOf(const Call &C);
 /// method would, such as `unique_parameters(model)`.
 bool actsAsMethod(const FunctionDecl *Function);
 
-/// Whether the options of a loader, with these initializers, drop its last
-/// batch.
-bool dropsLastBatch(QualType Options, ArrayRef<const Expr *> Fields,
-                    const ASTContext &Context);
+/// The position of `drop_last` among the members of a loader's options.
+std::optional<size_t> dropLastFlagOf(QualType Options);
+
+/// The positions of the loaders and the step in a call of `fit` or `evaluate`.
+struct LoopArguments {
+  std::optional<size_t> Training, Validation;
+  size_t Step = 0;
+};
+LoopArguments loopArgumentsOf(const Call &C);
 
 } // namespace clang::nntidy::api

@@ -48,13 +48,31 @@ std::optional<Blob> asBlob(const Call &C) {
   return Found;
 }
 
-bool exposesStorage(const Call &C) {
-  const CXXRecordDecl *Class = C.calleeClass();
+static bool isSoleOwner(const CXXRecordDecl *Class) {
   return Class && inStandardNamespace(Class) &&
          llvm::is_contained({"vector", "array", "basic_string", "unique_ptr"},
-                            Class->getName()) &&
+                            Class->getName());
+}
+
+bool exposesStorage(const Call &C) {
+  return isSoleOwner(C.calleeClass()) &&
          (C.Operator == OO_Subscript ||
           llvm::is_contained({"data", "c_str", "get", "front", "at"}, C.Name));
+}
+
+bool ownsStorage(QualType Type) {
+  if (Type->isReferenceType() || Type->isDependentType())
+    return false;
+  if (Type->isArrayType() || isSoleOwner(classOf(Type)))
+    return llvm::all_of(partsOf(Type), ownsStorage);
+  return kindOf(Type) == TypeKind::Other;
+}
+
+bool releasesStorage(const Call &C) {
+  const Operation How = operationOf(C);
+  return How == Operation::Move || How == Operation::Swap ||
+         How == Operation::Exchange ||
+         (How == Operation::Same && C.Name != "get" && C.Operator == OO_None);
 }
 
 StringRef dtypeFor(QualType Element, const ASTContext &Context) {
@@ -100,22 +118,39 @@ bool choosesLayout(const Call &C) {
          !C.Arguments.back()->isDefaultArgument();
 }
 
-bool pins(const Call &C, const ASTContext &Context) {
+bool pins(const Call &C) {
   return isLibTorchs(C) &&
          (C.Name == "pin_memory" ||
-          (C.Name == "pinned_memory" && !C.Arguments.empty() &&
-           settingOf(C, Context) == true));
+          (C.Name == "pinned_memory" && !C.Arguments.empty()));
 }
 
-bool isNonBlocking(const Call &C, const ASTContext &Context) {
+std::optional<size_t> nonBlockingFlagOf(const Call &C) {
   if ((C.Name != "to" && C.Name != "copy_") || !isLibTorchs(C) || !C.Receiver ||
-      kindOf(pointee(C.Receiver->getType())) != TypeKind::Tensor)
-    return false;
+      kindOf(pointee(C.Receiver->getType())) != TypeKind::Tensor ||
+      !movesToDevice(C))
+    return std::nullopt;
   const auto *Flag = llvm::find_if(C.Arguments, [](const Expr *Argument) {
     return Argument->getType()->isBooleanType();
   });
-  return Flag != C.Arguments.end() && constantInteger(*Flag, Context) == 1 &&
-         movesToDevice(C);
+  return Flag == C.Arguments.end()
+             ? std::nullopt
+             : std::optional<size_t>(Flag - C.Arguments.begin());
+}
+
+bool touchesValues(const Call &C) {
+  const Operation How = operationOf(C);
+  return How == Operation::Same
+             ? mayCopyView(C)
+             : !llvm::is_contained({Operation::Describe, Operation::Element,
+                                    Operation::Insert, Operation::Emplace,
+                                    Operation::RequireGradients,
+                                    Operation::Load, Operation::Gradient},
+                                   How);
+}
+
+bool mayCrossDevices(const Call &C) {
+  return C.Name == "copy_" ||
+         (operationOf(C) == Operation::Transfer && movesToDevice(C));
 }
 
 static bool namesHost(const Stmt *S) {
@@ -156,9 +191,8 @@ bool readsOneScalar(const Call &C) {
   return C.Name == "item" && operationOf(C) == Operation::ReadScalars;
 }
 
-bool dropsLastBatch(const Call &C, const ASTContext &Context) {
-  return C.Name == "drop_last" && isLibTorchs(C) && !C.Arguments.empty() &&
-         settingOf(C, Context) == true;
+bool setsDropLast(const Call &C) {
+  return C.Name == "drop_last" && isLibTorchs(C) && !C.Arguments.empty();
 }
 
 bool makesLoader(const Call &C) {

@@ -23,6 +23,12 @@ std::optional<Blob> asBlob(const Call &C);
 /// Whether \p C gives a pointer into its receiver's own storage.
 bool exposesStorage(const Call &C);
 
+/// Whether all the memory that can be reached in a \p Type ends with it.
+bool ownsStorage(QualType Type);
+
+/// Whether \p C may give the memory of its subject another owner.
+bool releasesStorage(const Call &C);
+
 /// LibTorch's name for \p Element, if reading it as `float` is surely wrong.
 /// Bytes may be anything.
 StringRef dtypeFor(QualType Element, const ASTContext &Context);
@@ -39,11 +45,18 @@ bool reordersView(const Call &C);
 /// `contiguous()` with a memory format, which may copy any tensor.
 bool choosesLayout(const Call &C);
 
-/// Whether the result is in pinned memory, or is options that ask for it.
-bool pins(const Call &C, const ASTContext &Context);
+/// Whether the result is in pinned memory, or is options that ask for it, if
+/// its flag is true.
+bool pins(const Call &C);
 
-/// Whether \p C is a `to()` or `copy_()` that is told not to block.
-bool isNonBlocking(const Call &C, const ASTContext &Context);
+/// The position of `non_blocking` in a `to()` or `copy_()` between devices.
+std::optional<size_t> nonBlockingFlagOf(const Call &C);
+
+/// Whether \p C needs the elements of its tensors, and not just their handles.
+bool touchesValues(const Call &C);
+
+/// Whether \p C may bring elements from one device to another.
+bool mayCrossDevices(const Call &C);
 
 /// Whether the device that a `to()` is given is written out as the CPU.
 bool movesToHost(const Call &C);
@@ -60,8 +73,8 @@ bool detachesInPlace(const Call &C);
 /// `item()`.
 bool readsOneScalar(const Call &C);
 
-/// Whether \p C is `drop_last(true)`, and whether it makes a data loader.
-bool dropsLastBatch(const Call &C, const ASTContext &Context);
+/// Whether \p C is `drop_last(flag)`, and whether it makes a data loader.
+bool setsDropLast(const Call &C);
 bool makesLoader(const Call &C);
 
 } // namespace clang::nntidy::api

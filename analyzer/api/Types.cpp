@@ -1,7 +1,10 @@
 #include "api/Types.h"
 
+#include "api/Autograd.h"
 #include "api/Library.h"
 #include "api/NameSwitch.h"
+#include "api/Runtime.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 
 namespace clang::nntidy::api {
@@ -40,6 +43,12 @@ const CXXRecordDecl *classOf(QualType Type) {
       Instance && !Instance->hasDefinition())
     Class = Instance->getSpecializedTemplate()->getTemplatedDecl();
   return Class && Class->hasDefinition() ? Class->getDefinition() : Class;
+}
+
+QualType typeOf(const CXXRecordDecl *Class) {
+  return Class ? Class->getASTContext().getTypeDeclType(
+                     static_cast<const TypeDecl *>(Class))
+               : QualType();
 }
 
 bool anyInHierarchy(const CXXRecordDecl *Class,
@@ -87,8 +96,21 @@ bool isDevice(QualType Type) {
   return derivesFrom(classOf(Type), "c10", "Device");
 }
 
+bool isNull(QualType Type) {
+  const CXXRecordDecl *Class = classOf(Type);
+  return Class ? nameOf(Class) == "nullopt_t"
+               : !Type.isNull() && Type.getNonReferenceType()->isNullPtrType();
+}
+
 bool isOptimizer(QualType Type) {
   return kindOf(pointee(Type)) == TypeKind::Optimizer;
+}
+
+bool isOpaque(QualType Type) {
+  const TypeKind Kind = kindOf(Type);
+  return Kind == TypeKind::Optimizer || Kind == TypeKind::Scheduler ||
+         (Kind == TypeKind::Other &&
+          (isGuard(Type) || runtimePartOf(Type) == RuntimePart::Accumulator));
 }
 
 bool isStepLR(QualType Type) {

@@ -28,6 +28,8 @@ TypeKind kindOf(QualType Type);
 /// instantiated, the template's own definition.
 const CXXRecordDecl *classOf(QualType Type);
 
+QualType typeOf(const CXXRecordDecl *Class);
+
 /// The types among the template arguments of \p Type, which is canonical.
 SmallVector<QualType, 2> typeArguments(QualType Type);
 
@@ -83,8 +85,15 @@ bool isLayer(const CXXRecordDecl *Class);
 
 bool isDevice(QualType Type);
 
+/// The type of `nullptr` or of `nullopt`.
+bool isNull(QualType Type);
+
 /// An optimizer, or a handle or pointer to one.
 bool isOptimizer(QualType Type);
+
+/// A class whose objects matter by their identity, and not by their members:
+/// an optimizer, a scheduler, an accumulator or a guard.
+bool isOpaque(QualType Type);
 
 /// `torch::optim::StepLR`, which runs one step behind Python's.
 bool isStepLR(QualType Type);

@@ -7,7 +7,7 @@
 #include "api/Types.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
-#include "facts/optimizers/Reach.h"
+#include "facts/engine/Reach.h"
 
 namespace clang::nntidy::facts {
 
@@ -87,7 +87,7 @@ Action Actions::ofCall(const api::Call &C, Callees &Into) const {
   Action Found = ofLibraryCall(C);
   if (C.Operator == OO_Equal)
     Found |= ofStore(C.Receiver);
-  if (api::modeSetBy(C, Code.context()))
+  if (api::setsMode(C))
     Found |= Action::SetsMode;
   if (api::runsModule(C)) {
     const FunctionDecl *Forward =
@@ -105,20 +105,12 @@ Action Actions::ofCall(const api::Call &C, Callees &Into) const {
       (C.Callee && C.Callee->isDefaulted()) ||
       (!C.Callee && C.Operator != OO_None && C.Operator != OO_Call))
     return Found;
-  bool GivesTensor = false, GivesModel = C.ImplicitThis || !C.Callee ||
-                                         IsCallback ||
-                                         (C.Virtual && Code.isUsers(C.Callee));
-  for (const Expr *Operand :
-       llvm::concat<const Expr *const>(ArrayRef(C.Receiver), C.Arguments)) {
-    const Reach Given =
-        reachOf(Code, Operand ? Operand->getType() : QualType());
-    GivesTensor |= Given.Tensors;
-    GivesModel |= Given.Modules || Given.Optimizers ||
-                  (Given.Anything && C.Callee && Code.isUsers(C.Callee));
-  }
-  if (GivesModel)
+  const Reach Given = reachOf(Code, C);
+  if (C.ImplicitThis || !C.Callee || IsCallback || Given.Modules ||
+      Given.Optimizers ||
+      ((C.Virtual || Given.Anything) && Code.isUsers(C.Callee)))
     return Found | Action::Unseen | Action::HandsOver;
-  if (GivesTensor)
+  if (Given.Tensors)
     return Found | Action::HandsOver;
   return !C.Receiver && Code.isUsers(C.Callee) ? Found | Action::Unseen : Found;
 }

@@ -67,7 +67,7 @@ const RegistrationFacts &Unit::registration() {
   return *Registration;
 }
 
-ArrayRef<OptimizerFacts> Unit::optimizers() {
+ArrayRef<UpdateFacts> Unit::optimizers() {
   if (!Optimizers)
     Optimizers = analyseUpdates(code());
   return *Optimizers;

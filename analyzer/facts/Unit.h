@@ -1,12 +1,12 @@
 // The facts about one translation unit, computed once for all checks.
 #pragma once
 
+#include "facts/Training.h"
 #include "facts/UserCode.h"
 #include "facts/marks/GeneratorFacts.h"
+#include "facts/optimizers/UpdateFacts.h"
 #include "facts/registry/ModuleFacts.h"
 #include "facts/syntax/Guards.h"
-#include "facts/training/TrainingFacts.h"
-#include "facts/optimizers/UpdateFacts.h"
 
 namespace clang::nntidy::facts {
 
@@ -30,7 +30,7 @@ public:
   const Program &program();
   const RegistrationFacts &registration();
   const GeneratorFacts &generator();
-  ArrayRef<OptimizerFacts> optimizers();
+  ArrayRef<UpdateFacts> optimizers();
   const TrainingFacts &training();
   ArrayRef<DeadGuard> deadGuards();
 
@@ -43,7 +43,7 @@ private:
   std::optional<RegistrationFacts> Registration;
   std::optional<GeneratorFacts> Generator;
   std::optional<TrainingFacts> Training;
-  std::optional<std::vector<OptimizerFacts>> Optimizers;
+  std::optional<std::vector<UpdateFacts>> Optimizers;
   std::optional<std::vector<DeadGuard>> DeadGuards;
 };
 

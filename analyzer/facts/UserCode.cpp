@@ -1,5 +1,6 @@
 #include "facts/UserCode.h"
 
+#include "api/Autograd.h"
 #include "api/Marks.h"
 #include "api/Types.h"
 #include "facts/Walk.h"
@@ -84,7 +85,7 @@ void UserCode::noteLimit(const NamedDecl *In, const Twine &Reason) const {
 void UserCode::collect(Decl *D) {
   if (const auto *Variable = dyn_cast<VarDecl>(D);
       Variable && Variable->isFileVarDecl())
-    Globals.push_back(Variable);
+    HasGlobalGuard |= api::holdsGuard(Variable->getType());
   if (!isa<FunctionDecl, CXXRecordDecl>(D) || D->isImplicit() || !isUsers(D))
     return;
   if (const auto *Class = dyn_cast<CXXRecordDecl>(D)) {

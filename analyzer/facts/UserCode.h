@@ -36,8 +36,8 @@ public:
     return AllClasses.getArrayRef();
   }
 
-  /// Variables outside any function.
-  ArrayRef<const VarDecl *> globals() const { return Globals; }
+  /// Whether a variable outside any function can hold a guard.
+  bool hasGlobalGuard() const { return HasGlobalGuard; }
 
   bool isUsers(const Decl *D) const;
 
@@ -97,7 +97,7 @@ private:
   llvm::SetVector<const CXXRecordDecl *> AllClasses;
   std::vector<const FunctionDecl *> Functions;
   std::vector<const CXXRecordDecl *> Modules;
-  std::vector<const VarDecl *> Globals;
+  bool HasGlobalGuard = false;
   llvm::DenseSet<SourceKey> Called, Overridden, Broken;
   /// The text of the broken functions that register. Their trees have holes.
   std::vector<StringRef> BrokenRegistrations;

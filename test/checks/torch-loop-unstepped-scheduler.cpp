@@ -23,7 +23,8 @@ inline void forgotten(nn::Linear model, Tensor x) {
     update(optimizer, model(x).sum());
 }
 inline void of_a_parameter(nn::Linear model, optim::SGD &optimizer, Tensor x) {
-  // CHECK: :[[@LINE+1]]:17: warning: 'decay' never steps; the learning rate will not change [torch-loop-unstepped-scheduler]
+  // CHECK: :[[@LINE+2]]:17: warning: 'decay' never steps; the learning rate will not change [torch-loop-unstepped-scheduler]
+  // CHECK: :[[@LINE-15]]:13: note: its optimizer steps here
   optim::StepLR decay(optimizer, 3);
   for (int i = 0; i < 9; ++i)
     update(optimizer, model(x).sum());

@@ -25,10 +25,9 @@ inline void validate(Net model, Tensor x) {
 inline void now_and_then(Net model, optim::SGD &optimizer, Tensor x) {
   model->train();
   for (int epoch = 0; epoch < 9; ++epoch) {
-    // CHECK: :[[@LINE+5]]:23: warning: the model is trained in evaluation mode; dropout will be off, and batch norm will not update its statistics [torch-mode-missing-train]
-    // CHECK: :[[@LINE+4]]:5: note: reached through this call
-    // CHECK: :[[@LINE-9]]:10: note: it is put in evaluation mode here
-    // CHECK: :[[@LINE-4]]:3: note: the next pass of this loop starts with no train() since
+    // CHECK: :[[@LINE+4]]:23: warning: the model is trained in evaluation mode; dropout will be off, and batch norm will not update its statistics [torch-mode-missing-train]
+    // CHECK: :[[@LINE-8]]:10: note: it is put in evaluation mode here
+    // CHECK: :[[@LINE-3]]:3: note: the next pass of this loop starts with no train() since
     // CHECK: :[[@LINE+1]]:5: note: unsafe fix: call train() first
     update(optimizer, model(x).sum());
     if (epoch % 3 == 0)

@@ -11,15 +11,16 @@ class HeapTest : public testing::Test {
 protected:
   ObjectId tensor() { return Memory.add({Sort::Tensor, Birth::Built}); }
 
-  Heap::Changes branchThatStores(ObjectId Id) {
-    const Heap::Mark Start = Memory.mark();
+  Paths::Changes branchThatStores(ObjectId Id) {
+    const Paths::Mark Start = Branches.mark();
     Memory.store(Variable, {nullptr, {Id}}, Heap::Update::Replace);
-    Heap::Changes Changed = Memory.changesSince(Start);
-    Memory.rollBack(Start);
+    Paths::Changes Changed = Branches.changesSince(Start);
+    Branches.rollBack(Start);
     return Changed;
   }
 
-  Heap Memory;
+  Paths Branches;
+  Heap Memory{Branches};
   ObjectId Old = tensor(), Then = tensor(), Else = tensor();
   CellId Variable = Memory.addCell(nullptr, std::nullopt, {Old});
 };
@@ -30,12 +31,12 @@ TEST_F(HeapTest, RollingBackUndoesABranch) {
 }
 
 TEST_F(HeapTest, OneBranchKeepsTheOldValuePossible) {
-  Memory.join({branchThatStores(Then), Heap::Changes()});
+  Branches.join({branchThatStores(Then), Paths::Changes()});
   EXPECT_THAT(Memory.load(Variable), ElementsAre(Old, Then));
 }
 
 TEST_F(HeapTest, BothBranchesDropIt) {
-  Memory.join({branchThatStores(Then), branchThatStores(Else)});
+  Branches.join({branchThatStores(Then), branchThatStores(Else)});
   EXPECT_THAT(Memory.load(Variable), ElementsAre(Then, Else));
 }
 

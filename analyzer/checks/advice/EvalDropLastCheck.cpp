@@ -7,13 +7,14 @@ class EvalDropLastCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().DroppedBatches) {
-      if (!isFirstAt(S.Site->getExprLoc()))
+    for (const facts::DroppedBatch &S :
+         Facts.training().Advice.DroppedBatches) {
+      if (!isFirstAt(S.Option->getExprLoc()))
         continue;
-      diag(S.Site->getExprLoc(),
+      diag(S.Option->getExprLoc(),
            "only evaluation reads this loader, and it drops its last batch; "
            "those examples will not be scored");
-      note(S.Cause, "it is read here");
+      note(S.Loop, "it is read here");
     }
   }
 };

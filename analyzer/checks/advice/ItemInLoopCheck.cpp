@@ -7,13 +7,13 @@ class ItemInLoopCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().ItemsInLoops) {
+    for (const facts::ItemInLoop &S : Facts.training().Advice.ItemsInLoops) {
       if (!isFirstAt(S.Site->getExprLoc()))
         continue;
       diag(S.Site->getExprLoc(),
            "item() runs in every pass of an update loop; on a GPU the host "
            "will wait for the device each time");
-      note(S.Cause, "this is the loop");
+      note(S.Loop, "this is the loop");
     }
   }
 };

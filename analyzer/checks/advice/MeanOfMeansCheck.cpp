@@ -7,14 +7,14 @@ class MeanOfMeansCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().MeansOfMeans) {
-      if (!isFirstAt(S.Site->getExprLoc()))
+    for (const facts::MeanOfMeans &S : Facts.training().Advice.MeansOfMeans) {
+      if (!isFirstAt(S.Division->getExprLoc()))
         continue;
-      diag(S.Site->getExprLoc(),
+      diag(S.Division->getExprLoc(),
            "%0 is a sum of batch means divided by the number of batches; a "
            "short last batch will count as much as a full one")
-          << quoted(S.Name, "this");
-      note(S.Cause, "the means are added here");
+          << quoted(S.Total, "this");
+      note(S.Sum, "the means are added here");
     }
   }
 };

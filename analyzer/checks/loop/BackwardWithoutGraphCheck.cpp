@@ -7,12 +7,13 @@ class BackwardWithoutGraphCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().BackwardWithoutGraph) {
+    for (const facts::BackwardWithoutGraph &S :
+         Facts.training().Autograd.BackwardsWithoutGraph) {
       if (!isFirstAt(S.Site->getExprLoc()))
         continue;
       diag(S.Site->getExprLoc(),
            "backward() is called on a value that has no graph; it will throw");
-      note(S.Cause, "the value is detached, or computed under a guard, here");
+      note(S.Cut, "the value is detached, or computed under a guard, here");
     }
   }
 };

@@ -8,7 +8,7 @@ class ClearedGradientsCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
+    for (const facts::UpdateFacts &Optimizer : Facts.optimizers())
       for (const facts::StepFacts &S : Optimizer.Steps) {
         if (S.Has != facts::Gradients::Cleared || !isFirstAt(S.Clearing.Site))
           continue;

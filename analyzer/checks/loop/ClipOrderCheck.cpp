@@ -8,7 +8,7 @@ class ClipOrderCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
+    for (const facts::UpdateFacts &Optimizer : Facts.optimizers())
       for (const facts::IdleClip &C : Optimizer.IdleClips) {
         if (!isFirstAt(C.Clip.Site))
           continue;

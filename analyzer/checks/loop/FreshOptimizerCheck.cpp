@@ -7,14 +7,15 @@ class FreshOptimizerCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().FreshOptimizers) {
+    for (const facts::FreshOptimizer &S :
+         Facts.training().Optimizers.FreshOptimizers) {
       if (!isFirstAt(S.Site->getExprLoc()))
         continue;
       diag(S.Site->getExprLoc(),
            "%0 is built anew for each step; its momentum and statistics will "
            "start from zero every time")
           << quoted(S.Name, "this optimizer");
-      note(S.Cause, "this is its only step");
+      note(S.OnlyStep, "this is its only step");
     }
   }
 };

@@ -7,14 +7,15 @@ class MissingStepCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().UnsteppedOptimizers) {
+    for (const facts::UnsteppedOptimizer &S :
+         Facts.training().Optimizers.UnsteppedOptimizers) {
       if (!isFirstAt(S.Site->getExprLoc()))
         continue;
       diag(
           S.Site->getExprLoc(),
           "%0 is cleared in a loop and never stepped; the model will not learn")
           << quoted(S.Name, "this optimizer");
-      note(S.Cause, "nothing applies these gradients");
+      note(S.Backward, "nothing applies these gradients");
     }
   }
 };

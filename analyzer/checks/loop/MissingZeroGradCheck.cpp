@@ -8,7 +8,7 @@ class MissingZeroGradCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
+    for (const facts::UpdateFacts &Optimizer : Facts.optimizers())
       for (const facts::StepFacts &S : Optimizer.Steps) {
         if (S.Has != facts::Gradients::Stale || !isFirstAt(S.Step.Site))
           continue;
@@ -25,7 +25,7 @@ class MissingZeroGradCheck : public TorchCheck {
                      "since the last step");
         offer(addClearing(code(), S));
       }
-    for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
+    for (const facts::UpdateFacts &Optimizer : Facts.optimizers())
       for (const facts::EagerStep &S : Optimizer.EagerSteps) {
         if (!isFirstAt(S.Step.Site))
           continue;

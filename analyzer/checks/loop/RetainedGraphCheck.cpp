@@ -7,14 +7,15 @@ class RetainedGraphCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().RetainedGraphs) {
-      if (!isFirstAt(S.Site->getBeginLoc()))
+    for (const facts::RetainedGraph &S :
+         Facts.training().Autograd.RetainedGraphs) {
+      if (!isFirstAt(S.Loss->getBeginLoc()))
         continue;
-      diag(S.Site->getBeginLoc(), "this loss is kept in %0 together with its "
+      diag(S.Loss->getBeginLoc(), "this loss is kept in %0 together with its "
                                   "graph; memory will grow with every pass")
-          << quoted(S.Name, "a variable")
-          << fix("").chain(S.Site, "detach()").hints();
-      note(S.Cause, "each pass of this loop adds another graph");
+          << quoted(S.Keeper, "a variable")
+          << fix("").chain(S.Loss, "detach()").hints();
+      note(S.Loop, "each pass of this loop adds another graph");
     }
   }
 };

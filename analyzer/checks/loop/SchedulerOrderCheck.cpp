@@ -8,7 +8,7 @@ class SchedulerOrderCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
+    for (const facts::UpdateFacts &Optimizer : Facts.optimizers())
       for (const facts::EarlyScheduler &S : Optimizer.EarlySchedulers) {
         if (!isFirstAt(S.SchedulerStep.Site))
           continue;

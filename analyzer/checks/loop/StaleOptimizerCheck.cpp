@@ -7,15 +7,16 @@ class StaleOptimizerCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().StaleOptimizers) {
-      const SourceLocation At = S.Site->getExprLoc();
+    for (const facts::StaleOptimizer &S :
+         Facts.training().Optimizers.StaleOptimizers) {
+      const SourceLocation At = S.Change->getExprLoc();
       if (!isFirstAt(At) ||
           llvm::any_of(Facts.registration().Rebindings,
                        [&](const facts::Rebinding &R) { return R.Site == At; }))
         continue;
       diag(At, "this adds parameters after the optimizer took the model's; "
                "they will not be trained");
-      note(S.Cause, "the optimizer takes its parameters here");
+      note(S.Taken, "the optimizer takes its parameters here");
     }
   }
 };

@@ -7,7 +7,7 @@ class StepBeforeBackwardCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::OptimizerFacts &Optimizer : Facts.optimizers())
+    for (const facts::UpdateFacts &Optimizer : Facts.optimizers())
       for (const facts::StepFacts &S : Optimizer.Steps) {
         if (S.Has != facts::Gradients::NotComputed || !isFirstAt(S.Step.Site))
           continue;

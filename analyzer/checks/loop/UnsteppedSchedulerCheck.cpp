@@ -7,13 +7,14 @@ class UnsteppedSchedulerCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().UnsteppedSchedulers) {
+    for (const facts::UnsteppedScheduler &S :
+         Facts.training().Optimizers.UnsteppedSchedulers) {
       if (!isFirstAt(S.Site->getExprLoc()))
         continue;
       diag(S.Site->getExprLoc(),
            "%0 never steps; the learning rate will not change")
           << quoted(S.Name, "this scheduler");
-      note(S.Cause, "its optimizer steps here");
+      note(S.OptimizerStep, "its optimizer steps here");
     }
   }
 };

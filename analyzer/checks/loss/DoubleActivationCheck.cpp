@@ -8,7 +8,7 @@ class DoubleActivationCheck : public TorchCheck {
 
   void checkUnit(facts::Unit &Facts) override {
     for (const facts::DoubleActivation &D :
-         Facts.training().DoubleActivations) {
+         Facts.training().Autograd.DoubleActivations) {
       if (!isFirstAt(D.Site->getExprLoc()))
         continue;
       const bool IsSigmoid = D.Kind == api::Activation::Sigmoid;

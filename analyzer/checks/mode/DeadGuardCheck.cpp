@@ -1,5 +1,5 @@
 #include "checks/TorchCheck.h"
-#include "checks/mode/Passes.h"
+#include "checks/mode/Switching.h"
 
 namespace clang::nntidy::checks {
 namespace {

@@ -1,5 +1,5 @@
 #include "checks/TorchCheck.h"
-#include "checks/mode/Passes.h"
+#include "checks/mode/Switching.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -8,7 +8,7 @@ class MissingEvalCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::WrongPass &P : Facts.training().WithoutEval) {
+    for (const facts::MissingEval &P : Facts.training().Modes.MissingEvals) {
       if (!isFirstAt(P.Site->getExprLoc()))
         continue;
       diag(P.Site->getExprLoc(),

@@ -1,5 +1,5 @@
 #include "checks/TorchCheck.h"
-#include "checks/mode/Passes.h"
+#include "checks/mode/Switching.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -8,7 +8,7 @@ class MissingNoGradCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::WrongPass &P : Facts.training().WithoutGuard) {
+    for (const facts::MissingGuard &P : Facts.training().Modes.MissingGuards) {
       const SourceLocation At = P.Site->getExprLoc();
       const auto Explains = [&](const facts::DeadGuard &Guard) {
         return llvm::any_of(std::array{At, P.Via, P.ModeSet},

@@ -1,5 +1,5 @@
 #include "checks/TorchCheck.h"
-#include "checks/mode/Passes.h"
+#include "checks/mode/Switching.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -8,7 +8,7 @@ class MissingTrainCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::WrongPass &P : Facts.training().WithoutTrain) {
+    for (const facts::MissingTrain &P : Facts.training().Modes.MissingTrains) {
       if (!isFirstAt(P.ModeSet))
         continue;
       diag(P.Site->getExprLoc(),

@@ -12,17 +12,17 @@ class DanglingBlobCheck : public TorchCheck {
 
   /// A copy would miss what is written to the memory later, and the memory what
   /// is written to the copy.
-  bool isUsedLater(const facts::Slip &Blob) const {
-    llvm::SmallPtrSet<const ValueDecl *, 4> Names{Blob.Name};
-    facts::forEachStatement(cast<CallExpr>(Blob.Site)->getArg(0),
-                            [&](const Stmt *S) {
-                              if (const auto *Name = dyn_cast<DeclRefExpr>(S);
-                                  Name && isa<VarDecl>(Name->getDecl()) &&
-                                  !Name->getType()->isArithmeticType())
-                                Names.insert(Name->getDecl());
-                            });
+  bool isUsedLater(const facts::DanglingBlob &Blob) const {
+    llvm::SmallPtrSet<const ValueDecl *, 4> Names{Blob.Storage};
+    facts::forEachStatement(Blob.Site->getArg(0), [&](const Stmt *S) {
+      if (const auto *Name = dyn_cast<DeclRefExpr>(S);
+          Name && isa<VarDecl>(Name->getDecl()) &&
+          !Name->getType()->isArithmeticType())
+        Names.insert(Name->getDecl());
+    });
     const FunctionDecl *Function = pathTo(Blob.Site->getExprLoc()).function();
-    bool Used = !Function || Function != Blob.Name->getParentFunctionOrMethod();
+    bool Used =
+        !Function || Function != Blob.Storage->getParentFunctionOrMethod();
     if (!Used)
       facts::forEachStatement(Function, [&](const Stmt *S) {
         const auto *Name = dyn_cast<DeclRefExpr>(S);
@@ -46,15 +46,15 @@ class DanglingBlobCheck : public TorchCheck {
   }
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::Slip &S : Facts.training().DanglingBlobs) {
+    for (const facts::DanglingBlob &S : Facts.training().Memory.DanglingBlobs) {
       if (!isFirstAt(S.Site->getBeginLoc()))
         continue;
       diag(S.Site->getBeginLoc(), "this tensor borrows the memory of %0 and "
                                   "outlives it; it will read freed memory")
-          << S.Name;
-      note(S.Name->getLocation(),
+          << S.Storage;
+      note(S.Storage->getLocation(),
            "the memory is freed at the end of this variable's scope");
-      note(S.Cause, "the tensor is used here, after that");
+      note(S.Use, "the tensor is used here, after that");
       // The copy of a tensor that requires gradients is no leaf.
       if (!isUsedLater(S) && !facts::anyCall(S.Site, [](const api::Call &C) {
             return api::operationOf(C) == api::Operation::RequireGradients;

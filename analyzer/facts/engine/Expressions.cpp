@@ -1,173 +1,13 @@
-// Variables, members and assignment.
 #include "facts/engine/Interpreter.h"
 
+#include "api/Optimizers.h"
+#include "facts/Syntax.h"
+#include "facts/engine/Limits.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::facts {
 
 using api::TypeKind;
-
-void Value::add(const Value &Other) {
-  unite(Objects, Other.Objects);
-  unite(Cells, Other.Cells);
-  IsElement |= Other.IsElement;
-}
-
-/// Whether a variable of \p Type stands for other cells and has none itself.
-static bool isAlias(QualType Type) {
-  const TypeKind Kind = api::kindOf(Type);
-  return Type->isReferenceType() || Kind == TypeKind::Borrowed ||
-         Kind == TypeKind::Iterator;
-}
-
-Value Interpreter::read(Value Place) {
-  if (!Place.Cells.empty())
-    Place.Objects.clear();
-  for (const CellId Id : Place.Cells) {
-    unite(Place.Objects, Memory.load(Id));
-    Result.LostWrites.erase(Id);
-  }
-  return Place;
-}
-
-void Interpreter::bind(const ValueDecl *Variable, const Value &To,
-                       const Expr *Site) {
-  if (const auto *Parts = dyn_cast<DecompositionDecl>(Variable))
-    for (const BindingDecl *Part : Parts->bindings()) {
-      const Expr *Binding = Part->getBinding();
-      const auto *Access =
-          Binding ? dyn_cast<MemberExpr>(api::unwrap(Binding)) : nullptr;
-      const auto *Field =
-          Access ? dyn_cast<FieldDecl>(Access->getMemberDecl()) : nullptr;
-      Value Held =
-          Field ? member(To, Field) : Value{To.Objects, To.Cells, true};
-      if (!Variable->getType()->isReferenceType())
-        Held.Cells.clear();
-      Variables[Part] = std::move(Held);
-    }
-  if (isAlias(Variable->getType()) && !To.Cells.empty()) {
-    Variables[Variable] = To;
-    return;
-  }
-  const CellId Own = Memory.addCell(Variable, std::nullopt, {});
-  if (!To.Objects.empty())
-    Memory.store(Own, {Site, To.Objects}, Heap::Update::Replace);
-  Variables[Variable] = {{}, {Own}};
-}
-
-void Interpreter::declare(const VarDecl *Variable) {
-  bind(Variable, initialize(Variable->getType(), Variable->getInit()),
-       Variable->getInit());
-}
-
-Value Interpreter::variable(const ValueDecl *Variable) {
-  if (const auto Known = Variables.find(Variable); Known != Variables.end())
-    return read(Known->second);
-  const auto *Global = dyn_cast<VarDecl>(Variable);
-  if (!Global || Global->isConstexpr() || !Code.isUsers(Global))
-    return {};
-  const Ids Found = materialize(Global->getType(), Birth::Existing, nullptr);
-  return read(Variables[Variable] = {
-                  {}, {Memory.addCell(Variable, std::nullopt, Found)}});
-}
-
-Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
-  // `pair.second` and the like.
-  if (api::inStandardNamespace(Field))
-    return {Base.Objects, Base.Cells, /*IsElement=*/true};
-  Value Found;
-  for (const ObjectId Owner : Base.Objects) {
-    const Object &Whole = Memory.object(Owner);
-    if ((Whole.Kind != Sort::Module && Whole.Kind != Sort::Struct) ||
-        Whole.Origin == Birth::Empty)
-      continue;
-    std::optional<CellId> Id = Memory.findMember(Owner, Field);
-    if (!Id) {
-      const Ids Initial =
-          materialize(Field->getType(), Birth::Existing, nullptr, Field);
-      if (Initial.empty() && !Field->getType()->isDependentType() &&
-          !api::isOptimizer(Field->getType()))
-        continue;
-      for (const ObjectId Part : Initial)
-        Memory.object(Part).PartOf = {Owner};
-      Id = Memory.addCell(Field, Owner, Initial);
-    }
-    unite(Found.Cells, *Id);
-  }
-  if (Found.Cells.empty())
-    return {materialize(Field->getType(), Birth::Unknown, nullptr)};
-  Found.IsElement = Found.Cells.size() > 1;
-  return read(std::move(Found));
-}
-
-void Interpreter::store(const Value &Target, const Ids &Objects,
-                        const Expr *Site, Heap::Update How) {
-  const auto Reset = llvm::find_if(llvm::reverse(Frames), [](const Frame *F) {
-    return api::isReset(F->Function);
-  });
-  const Frame *Builder = Reset == Frames.rend() ? Frames.front() : *Reset;
-  if (How == Heap::Update::Replace)
-    noteGrowth(Target, nullptr);
-  if (How != Heap::Update::Replace)
-    for (const ObjectId Id : Objects)
-      if (Object &Added = Memory.object(Id); !Added.IsElement)
-        Added.IsRepeated |=
-            (!Repetitions.empty() && Id < Repetitions.back().FirstObject) ||
-            (Added.Home && llvm::is_contained(Target.Cells, *Added.Home));
-  for (const CellId Id : Target.Cells) {
-    if (const auto Copy = RegistryCopies.find(Id);
-        Copy != RegistryCopies.end() && Target.IsElement &&
-        How != Heap::Update::Append)
-      Result.LostWrites[Id] = {Site, Copy->second};
-    Memory.store(Id,
-                 {Site,
-                  Objects,
-                  {},
-                  false,
-                  Memory.InForward,
-                  Builder->Function,
-                  Builder->Current},
-                 How);
-  }
-}
-
-Value Interpreter::assign(const Expr *Site, const Expr *Target,
-                          const Expr *Source) {
-  const Value New = evaluate(Source);
-  Value Place = evaluate(Target);
-  // Assigning to a temporary tensor, as in `w.data() = x`, copies values.
-  if (api::kindOf(Target->getType()) == TypeKind::Tensor && !Target->isLValue())
-    return Place;
-  // `*fc = *other` changes the module that every handle points to.
-  if (api::kindOf(Target->getType()) == TypeKind::Module) {
-    for (const ObjectId Id : New.Objects)
-      addChildren(Place.Objects, Memory.object(Id).Children);
-    return Place;
-  }
-  const auto *Name = dyn_cast<DeclRefExpr>(Target->IgnoreParens());
-  if (Name && isAlias(Name->getType())) {
-    Value Either = New;
-    Either.add(Place);
-    Either.IsElement |= Either.Cells.size() > 1;
-    bind(Name->getDecl(), New.Cells.empty() ? Value{Either.Objects} : Either,
-         Site);
-    return Either;
-  }
-  store(Place, New.Objects, Site,
-        Place.IsElement ? Heap::Update::Element : Heap::Update::Replace);
-  Place.Objects = New.Objects;
-  return Place;
-}
-
-Value Interpreter::evaluateLambda(const LambdaExpr *Lambda) {
-  for (const LambdaCapture &Capture : Lambda->captures())
-    if (Lambda->isInitCapture(&Capture))
-      declare(cast<VarDecl>(Capture.getCapturedVar()));
-  const ObjectId Closure = Memory.add(
-      {Sort::Closure, Birth::Built, Lambda->getLambdaClass(), Lambda});
-  Memory.object(Closure).Self = frame().Self;
-  return {{Closure}};
-}
 
 Value Interpreter::evaluate(const Expr *E) {
   if (!E)
@@ -175,32 +15,93 @@ Value Interpreter::evaluate(const Expr *E) {
   if (Frames.size() > 1)
     ++Steps;
   const llvm::SaveAndRestore Deeper(Nesting, Nesting + 1);
-  if (Nesting > MaxNesting) {
+  if (Nesting > limits::Nesting) {
     giveUp();
     return {materialize(E->getType(), Birth::Unknown, E)};
   }
-  E = api::unwrap(E);
-  Value Found = evaluateNode(E);
+  const Expr *Node = api::unwrap(E);
+  Value Found = evaluateNode(Node);
   if (Found.IsElement && Found.Objects.size() > 1)
-    keepOfType(Found.Objects, E->getType());
+    keepOfType(Found.Objects, Node->getType());
+  // An address that is kept in an integer does not point at that integer.
+  if (Node != E && E->getType()->isPointerType() &&
+      Node->getType()->isIntegerType())
+    Found.Cells.clear();
   return Found;
+}
+
+SmallVector<Value, 4>
+Interpreter::evaluateAll(ArrayRef<const Expr *> Expressions) {
+  SmallVector<Value, 4> Values;
+  for (const Expr *E : Expressions) {
+    Value &Added = Values.emplace_back(evaluate(E));
+    Added.Text = api::constantString(E);
+    if (const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(
+            declarationIn(E->IgnoreUnlessSpelledInSource())))
+      Added.Text = Variables.lookup(Parameter).Text;
+  }
+  return Values;
+}
+
+std::optional<double> Interpreter::number(const Operands &Given,
+                                          size_t Index) const {
+  if (const std::optional<int64_t> Whole =
+          api::constantInteger(Given.Written[Index], Code.context()))
+    return *Whole;
+  return api::constantNumber(Given.Written[Index], Code.context());
+}
+
+std::optional<StringRef> Interpreter::text(const Operands &Given,
+                                           size_t Index) const {
+  return Given.Arguments[Index].Text;
+}
+
+std::optional<bool> Interpreter::flag(const Operands &Given,
+                                      size_t Index) const {
+  if (Index >= Given.Written.size())
+    return true;
+  const std::optional<double> Found = number(Given, Index);
+  return Found ? std::optional(*Found != 0) : std::nullopt;
 }
 
 /// One half of a pair cannot be an object of the other half's type.
 void Interpreter::keepOfType(Ids &Objects, QualType Type) const {
-  const TypeKind Kind = api::kindOf(api::pointee(Type));
-  if ((Kind != TypeKind::Tensor && Kind != TypeKind::Module) ||
-      Type->isDependentType())
+  if (Type.isNull() || Type->isDependentType())
     return;
-  const CXXRecordDecl *Wanted = api::classOf(api::pointee(Type));
+  Type = api::pointee(Type);
+  if (api::kindOf(Type) == TypeKind::Tensor) {
+    Objects = Memory.only(Sort::Tensor, Objects);
+    return;
+  }
+  const bool IsModule = api::kindOf(Type) == TypeKind::Module;
+  if (!IsModule && !api::isOpaque(Type))
+    return;
+  const CXXRecordDecl *Wanted = api::classOf(Type);
+  Objects = Memory.only(IsModule ? Sort::Module : Sort::Opaque, Objects);
   llvm::erase_if(Objects, [&](ObjectId Id) {
-    const Object &Each = Memory.object(Id);
-    if (Kind == TypeKind::Tensor || Each.Kind != Sort::Module)
-      return Each.Kind != Sort::Tensor || Kind != TypeKind::Tensor;
-    return Each.Class && !Each.Class->isDependentContext() &&
-           !api::isSameOrSubclass(Each.Class, Wanted) &&
-           !api::isSameOrSubclass(Wanted, Each.Class);
+    const CXXRecordDecl *Class = Memory.object(Id).Class;
+    return Class && !Class->isDependentContext() &&
+           !api::isSameOrSubclass(Class, Wanted) &&
+           !api::isSameOrSubclass(Wanted, Class);
   });
+}
+
+Value Interpreter::evaluateBinary(const BinaryOperator *Binary) {
+  if (Binary->getOpcode() == BO_Assign)
+    return assign(Binary, Binary->getLHS(), Binary->getRHS());
+  Value Left = evaluate(Binary->getLHS());
+  Value Right = evaluate(Binary->getRHS());
+  tell(&Domain::operated, Binary, Left, Right);
+  if (Binary->isCommaOp())
+    return Right;
+  if (Binary->isPtrMemOp()) {
+    escapeMembers(Left.Objects);
+    unite(Left.Objects, materialize(Binary->getType(), Birth::Unknown, Binary));
+    return {Left.Objects};
+  }
+  if (Binary->getType()->isPointerType())
+    return Binary->getLHS()->getType()->isPointerType() ? Left : Right;
+  return {};
 }
 
 Value Interpreter::evaluateNode(const Expr *E) {
@@ -208,8 +109,10 @@ Value Interpreter::evaluateNode(const Expr *E) {
     return call(*C);
   if (isa<CXXThisExpr>(E))
     return {frame().Self};
-  if (const auto *Name = dyn_cast<DeclRefExpr>(E))
-    return variable(Name->getDecl());
+  if (const auto *Name = dyn_cast<DeclRefExpr>(E)) {
+    const auto *Function = dyn_cast<FunctionDecl>(Name->getDecl());
+    return Function ? closureOf(Function, Name) : variable(Name->getDecl());
+  }
   if (const auto *Access = dyn_cast<MemberExpr>(E)) {
     const Value Base = evaluate(Access->getBase());
     const auto *Field = dyn_cast<FieldDecl>(Access->getMemberDecl());
@@ -221,15 +124,15 @@ Value Interpreter::evaluateNode(const Expr *E) {
     if (const auto *Field =
             dyn_cast_or_null<FieldDecl>(api::resolveMember(Access)))
       return member(Base, Field);
-    Base.IsElement = true;
-    return Base;
+    return {Base.Objects, Base.Cells, /*IsElement=*/true};
   }
   if (isa<CXXConstructExpr, InitListExpr, CXXParenListInitExpr>(E))
     return initialize(E->getType(), E);
-  if (const auto *Dependent = dyn_cast<CXXUnresolvedConstructExpr>(E))
+  if (const auto *Dependent = dyn_cast<CXXUnresolvedConstructExpr>(E)) {
+    const auto Written = argumentsOf(Dependent);
     return construct(Dependent->getTypeAsWritten(), nullptr,
-                     llvm::to_vector_of<const Expr *>(Dependent->arguments()),
-                     E);
+                     {{}, evaluateAll(Written), Written}, E);
+  }
   if (const auto *New = dyn_cast<CXXNewExpr>(E)) {
     const Value Made =
         initialize(New->getAllocatedType(), New->getInitializer());
@@ -261,20 +164,8 @@ Value Interpreter::evaluateNode(const Expr *E) {
     Either.IsElement |= Either.Cells.size() > 1;
     return Either;
   }
-  if (const auto *Binary = dyn_cast<BinaryOperator>(E)) {
-    if (Binary->getOpcode() == BO_Assign)
-      return assign(E, Binary->getLHS(), Binary->getRHS());
-    Value Left = evaluate(Binary->getLHS());
-    Value Right = evaluate(Binary->getRHS());
-    if (Binary->isCommaOp())
-      return Right;
-    if (Binary->isPtrMemOp()) {
-      escapeMembers(Left.Objects);
-      unite(Left.Objects, materialize(E->getType(), Birth::Unknown, E));
-      return {Left.Objects};
-    }
-    return E->getType()->isPointerType() ? Left : Value();
-  }
+  if (const auto *Binary = dyn_cast<BinaryOperator>(E))
+    return evaluateBinary(Binary);
   if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(E))
     return {};
   Value Parts;

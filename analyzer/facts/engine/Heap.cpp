@@ -1,30 +1,39 @@
 #include "facts/engine/Heap.h"
 
+#include "facts/engine/Limits.h"
+
 namespace clang::nntidy::facts {
 
-void unite(Ids &Into, ArrayRef<unsigned> More) {
-  if (More.empty())
-    return;
-  if (Into.empty() || Into.back() < More.front()) {
-    llvm::append_range(Into, More);
-    return;
-  }
-  Ids Both;
-  std::set_union(Into.begin(), Into.end(), More.begin(), More.end(),
-                 std::back_inserter(Both));
-  Into = std::move(Both);
+Ids closure(Ids Start, llvm::function_ref<void(ObjectId, Ids &)> Next) {
+  llvm::SmallDenseSet<ObjectId, 16> Seen;
+  while (!Start.empty())
+    if (const ObjectId Id = Start.pop_back_val(); Seen.insert(Id).second)
+      Next(Id, Start);
+  Ids Found(Seen.begin(), Seen.end());
+  llvm::sort(Found);
+  return Found;
 }
 
-bool intersect(ArrayRef<unsigned> A, ArrayRef<unsigned> B) {
-  return llvm::any_of(A,
-                      [&](unsigned Id) { return llvm::binary_search(B, Id); });
+void Value::add(const Value &Other) {
+  unite(Objects, Other.Objects);
+  unite(Cells, Other.Cells);
+  IsElement |= Other.IsElement;
 }
+
+Heap::Heap(Paths &All)
+    : Contents(All, [this](const Ids &A, const Ids &B) {
+        return widen(unionOf(A, B));
+      }) {}
 
 ObjectId Heap::add(Object New) {
-  New.MadeInForward = InForward;
-  New.MadeInReset = InReset;
   Objects.push_back(std::move(New));
   return Objects.size() - 1;
+}
+
+ObjectId Heap::alias(ObjectId Id) {
+  Object Second = Objects[Id];
+  Second.Original = original(Id);
+  return add(std::move(Second));
 }
 
 std::optional<CellId> Heap::findMember(ObjectId Owner,
@@ -40,7 +49,7 @@ CellId Heap::addCell(const ValueDecl *Declaration,
   const CellId Id = Cells.size();
   Cells.push_back({Declaration, Owner});
   if (!Initial.empty()) {
-    Cells.back().Content.push_back(Writes.size());
+    Contents.initialize(Id, {writeCount()});
     Writes.push_back({nullptr, std::move(Initial)});
   }
   if (Owner) {
@@ -52,18 +61,19 @@ CellId Heap::addCell(const ValueDecl *Declaration,
 
 Ids Heap::load(CellId From) const {
   Ids Held;
-  for (const WriteId Id : Cells[From].Content)
+  for (const WriteId Id : Contents[From])
     unite(Held, Writes[Id].Objects);
   return Held;
 }
 
 void Heap::store(CellId Into, Write New, Update How) {
+  const Ids &Before = Contents[Into];
   if (How != Update::Append)
-    for (const WriteId Id : Cells[Into].Content) {
+    for (const WriteId Id : Before) {
       Write &Old = Writes[Id];
       // `w = w.requires_grad_()` leaves the same object in the cell.
       if (Old.Objects == New.Objects && How == Update::Replace &&
-          Cells[Into].Content.size() == 1)
+          Before.size() == 1)
         return;
       Old.Overwritten = true;
       if (!Cells[Into].Owner)
@@ -76,64 +86,56 @@ void Heap::store(CellId Into, Write New, Update How) {
     for (const ObjectId Held : New.Objects)
       if (!Objects[Held].Home && Objects[Held].Origin != Birth::Existing)
         Objects[Held].Home = Into;
-  const WriteId Id = Writes.size();
+  Ids Content = How == Update::Replace ? Ids() : Before;
+  Content.push_back(Writes.size());
   Writes.push_back(std::move(New));
-  Ids Content = How == Update::Replace ? Ids() : Cells[Into].Content;
-  Content.push_back(Id);
-  setContent(Into, std::move(Content));
-}
-
-void Heap::setContent(CellId Id, Ids Content) {
-  Trail.emplace_back(Id, std::exchange(Cells[Id].Content, std::move(Content)));
-}
-
-Heap::Changes Heap::changesSince(Mark Start) const {
-  Changes Changed;
-  for (const auto &Entry : llvm::drop_begin(Trail, Start))
-    Changed.try_emplace(Entry.first, Cells[Entry.first].Content);
-  return Changed;
-}
-
-void Heap::rollBack(Mark Start) {
-  for (; Trail.size() > Start; Trail.pop_back())
-    Cells[Trail.back().first].Content = std::move(Trail.back().second);
-}
-
-void Heap::join(ArrayRef<Changes> Paths) {
-  llvm::DenseMap<CellId, std::pair<Ids, size_t>> Joined;
-  for (const Changes &Path : Paths)
-    for (const auto &[Id, Content] : Path) {
-      auto &[Union, Count] = Joined[Id];
-      unite(Union, Content);
-      ++Count;
-    }
-  for (auto &[Id, Entry] : Joined) {
-    auto &[Union, Count] = Entry;
-    if (Count < Paths.size())
-      unite(Union, Cells[Id].Content);
-    widen(Union);
-    setContent(Id, std::move(Union));
-  }
+  Contents.set(Into, std::move(Content));
 }
 
 /// A tensor that is updated under one condition after another could be any of
 /// ever more objects. Past a limit it is simply unknown.
-void Heap::widen(Ids &Content) {
-
-  const auto IsTensor = [&](ObjectId Id) {
-    return Objects[Id].Kind == Sort::Tensor;
-  };
-  if (Content.size() <= MaxAlternatives ||
-      !llvm::all_of(Content, [&](WriteId Id) {
-        return llvm::all_of(Writes[Id].Objects, IsTensor);
-      }))
-    return;
+Ids Heap::widen(Ids Content) {
+  if (Content.size() <= limits::Alternatives)
+    return Content;
+  Ids Held;
   for (const WriteId Id : Content)
-    for (const ObjectId Held : Writes[Id].Objects)
-      Objects[Held].Escaped = true;
-  HasWidened = true;
-  Content = {static_cast<WriteId>(Writes.size())};
-  Writes.push_back({nullptr, {add({Sort::Tensor, Birth::Unknown})}});
+    unite(Held, Writes[Id].Objects);
+  if (only(Sort::Tensor, Held) != Held)
+    return Content;
+  for (const ObjectId Id : Held)
+    Objects[Id].Escaped = true;
+  HasWidened |= !Held.empty();
+  Writes.push_back({nullptr, Held.empty()
+                                 ? Ids()
+                                 : Ids{add({Sort::Tensor, Birth::Unknown})}});
+  return {writeCount() - 1};
+}
+
+Ids Heap::only(Sort Kind, Ids Among) const {
+  llvm::erase_if(Among, [&](ObjectId Id) { return Objects[Id].Kind != Kind; });
+  return Among;
+}
+
+Ids Heap::tensorsIn(const Ids &Among) const {
+  Ids Found = only(Sort::Tensor, Among);
+  for (const ObjectId Id : only(Sort::Struct, Among))
+    if (Objects[Id].Origin == Birth::Built)
+      for (const CellId Member : Objects[Id].Members)
+        unite(Found, only(Sort::Tensor, load(Member)));
+  return Found;
+}
+
+Ids Heap::reachedFrom(const Ids &Start) const {
+  return closure(Start, [&](ObjectId Id, Ids &Next) {
+    for (const CellId Member : Objects[Id].Members)
+      Next.append(load(Member));
+    Next.append(Objects[Id].Captured);
+  });
+}
+
+Ids Heap::wholesOf(ObjectId Part) const {
+  return closure(
+      {Part}, [&](ObjectId Id, Ids &Next) { Next.append(Objects[Id].PartOf); });
 }
 
 } // namespace clang::nntidy::facts

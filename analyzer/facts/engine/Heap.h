@@ -5,26 +5,25 @@
 // type `vector<pair<string, Linear>>` simply holds every layer put into it.
 #pragma once
 
-#include "api/Layers.h"
-#include "api/Types.h"
 #include "facts/UserCode.h"
-#include "llvm/ADT/MapVector.h"
+#include "facts/engine/Paths.h"
 #include "llvm/ADT/Sequence.h"
-#include <deque>
 
 namespace clang::nntidy::facts {
-LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
 
 using ObjectId = unsigned;
 using CellId = unsigned;
 using WriteId = unsigned;
 
-/// A sorted set of ids.
-using Ids = SmallVector<unsigned, 2>;
-void unite(Ids &Into, ArrayRef<unsigned> More);
-bool intersect(ArrayRef<unsigned> A, ArrayRef<unsigned> B);
-
-enum class Sort { Tensor, Module, Struct, Closure, Options };
+enum class Sort {
+  Tensor,
+  Module,
+  Struct,
+  Closure, ///< A lambda, or a function that is named.
+  Options,
+  Opaque, ///< Has an identity, and an inside that is not followed.
+  Number, ///< Was read from a tensor.
+};
 
 enum class Birth {
   Built,    ///< Made by the code that ran.
@@ -34,41 +33,27 @@ enum class Birth {
   Unknown,  ///< Came from code that is not visible.
 };
 
-enum class Trait : unsigned {
-  None = 0,
-  Trainable = 1 << 0,     ///< Made to require gradients.
-  Fixed = 1 << 1,         ///< Told not to require them.
-  Random = 1 << 2,        ///< Holds random values.
-  Placed = 1 << 3,        ///< On a device that the caller chose.
-  FromArgument = 1 << 4,  ///< Computed from an argument of the run.
-  FromParameter = 1 << 5, ///< Computed from a registered parameter.
-  Undecided =
-      1 << 6,      ///< The above rest on flags or options that are not known.
-  Pinned = 1 << 7, ///< Options that ask for pinned memory.
-  DropsLast = 1 << 8, ///< Options of a loader that drops its last batch.
-  LLVM_MARK_AS_BITMASK_ENUM(DropsLast)
-};
-
 struct Object {
   Sort Kind;
   Birth Origin;
   const CXXRecordDecl *Class = nullptr;
   const Expr *Site = nullptr;
-  Trait Traits = Trait::None;
-  /// The member or parameter where an existing object or argument was found.
+  /// The variable or member where an object that is not built was found.
   const ValueDecl *Source = nullptr;
-  /// The module that this was taken from, or the tensor that it is a view of.
+  /// The object that this was taken from, or the tensor that it is a view of.
   Ids PartOf = {};
-  /// What is in this module's registry.
-  Ids Children = {};
-  /// The tensors that this was computed from, or the module it is a clone of.
-  Ids Inputs = {};
-  /// A closure's `this`.
+  /// What a closure captured, or what was given to a constructor that did not
+  /// run.
+  Ids Captured = {};
+  /// A closure's function, and its `this`.
+  const FunctionDecl *Function = nullptr;
   Ids Self = {};
   SmallVector<CellId, 0> Members = {};
   /// The first member that it was stored in. Later ones are aliases.
   std::optional<CellId> Home = std::nullopt;
-  /// Reached code that is not visible and could register it.
+  /// The object that this one is a second name for.
+  std::optional<ObjectId> Original = std::nullopt;
+  /// Reached code that is not visible and could keep it.
   bool Escaped = false;
   /// Made with `new`.
   bool Allocated = false;
@@ -77,47 +62,45 @@ struct Object {
   bool IsElement = false;
   /// A collection may hold it more than once.
   bool IsRepeated = false;
-  bool MadeInForward = false, MadeInReset = false;
-  /// The layer that a container is certain to end in.
-  std::optional<ObjectId> Last = std::nullopt;
-  /// Of a layer, or of its options.
-  api::LayerSettings Settings = {};
-
-  bool has(Trait Wanted) const { return (Traits & Wanted) != Trait::None; }
 };
 
 /// One assignment, initialization or insertion.
 struct Write {
   const Expr *Site = nullptr;
   Ids Objects;
-  /// What the cell held before, back to the start of the run.
+  /// What a member held before, back to the start of the run.
   Ids Replaced = {};
+  /// What it held just before.
+  Ids Previous = {};
   /// Some path overwrites it, so it may be only a placeholder.
   bool Overwritten = false;
-  bool InForward = false;
-  /// The constructor or `reset()` that it is a part of, and the statement
-  /// there; null for an initializer.
-  const FunctionDecl *In = nullptr;
-  const Stmt *During = nullptr;
-  /// What a member held just before.
-  Ids Previous = {};
 };
 
 struct Cell {
   const ValueDecl *Declaration;
   /// Absent for a variable.
   std::optional<ObjectId> Owner;
-  /// The writes that may be the latest at this point.
-  Ids Content = {};
+  /// The writes before this one have been followed by a read.
+  WriteId ReadUpTo = 0;
+};
+
+/// What an expression evaluates to.
+struct Value {
+  Ids Objects = {};
+  /// The cells that it names or points into.
+  Ids Cells = {};
+  /// It names an element of those cells, and not the whole.
+  bool IsElement = false;
+  /// The text of a constant string that a caller passed.
+  std::optional<StringRef> Text = std::nullopt;
+
+  /// Makes it stand for \p Other as well.
+  void add(const Value &Other);
 };
 
 class Heap {
 public:
-  /// What is running, which each new object is marked with.
-  bool InForward = false, InReset = false;
-  /// A tensor was given up for having more values than this.
-  static constexpr size_t MaxAlternatives = 32;
-  bool HasWidened = false;
+  explicit Heap(Paths &All);
 
   ObjectId add(Object New);
   Object &object(ObjectId Id) { return Objects[Id]; }
@@ -125,8 +108,15 @@ public:
   const Write &write(WriteId Id) const { return Writes[Id]; }
   const Cell &cell(CellId Id) const { return Cells[Id]; }
   WriteId writeCount() const { return Writes.size(); }
+  ObjectId objectCount() const { return Objects.size(); }
   auto objects() const { return llvm::seq<ObjectId>(0, Objects.size()); }
   auto cells() const { return llvm::seq<CellId>(0, Cells.size()); }
+
+  /// A second name for an object, by which a domain tells two routes apart.
+  ObjectId alias(ObjectId Id);
+  ObjectId original(ObjectId Id) const {
+    return Objects[Id].Original.value_or(Id);
+  }
 
   std::optional<CellId> findMember(ObjectId Owner,
                                    const ValueDecl *Field) const;
@@ -135,7 +125,10 @@ public:
   CellId addCell(const ValueDecl *Declaration, std::optional<ObjectId> Owner,
                  Ids Initial);
 
+  /// The writes to a cell that may be the latest, and what they put there.
+  const Ids &latest(CellId Id) const { return Contents[Id]; }
   Ids load(CellId From) const;
+  void noteRead(CellId Id) { Cells[Id].ReadUpTo = Writes.size(); }
 
   enum class Update {
     Replace, ///< Drops what was there.
@@ -144,28 +137,35 @@ public:
   };
   void store(CellId Into, Write New, Update How);
   /// Empties a cell, so that the next write replaces nothing.
-  void forget(CellId Id) { setContent(Id, {}); }
+  void forget(CellId Id) { Contents.set(Id, {}); }
 
-  /// Branches are explored one after the other: take a mark, run a branch, keep
-  /// its changes, and roll back. That costs what the branch changed, and not
-  /// the size of the heap.
-  using Mark = size_t;
-  using Changes = llvm::SmallDenseMap<CellId, Ids, 4>;
-  Mark mark() const { return Trail.size(); }
-  Changes changesSince(Mark Start) const;
-  void rollBack(Mark Start);
-  /// Makes each cell hold what it does at the end of any of \p Paths.
-  void join(ArrayRef<Changes> Paths);
+  /// Whether a tensor was given up for having too many values.
+  bool hasWidened() const { return HasWidened; }
+
+  /// Those of \p Among that are of one sort.
+  Ids only(Sort Kind, Ids Among) const;
+
+  /// The tensors among \p Among, and in the members of its new structs.
+  Ids tensorsIn(const Ids &Among) const;
+
+  /// \p Start, with what their members and captures hold.
+  Ids reachedFrom(const Ids &Start) const;
+
+  /// \p Part, and whatever it was taken from or is a view of.
+  Ids wholesOf(ObjectId Part) const;
 
 private:
-  void widen(Ids &Content);
-  void setContent(CellId Id, Ids Content);
+  Ids widen(Ids Content);
 
   std::deque<Object> Objects;
   std::deque<Write> Writes;
   std::deque<Cell> Cells;
+  PathMap<CellId, Ids> Contents;
   llvm::DenseMap<std::pair<ObjectId, SourceKey>, CellId> MemberCells;
-  std::vector<std::pair<CellId, Ids>> Trail;
+  bool HasWidened = false;
 };
+
+/// \p Start, and all that \p Next leads to from there.
+Ids closure(Ids Start, llvm::function_ref<void(ObjectId, Ids &)> Next);
 
 } // namespace clang::nntidy::facts

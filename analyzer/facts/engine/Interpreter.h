@@ -1,203 +1,237 @@
-// Follows code once, in order, to learn which object ends up where. Both sides
-// of a branch are taken, a loop runs once, and visible calls are entered.
+// The engine. It follows code once, in order, to learn which object ends up
+// where: it takes both sides of a branch, and enters visible calls. What that
+// means for a model is left to the domains.
 #pragma once
 
-#include "facts/engine/Run.h"
-#include "clang/AST/StmtCXX.h"
-#include <map>
+#include "api/Types.h"
+#include "facts/engine/Domain.h"
 
 namespace clang::nntidy::facts {
 
-/// What an expression evaluates to.
-struct Value {
-  Ids Objects = {};
-  /// The cells that it names, if it can be assigned to.
-  Ids Cells = {};
-  /// It names an element of those cells, and not the whole.
-  bool IsElement = false;
-  /// The text of a constant string that a caller passed.
-  std::optional<StringRef> Text = std::nullopt;
-
-  void add(const Value &Other);
+struct RunOptions {
+  enum Iterations {
+    AtMostOnce,
+    Once,
+    Twice, ///< So that the second iteration meets what the first left.
+  };
+  Iterations Loops;
+  /// A call that cannot be entered loses nothing unless it may do one of these.
+  Action Follows;
 };
 
 class Interpreter {
 public:
-  Interpreter(const UserCode &Code, Run &Result)
-      : Code(Code), Result(Result), Memory(Result.Memory) {}
-
-  virtual ~Interpreter() = default;
-
-  void startConstructor(const CXXRecordDecl *Class,
-                        const CXXConstructorDecl *Constructor);
-  void startFunction(const FunctionDecl *Function);
-
-protected:
-  /// A place that `return`, `break` or `continue` jumps to.
+  /// A place that `return`, `break`, `continue` or `goto` leads to.
   struct Exit {
-    Heap::Mark Start;
-    std::vector<Heap::Changes> Paths = {};
+    Paths::Mark Start;
+    /// How many scopes stay open.
+    size_t Scopes;
+    std::vector<Paths::Changes> Arrivals = {};
   };
 
   struct Frame {
+    /// Null for an implicit constructor.
     const FunctionDecl *Function;
     Ids Self;
+    /// The call in the frame before.
+    const Expr *Site;
     Exit Return;
-    Value Returned = {};
+    std::optional<Value> Returned = std::nullopt;
     std::vector<Exit *> Breaks = {}, Continues = {};
+    std::map<const LabelDecl *, std::vector<Paths::Changes>> Jumps = {};
     /// The statement of its body that is running.
     const Stmt *Current = nullptr;
   };
 
-  /// The pass of a loop that is running.
-  struct Repetition {
+  struct Iteration {
+    LoopId Id;
     const Stmt *Site;
-    const Exit *NextPass;
-    unsigned Conditions;
-    size_t Frames;
+    bool IsFirst;
+    /// Objects and cells from these on were made in it.
     ObjectId FirstObject;
     CellId FirstCell;
-    bool IsFirstPass;
-    bool ReleasesNames = false;
+    const Exit *Next;
+    unsigned Conditions;
+    size_t Frames;
   };
 
-  struct Operands {
-    Value Receiver;
-    SmallVector<Value, 4> Arguments;
+  Interpreter(const UserCode &Code, Run &State, RunOptions Options)
+      : Code(Code), State(State), Memory(State.Memory), Options(Options) {}
 
-    Ids objects() const;
+  // Starting and ending a run: Roots.cpp.
+
+  /// Follows \p Function, with nothing known about its arguments and members.
+  void runFunction(const FunctionDecl *Function);
+  /// Builds a module; a null \p Constructor is the implicit one.
+  void runConstruction(const CXXRecordDecl *Class,
+                       const CXXConstructorDecl *Constructor);
+  /// Lets the domains draw their conclusions, unless the run gave up.
+  void finish();
+
+  // Where the run is.
+
+  Paths &paths() { return State.Branches; }
+  ArrayRef<const Frame *> frames() const {
+    return {Frames.data(), Frames.size()};
+  }
+  const FunctionDecl *function() const { return Frames.back()->Function; }
+  /// The call in the first function that leads here; invalid in that function.
+  SourceLocation via() const;
+  /// The innermost loop's; null outside any loop.
+  const Iteration *iteration() const {
+    return Iterations.empty() ? nullptr : &Iterations.back();
+  }
+  LoopId loop() const { return Iterations.empty() ? 0 : Iterations.back().Id; }
+  bool isReachable() const { return Reachable; }
+  /// Whether a branch lies around this point.
+  bool isConditional() const { return Conditions > 0; }
+  /// Whether nothing since the start of the iteration, or of the run, could
+  /// skip this point.
+  bool isInEveryIteration() const;
+  bool isOnEveryPath() const;
+
+  // The value of an argument, if it is a constant.
+
+  std::optional<double> number(const Operands &Given, size_t Index) const;
+  std::optional<StringRef> text(const Operands &Given, size_t Index) const;
+  /// One that is left out is true, as in `train()` and `requires_grad_()`.
+  std::optional<bool> flag(const Operands &Given, size_t Index) const;
+
+  // What a domain may do, to stand in for a call.
+
+  Value evaluate(const Expr *E);
+  Value member(const Value &Base, const FieldDecl *Field);
+  void store(const Value &Target, const Ids &Objects, const Expr *Site,
+             Heap::Update How);
+  /// New objects for all that a \p Type holds.
+  Ids materialize(QualType Type, Birth Origin, const Expr *Site,
+                  const ValueDecl *Source = nullptr);
+  /// The same for the result of a library function.
+  Value compute(QualType Type, const Expr *Site);
+  bool canEnter(const FunctionDecl *Definition) const;
+  Value enter(const FunctionDecl *Definition, Ids Self,
+              ArrayRef<Value> Arguments, const Expr *Site,
+              llvm::function_ref<void()> Prologue = nullptr);
+  /// The body that \p C runs on \p Receiver; null if that is not visible.
+  const FunctionDecl *definitionFor(const api::Call &C,
+                                    const Ids &Receiver) const;
+  /// Nothing unless it could enter all of the \p Closures. \p Instance is the
+  /// instance of a generic lambda that is called.
+  std::optional<Value> callClosures(const Ids &Closures,
+                                    ArrayRef<Value> Arguments, const Expr *Site,
+                                    const FunctionDecl *Instance = nullptr);
+  /// Calls the closures among the arguments of a library function.
+  Value runCallbacks(const Invocation &Call, const Value &Elements);
+  Value callUnseen(UnseenCode Unseen);
+  /// Tells the domains of a call that a library function makes.
+  void announce(const api::Call &Within, api::Operation How, Operands Given);
+  void escape(const Ids &Objects);
+  void escapeMembers(const Ids &Owners);
+
+private:
+  friend class Domain;
+
+  struct Scope {
+    const Stmt *Site;
+    SmallVector<CellId, 4> Variables = {};
   };
+
+  template <typename Hook, typename... Data>
+  void tell(Hook On, Data &&...What) {
+    for (Domain *Each : Domains)
+      (Each->*On)(What...);
+  }
 
   // Statements.cpp
   void execute(const Stmt *S);
-  virtual void executeControl(const Stmt *S);
-  void branch(ArrayRef<llvm::function_ref<void()>> Alternatives);
-  void loop(const Stmt *Site, const Stmt *Body, const Stmt *Increment,
-            const Value &Elements = {});
-  /// Returns how many passes to run. If several, the loop is never skipped.
-  virtual unsigned beginLoop(const Stmt *Site, const Value &Elements) {
-    return 1;
-  }
-  virtual void endLoop() {}
-  /// Whether nothing since the start of the innermost loop's pass could skip
-  /// this.
-  bool isInEveryPass() const;
+  void executeControl(const Stmt *S);
+  void executeIf(const IfStmt *If);
   void executeSwitch(const SwitchStmt *Switch);
-  void executeRangeFor(const CXXForRangeStmt *For);
+  void executeTry(const CXXTryStmt *Try);
+  void branch(ArrayRef<llvm::function_ref<void()>> Alternatives);
+
+  // Jumps.cpp
+  Exit exitHere() const { return {State.Branches.mark(), Scopes.size()}; }
   void leaveTo(Exit &Target);
   void arriveAt(Exit &Target);
+  void inScope(const Stmt *Site, llvm::function_ref<void()> Body);
+  void unwind(size_t Remaining);
+  void destroy(const VarDecl *Variable, CellId Id);
+  void executeGoto(const GotoStmt *Goto);
+  void arriveAtLabel(const LabelDecl *Label);
+
+  // Loops.cpp
+  void executeLoop(const Stmt *Site);
+  void repeat(const Stmt *Site, const Expr *Test,
+              llvm::function_ref<void()> Body, const Expr *Increment);
 
   // Expressions.cpp
-  Value evaluate(const Expr *E);
-  virtual Value evaluateNode(const Expr *E);
+  Value evaluateNode(const Expr *E);
+  Value evaluateBinary(const BinaryOperator *Binary);
+  SmallVector<Value, 4> evaluateAll(ArrayRef<const Expr *> Expressions);
   void keepOfType(Ids &Objects, QualType Type) const;
-  Value evaluateLambda(const LambdaExpr *Lambda);
+
+  // Variables.cpp
   Value variable(const ValueDecl *Variable);
-  Value member(const Value &Base, const FieldDecl *Field);
   Value read(Value Place);
   void bind(const ValueDecl *Variable, const Value &To, const Expr *Site);
-  virtual void declare(const VarDecl *Variable);
+  void declare(const VarDecl *Variable);
   Value assign(const Expr *Site, const Expr *Target, const Expr *Source);
-  void store(const Value &Target, const Ids &Objects, const Expr *Site,
-             Heap::Update How);
 
   // Construction.cpp
-  Ids materialize(QualType Type, Birth Origin, const Expr *Site,
-                  const ValueDecl *Source = nullptr);
   Value initialize(QualType Type, const Expr *Initializer);
-  virtual Value construct(QualType Type, const CXXConstructorDecl *Constructor,
-                          ArrayRef<const Expr *> Arguments, const Expr *Site);
-  void noteCopies(ArrayRef<const Expr *> Arguments, const Ids &Objects);
+  Value construct(QualType Type, const CXXConstructorDecl *Constructor,
+                  const Operands &Given, const Expr *Site);
+  Value build(const Creation &New, const CXXConstructorDecl *Constructor);
   Value defaultElement(QualType Collection, const Expr *Site);
-  Value constructModule(const CXXRecordDecl *Class, const Operands &Given,
-                        const Expr *Site);
-  Value constructStruct(const CXXRecordDecl *Class,
-                        const CXXConstructorDecl *Constructor,
-                        const Operands &Given, const Expr *Site);
+  void noteCopies(const Operands &Given, const Ids &Objects);
+
+  // Constructors.cpp
+  void constructAs(ObjectId Self, const CXXRecordDecl *Class,
+                   const CXXConstructorDecl *Constructor, const Operands &Given,
+                   const Expr *Site);
   void runConstructor(ObjectId Self, const CXXRecordDecl *Class,
                       const CXXConstructorDecl *Constructor,
-                      ArrayRef<Value> Arguments);
+                      const Operands &Given, const Expr *Site);
   void initializeBase(ObjectId Self, QualType Base, const Expr *Initializer);
   void initializeMembers(ObjectId Self, const CXXRecordDecl *Class,
                          const CXXConstructorDecl *Definition);
   void initializeMember(ObjectId Self, const FieldDecl *Field,
-                        const Ids &Objects, const Expr *Site);
+                        const Value &Initial, const Expr *Site);
 
   // Calls.cpp
-  SmallVector<Value, 4> evaluateAll(ArrayRef<const Expr *> Expressions);
-  SmallVector<Value, 4> unknownArguments(const FunctionDecl *Function);
-  virtual Value call(const api::Call &C);
-  bool canEnter(const FunctionDecl *Definition) const;
-  Value enter(const FunctionDecl *Definition, Ids Self,
-              ArrayRef<Value> Arguments,
-              llvm::function_ref<void()> Prologue = nullptr);
-  std::optional<Value> callClosures(const Ids &Closures,
-                                    const FunctionDecl *Instance,
-                                    ArrayRef<Value> Arguments);
-  const FunctionDecl *overrideFor(const api::Call &C,
-                                  const Ids &Receiver) const;
-  Value callPastLimit(const api::Call &C, const FunctionDecl *Definition,
-                      Operands Given);
-  /// Notes the limit that keeps \p Definition from being entered, unless that
-  /// does nothing which this run follows. Returns whether it does something.
-  bool missesActions(const FunctionDecl *Definition) const;
-  virtual Action followedActions() const {
-    return Action::MovesState | Action::Configures | Action::HandsOver;
-  }
-  void noteLimit(const Twine &Reason) const;
-  bool offersRegistry(ObjectId Id, bool IsReceiver) const;
-  virtual Value callUnseen(const api::Call &C, const Operands &Given);
-  void escape(const Ids &Objects);
-  void escapeMembers(const Ids &Owners);
-  void giveUp();
+  Value call(const api::Call &C);
+  Value callUsers(const Invocation &Call);
+
+  // Closures.cpp
+  Value evaluateLambda(const LambdaExpr *Lambda);
+  Value closureOf(const FunctionDecl *Function, const Expr *Site);
 
   // LibraryCalls.cpp
-  virtual Value callLibrary(const api::Call &C, Operands &Given);
-  Value registerIn(const api::Call &C, api::Operation How,
-                   const Operands &Given);
-  void addChildren(const Ids &Owners, const Ids &Objects);
-  Value registryOf(const Value &Owner, QualType Type, const Expr *Site);
-  Value cloneModules(const api::Call &C, const Ids &Originals);
-  Value callWithCallbacks(const api::Call &C, const Operands &Given,
-                          const Value &Elements);
-  Value compute(QualType Type, const Ids &Inputs, const Expr *Site);
-  Value requireGradients(const api::Call &C, const Operands &Given);
+  Value callLibrary(const Invocation &Call);
 
-  // Names.cpp
-  CellId registrationsOf(ObjectId Owner, StringRef Key);
-  void claimName(Registration &Call, bool OnElement);
-  void releaseNames(const Ids &Owners);
-  void noteIfEmpty(const Expr *Holder, const Value &Held, const Expr *Site,
-                   bool Registers);
-  void noteGrowth(const Value &Collection, const Expr *Site);
+  // Unseen.cpp
+  Value callPastLimit(UnseenCode Unseen);
+  bool missesActions(const FunctionDecl *Definition) const;
+  void noteLimit(const Twine &Reason) const;
+  void giveUp();
 
-  // Generated.cpp
-  CellId callsOf(const CXXRecordDecl *Class);
-  Answer hasGenerated(const CXXRecordDecl *Class);
-  void registerMarked(const CXXRecordDecl *Class, const Value &Self,
-                      Generation &Call);
-  void registerMembers(const api::Call &C, const Value &Self);
+  // Roots.cpp
+  SmallVector<Value, 4> unknownArguments(const FunctionDecl *Function);
+  Ids survivors() const;
 
   Frame &frame() { return *Frames.back(); }
 
-  /// Past these limits a call counts as not visible, so that recursion and call
-  /// trees that fan out end quickly. Steps count only inside calls.
-  static constexpr unsigned MaxCallDepth = 16;
-  static constexpr unsigned MaxSteps = 200'000;
-  /// Statements and expressions nested deeper make their objects unknown.
-  static constexpr unsigned MaxNesting = 600;
-
   const UserCode &Code;
-  Run &Result;
+  Run &State;
   Heap &Memory;
+  RunOptions Options;
+  SmallVector<Domain *, 12> Domains;
+
   std::vector<Frame *> Frames;
+  std::vector<Scope> Scopes;
+  std::vector<Iteration> Iterations;
   llvm::DenseMap<const ValueDecl *, Value> Variables;
-  /// Cells that stand for copies of a registry's handles, with the cells that
-  /// the registry's module was read from.
-  llvm::DenseMap<CellId, Ids> RegistryCopies;
-  llvm::DenseMap<SourceKey, CellId> GenerationCells;
-  std::map<std::pair<ObjectId, StringRef>, CellId> NameCells;
-  std::vector<Repetition> Repetitions;
   /// How many branches lie around what is running.
   unsigned Conditions = 0;
   bool Reachable = true;
@@ -205,5 +239,11 @@ protected:
   unsigned Steps = 0;
   unsigned Nesting = 0;
 };
+
+/// Whether \p Class is a class of the user's, whose members are followed.
+bool isFollowed(const UserCode &Code, const CXXRecordDecl *Class);
+
+/// The arguments of a construction, or the elements of a list.
+SmallVector<const Expr *, 4> argumentsOf(const Expr *Initializer);
 
 } // namespace clang::nntidy::facts

@@ -71,7 +71,7 @@ static bool leavesCallToOthers(const UserCode &Code, const Trace &In,
     return keyOf(Class) == keyOf(In.Class);
   };
   return In.Class->isAbstract() ||
-         (In.Constructor && In.Constructor->getAccess() == AS_protected) ||
+         (In.Root && In.Root->getAccess() == AS_protected) ||
          llvm::any_of(Callers, [&](const Caller &Each) {
            if (!api::anyInHierarchy(Each.Callee, IsOurs))
              return false;
@@ -88,8 +88,7 @@ static bool leavesCallToOthers(const UserCode &Code, const Trace &In,
 static std::optional<WrongCall>
 findLateMember(const Trace &In, const Generation &Call,
                const RegistrationFacts &Registration) {
-  WrongCall Result{Cause::TooEarly, In.Class, In.Constructor,
-                   Call.Site->getExprLoc()};
+  WrongCall Result{Cause::TooEarly, In.Class, In.Root, Call.Site->getExprLoc()};
   for (const FieldDecl *Field : Call.Fields) {
     const std::optional<CellId> Id = In.memberOfSelf(Field);
     if (!Id || llvm::any_of(Registration.Rebindings, [&](const Rebinding &R) {
@@ -97,8 +96,8 @@ findLateMember(const Trace &In, const Generation &Call,
         }))
       continue;
     Result.Field = Field;
-    for (const WriteId Each : In.Memory.cell(*Id).Content) {
-      const Write &By = In.Memory.write(Each);
+    for (const WriteId Each : In.Memory.latest(*Id)) {
+      const Assignment &By = In.write(Each);
       if (Each >= Call.FirstLaterWrite && By.Site &&
           llvm::any_of(In.leaves(By.Objects), [&](ObjectId Held) {
             return In[Held].Origin != Birth::Empty &&
@@ -118,8 +117,7 @@ static std::optional<WrongCall>
 judgeConstruction(const UserCode &Code, const Trace &In,
                   ArrayRef<Caller> Callers,
                   const RegistrationFacts &Registration) {
-  WrongCall Result{Cause::Never, In.Class, In.Constructor,
-                   In.Class->getLocation()};
+  WrongCall Result{Cause::Never, In.Class, In.Root, In.Class->getLocation()};
   bool Undecided = In.SelfReachesUnseenCode;
   for (const Generation &Call : In.Generations) {
     if (Call.RanBefore == Answer::Yes) {
@@ -141,7 +139,7 @@ judgeConstruction(const UserCode &Code, const Trace &In,
   if (In.Generated == Answer::Yes || Undecided ||
       (Result.How == Cause::Never && leavesCallToOthers(Code, In, Callers)))
     return std::nullopt;
-  if (const FunctionDecl *Definition = Code.definitionOf(In.Constructor))
+  if (const FunctionDecl *Definition = Code.definitionOf(In.Root))
     Result.Site = Definition->getLocation();
   return Result;
 }

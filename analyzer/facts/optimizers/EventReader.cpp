@@ -2,7 +2,7 @@
 
 #include "api/Runtime.h"
 #include "api/Types.h"
-#include "facts/optimizers/Reach.h"
+#include "facts/engine/Reach.h"
 
 namespace clang::nntidy::facts {
 

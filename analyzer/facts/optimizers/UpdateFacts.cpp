@@ -55,21 +55,21 @@ static SmallVector<Place, 2> steppedIn(const Flow &Events) {
 
 /// A helper that clears and then steps lacks gradients when it is read alone.
 /// If a caller computed some for it, the clearing is the whole fault.
-static void dropExplained(std::vector<OptimizerFacts> &Facts) {
+static void dropExplained(std::vector<UpdateFacts> &Facts) {
   llvm::DenseSet<SourceLocation> Explained;
-  for (const OptimizerFacts &Optimizer : Facts)
+  for (const UpdateFacts &Optimizer : Facts)
     for (const StepFacts &Each : Optimizer.Steps)
       if (Each.Has == Gradients::Cleared)
         Explained.insert(Each.Step.Site);
-  for (OptimizerFacts &Optimizer : Facts)
+  for (UpdateFacts &Optimizer : Facts)
     llvm::erase_if(Optimizer.Steps, [&](const StepFacts &Each) {
       return Each.Has == Gradients::NotComputed &&
              Explained.contains(Each.Step.Site);
     });
 }
 
-std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code) {
-  std::vector<OptimizerFacts> Facts;
+std::vector<UpdateFacts> analyseUpdates(const UserCode &Code) {
+  std::vector<UpdateFacts> Facts;
   if (!stepsAnything(Code))
     return Facts;
   Flows All(Code);
@@ -98,7 +98,7 @@ std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code) {
     llvm::MapVector<NodeId, std::optional<IdleClip>> Clips;
     for (const Place &Optimizer : Optimizers) {
       const Timeline Line(*Events, Previous, Optimizer, Members);
-      OptimizerFacts &Each = Facts.emplace_back();
+      UpdateFacts &Each = Facts.emplace_back();
       Each.Name = Optimizer.name();
       for (const NodeId Node : llvm::seq<NodeId>(Events->Nodes.size()))
         if (Line.at(Node).Steps)

@@ -59,7 +59,7 @@ struct IdleClip {
 
 /// One optimizer, as seen from one function. A step in a function with several
 /// callers appears once for each.
-struct OptimizerFacts {
+struct UpdateFacts {
   /// The variable or member that holds it.
   const ValueDecl *Name = nullptr;
   std::vector<StepFacts> Steps;
@@ -68,6 +68,6 @@ struct OptimizerFacts {
   std::vector<IdleClip> IdleClips;
 };
 
-std::vector<OptimizerFacts> analyseUpdates(const UserCode &Code);
+std::vector<UpdateFacts> analyseUpdates(const UserCode &Code);
 
 } // namespace clang::nntidy::facts

@@ -41,7 +41,7 @@ static bool belongsElsewhere(const LooseObject &Loose, const FieldDecl *Field) {
       Home && keyOf(Home) != keyOf(Field) &&
       api::isModule(cast<CXXRecordDecl>(Home->getParent()));
   return IsSecondName || Loose.object().IsRepeated ||
-         In.Contained.contains(Loose.Id) || In.LentTo.contains(Loose.Id) ||
+         In.Contained.contains(Loose.Id) || In.PassedTo.contains(Loose.Id) ||
          (Loose.object().Kind == Sort::Tensor &&
           (Loose.object().has(Trait::FromParameter) ||
            Loose.object().Origin == Birth::Argument ||
@@ -73,7 +73,7 @@ std::vector<Completion> findCompletions(const Evidence &About,
   };
   const bool HasOwn = llvm::any_of(Loose, IsOwn);
   for (const LooseObject *Each : Loose) {
-    const Write &By = *Each->By;
+    const Assignment &By = *Each->By;
     const auto *Constructor = dyn_cast_or_null<CXXConstructorDecl>(By.In);
     if ((HasOwn && !IsOwn(Each)) ||
         (Constructor && Constructor->isDelegatingConstructor() && !By.During))
@@ -81,15 +81,15 @@ std::vector<Completion> findCompletions(const Evidence &About,
     Completion New{By.In, By.During};
     if (!Each->DuringConstruction)
       New = {nullptr, nullptr, By.Site};
-    else if (!By.In && Each->In->Constructor)
-      New.In = Each->In->Constructor;
+    else if (!By.In && Each->In->Root)
+      New.In = Each->In->Root;
     New.From = New.After;
     New.IsComputed = !Each->object().Inputs.empty();
     if (Each->DuringConstruction)
       if (const auto Id = Each->In->memberOfSelf(About.Field))
         New.MayBeEmpty =
             llvm::any_of(Each->In->Memory.load(*Id), [&](ObjectId Held) {
-              const Object &Value = (*Each->In)[Held];
+              const Item &Value = (*Each->In)[Held];
               // The caller may pass a null holder.
               return Value.Origin == Birth::Empty ||
                      (Value.Origin == Birth::Argument &&

@@ -102,8 +102,8 @@ void Gatherer::readCell(const Trace &In, CellId Id, Evidence &About) {
           api::TypeKind::Other;
   const size_t LooseBefore = About.Loose.size();
   bool Settled = false;
-  for (const WriteId Each : Member.Content) {
-    const Write &By = In.Memory.write(Each);
+  for (const WriteId Each : In.Memory.latest(Id)) {
+    const Assignment &By = In.write(Each);
     const size_t First = About.Loose.size();
     bool Accounted = false;
     const bool Allocated = llvm::any_of(
@@ -115,7 +115,7 @@ void Gatherer::readCell(const Trace &In, CellId Id, Evidence &About) {
     Ids Added = By.Objects;
     llvm::erase_if(Added, WasThere);
     for (const ObjectId Held : In.leaves(Added)) {
-      const Object &Leaf = In[Held];
+      const Item &Leaf = In[Held];
       if (WasThere(Held))
         continue;
       About.MayBeEmpty |= Leaf.Origin == Birth::Empty ||
@@ -140,7 +140,7 @@ void Gatherer::readCell(const Trace &In, CellId Id, Evidence &About) {
 }
 
 void Gatherer::readExisting(const Trace &In, ObjectId Id) {
-  const Object &Held = In[Id];
+  const Item &Held = In[Id];
   // A member of a struct speaks for the member that holds the struct.
   ObjectId Outer = Id;
   while (!about(In[Outer].Source) && In[Outer].PartOf.size() == 1)

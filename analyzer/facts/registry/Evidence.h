@@ -9,10 +9,10 @@ namespace clang::nntidy::facts {
 struct LooseObject {
   const Trace *In;
   ObjectId Id;
-  const Write *By;
+  const Assignment *By;
   bool DuringConstruction;
 
-  const Object &object() const { return (*In)[Id]; }
+  const Item &object() const { return (*In)[Id]; }
 };
 
 struct Evidence {

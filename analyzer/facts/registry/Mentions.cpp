@@ -142,7 +142,7 @@ findUnusedMembers(const Program &All, const RegistrationFacts &Registration) {
   };
   const auto IsOnlyIn = [&](const Trace &In, ObjectId Id,
                             const FieldDecl *Field) {
-    return !In[Id].Escaped && !In.LentTo.contains(Id) &&
+    return !In[Id].Escaped && !In.PassedTo.contains(Id) &&
            llvm::none_of(In.Memory.objects(),
                          [&](ObjectId Other) {
                            return Other != In.Self &&

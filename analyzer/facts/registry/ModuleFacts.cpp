@@ -33,7 +33,7 @@ static bool isSubclass(const CXXRecordDecl *Derived,
 /// Whether running code made this tensor to be trained, and not to take the
 /// gradient of an input.
 static bool isNewParameter(const LooseObject &Loose) {
-  const Object &Tensor = Loose.object();
+  const Item &Tensor = Loose.object();
   if (!Tensor.has(Trait::Trainable))
     return false;
   if (!Tensor.has(Trait::FromArgument))
@@ -47,7 +47,7 @@ static bool isNewParameter(const LooseObject &Loose) {
 /// Whether a loose object is a fault, given what else the member holds.
 static bool counts(const LooseObject &Loose, const Evidence &About,
                    MemberKind Kind) {
-  const Object &Held = Loose.object();
+  const Item &Held = Loose.object();
   const bool Accounted =
       About.HoldsRegistered || About.HoldsUncertain || About.ConstructionUnseen;
   if (!Loose.DuringConstruction)
@@ -80,7 +80,7 @@ static bool counts(const LooseObject &Loose, const Evidence &About,
 /// Whether running code gives the member a value that owes nothing to the old.
 static bool isScratch(const Evidence &About) {
   return llvm::any_of(About.Loose, [&](const LooseObject &Loose) {
-    const Object &Held = Loose.object();
+    const Item &Held = Loose.object();
     const bool InitializesAgain =
         Held.has(Trait::Random) &&
         llvm::any_of(About.Loose, [&](const LooseObject &Other) {
@@ -136,7 +136,7 @@ static bool hasUnseen(const UserCode &Code, const FieldDecl *Field,
 
 static bool isHandledByHand(const UserCode &Code, const LooseObject &Loose,
                             const Evidence &About, const Uses &Reads) {
-  const Object &Held = Loose.object();
+  const Item &Held = Loose.object();
   if (Held.Kind == Sort::Module)
     return Reads.Returned && api::isModuleContainer(Held.Class) &&
            !declares(About.Field, api::isForward);
@@ -174,7 +174,7 @@ static Member describe(const UserCode &Code, const Evidence &About,
   bool AllByHand = true;
   SmallVector<const LooseObject *> Counted;
   for (const LooseObject &Loose : About.Loose) {
-    const Object &Held = Loose.object();
+    const Item &Held = Loose.object();
     State Lost = Holds.lostWith(*Loose.In, Loose.Id);
     if (Held.Kind == Sort::Module)
       Lost |= About.AddedLater;

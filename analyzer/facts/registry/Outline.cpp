@@ -1,5 +1,6 @@
 #include "facts/registry/Outline.h"
 
+#include "facts/engine/Limits.h"
 #include "facts/marks/MarkedClass.h"
 #include "facts/registry/ModuleFacts.h"
 #include "facts/registry/Program.h"
@@ -77,11 +78,9 @@ OutlineEntry Outliner::describe(const Trace &In, ObjectId Id,
 
 std::vector<OutlineEntry> Outliner::partsOf(const Trace &In, ObjectId Id,
                                             unsigned Depth) const {
-  // Containers may hold each other.
-  constexpr unsigned MaxDepth = 8;
   std::vector<OutlineEntry> Parts;
-  const Object &Whole = In[Id];
-  if (!api::isModuleContainer(Whole.Class) || Depth > MaxDepth)
+  const Item &Whole = In[Id];
+  if (!api::isModuleContainer(Whole.Class) || Depth > limits::ContainerDepth)
     return Parts;
   // Positions are certain only for layers written out in the constructor call.
   const auto *Made = dyn_cast_or_null<CXXConstructExpr>(Whole.Site);

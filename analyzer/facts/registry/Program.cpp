@@ -5,23 +5,46 @@
 
 namespace clang::nntidy::facts {
 
-static void addWithChildren(const Heap &Memory, Ids Pending,
-                            llvm::DenseSet<ObjectId> &Set) {
+void Trace::addWithChildren(Ids Pending, llvm::DenseSet<ObjectId> &Set) const {
   while (!Pending.empty())
     if (const ObjectId Next = Pending.pop_back_val(); Set.insert(Next).second)
-      llvm::append_range(Pending, Memory.object(Next).Children);
+      llvm::append_range(Pending, Items[Next].Children);
 }
 
-Trace::Trace(Run Finished, const UserCode &Code) : Run(std::move(Finished)) {
+Trace::Trace(const UserCode &Code, const CXXRecordDecl *Class,
+             const FunctionDecl *Function) {
+  Interpreter Engine(Code, *this,
+                     {RunOptions::AtMostOnce, Action::MovesState |
+                                                  Action::Configures |
+                                                  Action::HandsOver});
+  Registry Modules(Engine);
+  if (Class) {
+    Engine.runConstruction(Class, cast_or_null<CXXConstructorDecl>(Function));
+    Modules.completeConstruction();
+  } else {
+    Engine.runFunction(Function);
+  }
+  static_cast<RegistryLog &>(*this) = Modules.log();
+  for (const ObjectId Id : Memory.objects())
+    Items.push_back({Memory.object(Id), Modules[Id]});
+  for (const WriteId Id : llvm::seq(Memory.writeCount()))
+    Writes.push_back({Memory.write(Id), Modules.occasionOf(Id)});
+  LostWrites.remove_if([&](const auto &Lost) {
+    return Memory.cell(Lost.first).ReadUpTo > Lost.second.Id;
+  });
+  followRegistries(Code);
+}
+
+void Trace::followRegistries(const UserCode &Code) {
   for (const ObjectId Id : Memory.objects()) {
-    const Object &Each = Memory.object(Id);
+    const Item &Each = Items[Id];
     if (Id != Self)
       Contained.insert(Each.Children.begin(), Each.Children.end());
     // A container made here registers nothing until it is itself registered.
     if (Each.Origin != Birth::Built || (Each.Class && Code.isUsers(Each.Class)))
-      addWithChildren(Memory, Each.Children, Registered);
+      addWithChildren(Each.Children, Registered);
     if (Each.Escaped || Each.Origin == Birth::Unknown)
-      addWithChildren(Memory, {Id}, Uncertain);
+      addWithChildren({Id}, Uncertain);
   }
   for (const Registration &Call : Registrations) {
     if (Call.Key)
@@ -32,12 +55,12 @@ Trace::Trace(Run Finished, const UserCode &Code) : Run(std::move(Finished)) {
         }))
       OfOtherTensors.push_back(&Call);
   }
-  for (const Construction &Made : Constructions)
-    for (const Ids &Argument : Made.Arguments) {
-      llvm::DenseSet<ObjectId> Lent;
-      addWithChildren(Memory, leaves(Argument), Lent);
-      for (const ObjectId Id : Lent)
-        LentTo[Id].push_back(keyOf(Memory.object(Made.Built).Class));
+  for (const auto &[Built, Arguments] : Constructions)
+    for (const Value &Argument : Arguments) {
+      llvm::DenseSet<ObjectId> Passed;
+      addWithChildren(leaves(Argument.Objects), Passed);
+      for (const ObjectId Id : Passed)
+        PassedTo[Id].push_back(keyOf(Items[Built].Class));
     }
   for (const ObjectId Id : Memory.objects()) {
     const Object &Each = Memory.object(Id);
@@ -45,7 +68,7 @@ Trace::Trace(Run Finished, const UserCode &Code) : Run(std::move(Finished)) {
       for (const ObjectId Whole : Each.PartOf)
         if (!api::isModuleContainer(Memory.object(Whole).Class) ||
             Each.Kind == Sort::Tensor)
-          addWithChildren(Memory, {Whole}, Uncertain);
+          addWithChildren({Whole}, Uncertain);
   }
   // A layer that borrows a registered weight may be left out on purpose.
   for (const CellId Id : Memory.cells())
@@ -95,11 +118,16 @@ Program::Program(const UserCode &Code) : Code(Code) {
   runFunctions();
 }
 
-const Trace &Program::add(Run Finished) {
-  const Trace &Added = Traces.emplace_back(std::move(Finished), Code);
+const Trace &Program::add(const CXXRecordDecl *Class,
+                          const FunctionDecl *Function) {
+  const Trace &Added = Traces.emplace_back(Code, Class, Function);
   Entered.insert(Added.Entered.begin(), Added.Entered.end());
-  for (const Construction &Made : Added.Constructions)
-    Callers[keyOf(Added[Made.Built].Class)].emplace_back(&Added, &Made);
+  for (const ObjectId Built : llvm::make_first_range(Added.Constructions))
+    Callers[keyOf(Added[Built].Class)].emplace_back(&Added, Built);
+  for (const ObjectId Id : Added.Memory.objects())
+    if (const Item &Each = Added[Id];
+        Each.Origin == Birth::Existing && Each.Source && !Each.Children.empty())
+      Extended.insert(keyOf(Each.Source));
   return Added;
 }
 
@@ -155,7 +183,7 @@ void Program::runConstructors(const CXXRecordDecl *Class) {
     // A private constructor may do half of the work of the ones that call it.
     else if (!Constructor || Constructor->getAccess() != AS_private ||
              !Targets.contains(keyOf(Constructor)))
-      ByClass[Class].push_back(&add(runConstructor(Code, Class, Constructor)));
+      ByClass[Class].push_back(&add(Class, Constructor));
   }
 }
 
@@ -192,7 +220,7 @@ void Program::runFunctions() {
     for (const FunctionDecl *Function : llvm::reverse(Candidates))
       if (Code.hasCaller(Function) == Called &&
           !Entered.contains(keyOf(Function)))
-        add(runFunction(Code, Function));
+        add(nullptr, Function);
 }
 
 ArrayRef<const Trace *>
@@ -210,12 +238,46 @@ Program::passedFor(const Trace &In, ObjectId Argument) const {
     return Passed;
   const unsigned Index =
       cast<ParmVarDecl>(In[Argument].Source)->getFunctionScopeIndex();
-  for (const auto &[Caller, Made] : Found->second)
-    if (Index < Made->Arguments.size())
-      for (const ObjectId Id : Made->Arguments[Index])
+  for (const auto &[Caller, Built] : Found->second)
+    if (const auto Given = Caller->Constructions.lookup(Built);
+        Index < Given.size())
+      for (const ObjectId Id : Given[Index].Objects)
         if ((*Caller)[Id].Kind == In[Argument].Kind)
           Passed.emplace_back(Caller, Id);
   return Passed;
+}
+
+SmallVector<std::pair<const Trace *, ObjectId>, 1>
+Program::builtInto(const ValueDecl *Field) const {
+  SmallVector<std::pair<const Trace *, ObjectId>, 1> Found;
+  if (!isa_and_nonnull<FieldDecl>(Field) || Extended.contains(keyOf(Field)))
+    return Found;
+  const auto *Class = cast<CXXRecordDecl>(Field->getDeclContext());
+  if (hasUnseenConstructor(Class))
+    return Found;
+  for (const Trace *In : constructionsOf(Class)) {
+    const std::optional<CellId> Id = In->memberOfSelf(Field);
+    Ids Held = Id ? In->Memory.load(*Id) : Ids();
+    llvm::erase_if(Held, [&](ObjectId Each) {
+      return (*In)[Each].Origin == Birth::Empty;
+    });
+    if (Held.size() != 1 || (*In)[Held.front()].Escaped)
+      return {};
+    Found.emplace_back(In, Held.front());
+  }
+  return Found;
+}
+
+bool Program::managesOwnMode(const CXXRecordDecl *Class) const {
+  return api::anyInHierarchy(Class, [&](const CXXRecordDecl *Each) {
+    return isFollowed(Code, Each) &&
+           llvm::any_of(Each->methods(), [&](const CXXMethodDecl *Method) {
+             const FunctionDecl *Definition = Code.definitionOf(Method);
+             return api::overridesMode(Method) ||
+                    (isa_and_nonnull<CXXConstructorDecl>(Definition) &&
+                     Code.may(Definition, Action::SetsMode));
+           });
+  });
 }
 
 Answer Program::isRegistered(const Trace &In, ObjectId Id) const {
@@ -235,7 +297,7 @@ Answer Program::isRegistered(const Trace &In, ObjectId Id,
     return Answer::Yes;
   if (In.Uncertain.contains(Id) || In[Id].Origin == Birth::Existing ||
       In[Id].PartOf.size() > 1 ||
-      llvm::any_of(In.LentTo.lookup(Id),
+      llvm::any_of(In.PassedTo.lookup(Id),
                    [&](SourceKey Class) { return Class != Borrower; }))
     return Answer::Unknown;
   if (In[Id].Origin != Birth::Argument)

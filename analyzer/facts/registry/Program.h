@@ -1,17 +1,25 @@
 // All the runs of a translation unit, and what they say about each object.
 #pragma once
 
-#include "facts/Answer.h"
-#include "facts/engine/Run.h"
+#include "facts/registry/Registry.h"
 #include <map>
 
 namespace clang::nntidy::facts {
 
-/// A run, with the registries that it built followed to their ends.
-struct Trace : Run {
-  explicit Trace(Run Finished, const UserCode &Code);
+/// An object and a write, each with what the registry domain knows of it.
+struct Item : Object, Record {};
+struct Assignment : Write, Occasion {};
 
-  const Object &operator[](ObjectId Id) const { return Memory.object(Id); }
+/// A run with the registry domain, and with the registries that it built
+/// followed to their ends.
+struct Trace : Run, RegistryLog {
+  /// Builds a \p Class with the constructor \p Function, which is null for the
+  /// implicit one. Without a class it follows \p Function.
+  Trace(const UserCode &Code, const CXXRecordDecl *Class,
+        const FunctionDecl *Function);
+
+  const Item &operator[](ObjectId Id) const { return Items[Id]; }
+  const Assignment &write(WriteId Id) const { return Writes[Id]; }
 
   /// The tensors and modules among \p Objects, and those in their structs.
   Ids leaves(const Ids &Objects) const;
@@ -34,7 +42,14 @@ struct Trace : Run {
   llvm::StringMap<SmallVector<const Registration *, 1>> ByKey;
   std::vector<const Registration *> OfOtherTensors;
   /// The user's modules whose constructors were given each object.
-  llvm::DenseMap<ObjectId, SmallVector<SourceKey, 1>> LentTo;
+  llvm::DenseMap<ObjectId, SmallVector<SourceKey, 1>> PassedTo;
+
+private:
+  void addWithChildren(Ids Pending, llvm::DenseSet<ObjectId> &Set) const;
+  void followRegistries(const UserCode &Code);
+
+  std::vector<Item> Items;
+  std::vector<Assignment> Writes;
 };
 
 class Program {
@@ -60,20 +75,29 @@ public:
   SmallVector<std::pair<const Trace *, ObjectId>, 2>
   passedFor(const Trace &In, ObjectId Argument) const;
 
+  /// What each constructor of its class leaves in the member \p Field. Empty
+  /// unless that is one object, and nothing else adds to it.
+  SmallVector<std::pair<const Trace *, ObjectId>, 1>
+  builtInto(const ValueDecl *Field) const;
+
+  /// Whether the class overrides `train()`, or its constructor sets a mode.
+  bool managesOwnMode(const CXXRecordDecl *Class) const;
+
 private:
   void runConstructors(const CXXRecordDecl *Class);
   void runFunctions();
-  const Trace &add(Run Finished);
+  const Trace &add(const CXXRecordDecl *Class, const FunctionDecl *Function);
   Answer isRegistered(const Trace &In, ObjectId Id, SourceKey Borrower) const;
 
   const UserCode &Code;
   std::deque<Trace> Traces;
   llvm::DenseMap<const CXXRecordDecl *, SmallVector<const Trace *, 1>> ByClass;
-  llvm::DenseMap<SourceKey,
-                 SmallVector<std::pair<const Trace *, const Construction *>, 1>>
+  llvm::DenseMap<SourceKey, SmallVector<std::pair<const Trace *, ObjectId>, 1>>
       Callers;
   llvm::DenseSet<const CXXRecordDecl *> Unseen;
   llvm::DenseSet<SourceKey> Entered;
+  /// The members to whose containers a function adds.
+  llvm::DenseSet<SourceKey> Extended;
   mutable std::map<std::pair<const Trace *, ObjectId>, Answer> Arguments;
 };
 

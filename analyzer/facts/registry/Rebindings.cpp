@@ -15,9 +15,9 @@ private:
   const Evidence *about(const ValueDecl *Field) const;
   const FieldDecl *memberAmong(const Trace &In, const Ids &Cells) const;
   bool wasRegistered(const Trace &In, CellId Id, ObjectId Old) const;
-  bool isOutsideRegistry(const Trace &In, const Cell &Member, const Write &By,
-                         ObjectId New) const;
-  bool recomputes(const Trace &In, const Write &By) const;
+  bool isOutsideRegistry(const Trace &In, const Cell &Member,
+                         const Assignment &By, ObjectId New) const;
+  bool recomputes(const Trace &In, const Assignment &By) const;
   void readAssignments(const Trace &In, CellId Id);
   void judgeTargets();
   void readReplacement(const Trace &In, const Registration &Call);
@@ -68,12 +68,12 @@ bool Finder::wasRegistered(const Trace &In, CellId Id, ObjectId Old) const {
 }
 
 bool Finder::isOutsideRegistry(const Trace &In, const Cell &Member,
-                               const Write &By, ObjectId New) const {
-  const Object &Value = In[New];
+                               const Assignment &By, ObjectId New) const {
+  const Item &Value = In[New];
   if (Value.Origin == Birth::Empty || In.Uncertain.contains(New) ||
       llvm::binary_search(By.Replaced, New) || !Member.Owner)
     return false;
-  const Object &Owner = In[*Member.Owner];
+  const Item &Owner = In[*Member.Owner];
   if (!In.Registered.contains(New) && Value.Origin != Birth::Existing)
     return true;
   // It is another member's object, and nothing put it under this one's name.
@@ -97,7 +97,7 @@ bool Finder::isOutsideRegistry(const Trace &In, const Cell &Member,
 
 /// Whether \p By computes a weight, for one forward pass, from other
 /// parameters.
-bool Finder::recomputes(const Trace &In, const Write &By) const {
+bool Finder::recomputes(const Trace &In, const Assignment &By) const {
   const auto MayBeParameter = [&](ObjectId Id) {
     if (In[Id].Origin != Birth::Existing)
       return In[Id].has(Trait::FromParameter);
@@ -115,10 +115,10 @@ bool Finder::recomputes(const Trace &In, const Write &By) const {
 
 /// Whether a branch that excludes \p By registers the member's first value, as
 /// in `if (tied) b = a; else b = register_module("b", ...);`.
-static bool isAlternative(const Trace &In, const Cell &Member,
-                          const Write &By) {
-  return llvm::any_of(Member.Content, [&](WriteId Id) {
-    const Write &Other = In.Memory.write(Id);
+static bool isAlternative(const Trace &In, CellId Member,
+                          const Assignment &By) {
+  return llvm::any_of(In.Memory.latest(Member), [&](WriteId Id) {
+    const Assignment &Other = In.write(Id);
     return &Other != &By && !intersect(Other.Objects, By.Replaced) &&
            anyCall(Other.Site, [](const api::Call &C) {
              return llvm::is_contained({api::Operation::RegisterModule,
@@ -133,8 +133,8 @@ void Finder::readAssignments(const Trace &In, CellId Id) {
   const Cell &Member = In.Memory.cell(Id);
   if (!Member.Owner || In[*Member.Owner].Kind != Sort::Module)
     return;
-  for (const WriteId Each : Member.Content) {
-    const Write &By = In.Memory.write(Each);
+  for (const WriteId Each : In.Memory.latest(Id)) {
+    const Assignment &By = In.write(Each);
     const auto *Old = llvm::find_if(By.Replaced, [&](ObjectId Held) {
       return wasRegistered(In, Id, Held);
     });
@@ -144,7 +144,7 @@ void Finder::readAssignments(const Trace &In, CellId Id) {
                       [&](ObjectId Held) {
                         return isOutsideRegistry(In, Member, By, Held);
                       }) ||
-        isAlternative(In, Member, By))
+        isAlternative(In, Id, By))
       continue;
     if (In[*Old].Kind == Sort::Module &&
         (State.heldBy(In, *Old) | State.heldBy(In, New.front())) ==
@@ -210,7 +210,7 @@ void Finder::judgeTargets() {
   llvm::DenseSet<SourceLocation> OverUnregistered;
   for (const Trace &In : All.traces())
     for (const WriteId Id : llvm::seq(In.Memory.writeCount()))
-      if (const Write &By = In.Memory.write(Id);
+      if (const Assignment &By = In.write(Id);
           By.Site &&
           (By.Previous.empty() || llvm::any_of(By.Previous, [&](ObjectId Old) {
              return In[Old].Origin != Birth::Existing &&

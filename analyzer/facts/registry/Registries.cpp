@@ -95,7 +95,7 @@ static void readReset(const Program &All, const Trace &In, States &Holds,
     }
   if (!In.CallsReset && Outside.empty() && !Inside.empty() &&
       !isResetAgain(All.code(), In.Class)) {
-    const FunctionDecl *Constructor = All.code().definitionOf(In.Constructor);
+    const FunctionDecl *Constructor = All.code().definitionOf(In.Root);
     Found.push_back(
         {Cause::NeverCalled, In.Class, nullptr,
          Constructor ? Constructor->getLocation() : In.Class->getLocation()});
@@ -150,7 +150,7 @@ std::vector<const Expr *> findLayersInForward(const Program &All) {
         unite(Kept, In[Id].Children);
     // A layer whose weights are set by hand serves as a function.
     for (const ObjectId Id : In.Memory.objects())
-      if (const Object &Layer = In[Id];
+      if (const Item &Layer = In[Id];
           Layer.MadeInForward && Layer.Kind == Sort::Module && Layer.Site &&
           Layer.Origin == Birth::Built && !Layer.Home &&
           (Layer.Members.empty() || All.code().isUsers(Layer.Class)) &&

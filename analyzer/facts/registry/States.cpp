@@ -7,7 +7,7 @@ namespace clang::nntidy::facts {
 using api::State;
 
 State States::of(const Trace &In, ObjectId Id, bool OnlyUnregistered) {
-  const Object &Each = In[Id];
+  const Item &Each = In[Id];
   if (Each.Origin == Birth::Empty || Each.Origin == Birth::Unknown)
     return State::None;
   if (Each.Kind == Sort::Tensor)
@@ -21,7 +21,7 @@ State States::of(const Trace &In, ObjectId Id, bool OnlyUnregistered) {
 }
 
 State States::ofModule(const Trace &In, ObjectId Id, bool OnlyUnregistered) {
-  const Object &Module = In[Id];
+  const Item &Module = In[Id];
   State Found = State::None;
   for (const ObjectId Original : Module.Inputs)
     Found |= heldBy(In, Original);

@@ -10,6 +10,8 @@ class States {
 public:
   explicit States(const Program &All) : All(All) {}
 
+  const Program &program() const { return All; }
+
   /// The state that is certain to be lost if the object is not registered. A
   /// container loses nothing through children that are registered elsewhere.
   api::State lostWith(const Trace &In, ObjectId Id) { return of(In, Id, true); }

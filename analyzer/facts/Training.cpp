@@ -1,0 +1,116 @@
+// Which functions are run, and with which domains.
+#include "facts/Training.h"
+
+#include "facts/RuntimeLoops.h"
+#include "facts/Walk.h"
+#include "facts/advice/Loaders.h"
+#include "facts/advice/Scores.h"
+#include "facts/engine/Limits.h"
+#include "facts/memory/Copies.h"
+#include "facts/modes/Modes.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace clang::nntidy::facts {
+namespace {
+
+class Analysis {
+public:
+  explicit Analysis(const Program &All)
+      : All(All), Code(All.code()), Holds(All) {}
+
+  TrainingFacts runAll();
+
+private:
+  void run(const FunctionDecl *Function);
+  bool runOnce(const FunctionDecl *Function);
+
+  const Program &All;
+  const UserCode &Code;
+  States Holds;
+  TrainingFacts Facts;
+  llvm::DenseSet<const FunctionDecl *> Started;
+  llvm::DenseSet<SourceKey> Entered;
+  unsigned Depth = 0;
+};
+
+} // namespace
+
+void Analysis::run(const FunctionDecl *Function) {
+  const auto Summarize = [&](const FunctionDecl *Forward) {
+    return runOnce(Forward);
+  };
+  Run State;
+  Interpreter Engine(Code, State, {RunOptions::Twice, ~Action::UsesLibTorch});
+  Registry Modules(Engine);
+  Weights Frozen(Engine, Modules);
+  Guards Gradients(Engine);
+  Forwards Runs(Engine, Modules, Holds, Summarize);
+  Graphs Tensors(Engine, Modules, Frozen, Gradients, Runs, Facts.Autograd);
+  Storage Where(Engine, Facts.Memory);
+  Copies Transfers(Engine, Where, Facts.Memory);
+  Optimizers Steps(Engine, Modules, Frozen, Runs, Tensors, Facts.Optimizers);
+  Modes Switches(Engine,
+                 {All, Modules, Frozen, Gradients, Runs, Tensors, Where, Steps},
+                 Facts.Modes);
+  Scores Means(Engine, Tensors, Steps, Facts.Advice);
+  Loaders Batches(Engine, Runs, Steps, Facts.Advice);
+  RuntimeLoops Fits(Engine);
+  Engine.runFunction(Function);
+  Engine.finish();
+  Entered.insert(State.Entered.begin(), State.Entered.end());
+}
+
+/// False past the limit. Deeper models get their runs later, from the top.
+bool Analysis::runOnce(const FunctionDecl *Function) {
+  if (Depth == limits::ModelDepth) {
+    Code.noteLimit(Function, "its callers nest models past the limit of " +
+                                 Twine(limits::ModelDepth) + " levels");
+    return false;
+  }
+  const llvm::SaveAndRestore Deeper(Depth, Depth + 1);
+  if (Started.insert(Function).second)
+    run(Function);
+  return true;
+}
+
+static bool touchesLibTorch(const FunctionDecl *Function) {
+  bool Found = false;
+  forEachStatement(Function, [&](const Stmt *S) {
+    if (const auto *E = dyn_cast<Expr>(S); E && !Found)
+      Found = llvm::is_contained({api::TypeKind::Tensor, api::TypeKind::Module,
+                                  api::TypeKind::Optimizer},
+                                 api::kindOf(api::pointee(E->getType()))) ||
+              api::isGuard(E->getType());
+  });
+  return Found;
+}
+
+TrainingFacts Analysis::runAll() {
+  // A function is judged as a part of its callers, which may hold the guard.
+  // Those tend to come later in a file.
+  for (const bool Called : {false, true})
+    for (const FunctionDecl *Function : llvm::reverse(Code.functions()))
+      if ((Code.hasCaller(Function) ||
+           isa<CXXConstructorDecl, CXXDestructorDecl>(Function)) == Called &&
+          !Entered.contains(keyOf(Function)) &&
+          (!Called || touchesLibTorch(Function)))
+        runOnce(Function);
+  // A guard at a forward that any caller differentiates would break that
+  // caller.
+  llvm::erase_if(Facts.Modes.MissingGuards, [&](const MissingGuard &Each) {
+    return Facts.Autograd.Differentiated.contains(
+        Code.context().getSourceManager().getExpansionLoc(
+            Each.Site->getExprLoc()));
+  });
+  llvm::erase_if(Facts.Autograd.RetainedGraphs, [&](const RetainedGraph &Each) {
+    return Facts.Autograd.NeededSums.contains(Each.Loss->getExprLoc()) ||
+           Facts.Modes.Unguarded.contains(Each.EvaluatedIn);
+  });
+  return std::move(Facts);
+}
+
+TrainingFacts analyseTraining(const Program &All) {
+  return Analysis(All).runAll();
+}
+
+} // namespace clang::nntidy::facts

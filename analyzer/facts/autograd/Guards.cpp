@@ -1,0 +1,89 @@
+#include "facts/autograd/Guards.h"
+
+namespace clang::nntidy::facts {
+
+using api::GradMode;
+
+Guards::Guards(Interpreter &Engine)
+    : Domain(Engine),
+      Current(Engine.paths(), sameOr<GradMode::Unknown>, GradMode::On) {}
+
+GradMode Guards::mode() const {
+  return IsSetByHand && *Current == GradMode::On ? GradMode::Unknown : *Current;
+}
+
+/// A guard in a global, or in the object of the first function, may be active.
+void Guards::entered() {
+  if (Engine.frames().size() > 1)
+    return;
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Engine.function());
+  if (Code.hasGlobalGuard() || (Method && Method->isInstance() &&
+                                api::holdsGuard(Method->getThisType())))
+    Current.set(GradMode::Unknown);
+}
+
+void Guards::calling(Invocation &Call) {
+  IsSetByHand |= api::setsGradMode(Call.Syntax);
+  if (Call.How == api::Operation::BeginEvaluation) {
+    Suspended.push_back(*Current);
+    Current.set(GradMode::Off);
+  } else if (Call.How == api::Operation::EndEvaluation) {
+    Current.set(Suspended.pop_back_val());
+  }
+}
+
+void Guards::constructed(Creation &New) {
+  if (!New.IsCopy && api::isGuard(New.Type))
+    Effects[New.Result.Objects.front()] =
+        api::modeOfGuard(New.Type, Engine.flag(New, 0));
+  // `optional<NoGradGuard>(std::in_place)` builds one where it is not seen.
+  else if (api::kindOf(New.Type) == api::TypeKind::Handle &&
+           New.objects().empty() && !New.Written.empty() &&
+           !api::isNull(New.Written.front()->getType()) &&
+           api::holdsGuard(New.Type))
+    for (const ObjectId Id : New.Result.Objects)
+      Effects[Id] = GradMode::Unknown;
+}
+
+GradMode Guards::modeUnder(CellId Holder) const {
+  const QualType Type = Memory.cell(Holder).Declaration->getType();
+  if (!api::isGuard(api::pointee(Type)) || Type->isPointerType())
+    return GradMode::Unknown;
+  std::optional<GradMode> Found;
+  for (const ObjectId Id : Memory.load(Holder)) {
+    GradMode Each = GradMode::Unknown;
+    if (const auto Effect = Effects.find(Id); Effect != Effects.end())
+      Each = Effect->second;
+    else if (Memory.object(Id).Origin == Birth::Empty)
+      Each = Outer.lookup(Holder);
+    Found = sameOr<GradMode::Unknown>(Found.value_or(Each), Each);
+  }
+  return Found.value_or(Outer.lookup(Holder));
+}
+
+void Guards::declared(const VarDecl *Variable, CellId Id) {
+  if (!api::holdsGuard(Variable->getType()))
+    return;
+  Outer[Id] = *Current;
+  Current.set(modeUnder(Id));
+}
+
+void Guards::stored(const Store &Change) {
+  for (const CellId Id : Change.Target.Cells)
+    if (Outer.contains(Id))
+      Current.set(modeUnder(Id));
+}
+
+void Guards::unseen(const UnseenCode &Unseen) {
+  for (const Value &Argument : Unseen.Arguments)
+    if (llvm::any_of(Argument.Cells,
+                     [&](CellId Id) { return Outer.contains(Id); }))
+      Current.set(GradMode::Unknown);
+}
+
+void Guards::destroyed(const VarDecl *, CellId Id) {
+  if (const auto Before = Outer.find(Id); Before != Outer.end())
+    Current.set(Before->second);
+}
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,36 @@
+// The domain that knows whether operations record a graph.
+#pragma once
+
+#include "api/Autograd.h"
+#include "facts/engine/Interpreter.h"
+
+namespace clang::nntidy::facts {
+
+class Guards final : public Domain {
+public:
+  explicit Guards(Interpreter &Engine);
+
+  api::GradMode mode() const;
+
+private:
+  void entered() override;
+  void calling(Invocation &Call) override;
+  void constructed(Creation &New) override;
+  void unseen(const UnseenCode &Unseen) override;
+  void declared(const VarDecl *Variable, CellId Id) override;
+  void stored(const Store &Change) override;
+  void destroyed(const VarDecl *Variable, CellId Id) override;
+  api::GradMode modeUnder(CellId Holder) const;
+
+  PathValue<api::GradMode> Current;
+  /// What each guard turns gradients to.
+  llvm::DenseMap<ObjectId, api::GradMode> Effects;
+  /// The mode before each variable that can hold a guard.
+  llvm::DenseMap<CellId, api::GradMode> Outer;
+  /// The same before each evaluation that is running.
+  SmallVector<api::GradMode, 1> Suspended;
+  /// `set_enabled` has been called, which outlasts any scope.
+  bool IsSetByHand = false;
+};
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,126 @@
+// What the engine tells a domain about the code that it follows.
+#pragma once
+
+#include "api/Operations.h"
+#include "facts/engine/Run.h"
+#include "clang/AST/StmtCXX.h"
+
+namespace clang::nntidy::facts {
+
+class Interpreter;
+
+struct Operands {
+  Value Receiver = {};
+  SmallVector<Value, 4> Arguments = {};
+  /// The arguments as they are written.
+  ArrayRef<const Expr *> Written = {};
+
+  Ids objects() const;
+  Ids argumentObjects() const;
+};
+
+/// A call whose operands have been evaluated.
+struct Invocation : Operands {
+  const api::Call &Syntax;
+  api::Operation How;
+  Value Result = {};
+
+  enum Route {
+    Library, ///< It does what `api/` says.
+    Users,   ///< It is entered, or else is reported as `UnseenCode`.
+    Modelled ///< A domain stands in for it.
+  };
+  Route Through = Library;
+
+  const CallExpr *site() const { return Syntax.Site; }
+
+  /// The receiver, or else the first argument.
+  const Value &subject() const;
+
+  void standIn(Value Returned = {}) {
+    Result = std::move(Returned);
+    Through = Modelled;
+  }
+};
+
+/// A construction of an object, or of one of its bases.
+struct Creation : Operands {
+  QualType Type;
+  /// Null for a default construction that is not written out.
+  const Expr *Site;
+  bool IsCopy;
+  Value Result = {};
+};
+
+/// A call, constructor or destructor that is not followed.
+struct UnseenCode : Operands {
+  const Expr *Site;
+  /// Null if it cannot be resolved.
+  const FunctionDecl *Callee;
+  /// Null for a constructor or destructor.
+  const api::Call *Call = nullptr;
+  /// Its body, if only recursion or a limit keeps that from being entered.
+  const FunctionDecl *Definition = nullptr;
+  Value Result = {};
+
+  /// The arguments, and the receiver unless the method is const.
+  Ids changeable() const;
+};
+
+struct Store {
+  /// The cells, with the objects that they held before.
+  const Value &Target;
+  const Ids &Objects;
+  const Expr *Site;
+  Heap::Update How;
+  /// The writes that it made are this one and those after it.
+  WriteId FirstWrite;
+};
+
+/// One concern of the analysis. It keeps its own state, in a `PathMap` where
+/// that depends on the path, and only reads other domains. The engine calls
+/// each hook on all domains, in the order of their construction.
+class Domain {
+public:
+  /// Joins the runs of \p Engine.
+  explicit Domain(Interpreter &Engine);
+  Domain(const Domain &) = delete;
+  virtual ~Domain() = default;
+
+  /// Before a call. A domain may change the arguments, or stand in for it.
+  virtual void calling(Invocation &Call) {}
+  /// After it, whichever way it went. A domain may refine the result.
+  virtual void called(Invocation &Call) {}
+  virtual void constructed(Creation &New) {}
+  virtual void unseen(const UnseenCode &Code) {}
+
+  /// Around the body of a function, while it is the current one.
+  virtual void entered() {}
+  virtual void leaving() {}
+
+  virtual void stored(const Store &Change) {}
+  /// A built-in operator, assignments included.
+  virtual void operated(const BinaryOperator *Site, const Value &Left,
+                        const Value &Right) {}
+  /// A variable got a cell of its own, and reaches the end of its scope.
+  virtual void declared(const VarDecl *Variable, CellId Id) {}
+  virtual void destroyed(const VarDecl *Variable, CellId Id) {}
+
+  /// Before a loop over a range. A domain may say what the elements are.
+  virtual void iterating(const CXXForRangeStmt *Site, Value &Elements) {}
+  virtual void beginIteration() {}
+  /// Also when no path gets there.
+  virtual void endIteration() {}
+
+  /// The run is over. \p Survivors are the objects that its caller, or code
+  /// that was not followed, can still get at.
+  virtual void finish(const Ids &Survivors) {}
+
+protected:
+  Interpreter &Engine;
+  const UserCode &Code;
+  const Run &State;
+  Heap &Memory;
+};
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,32 @@
+// Every limit of the analyses. docs/architecture.md has the same table, and a
+// test holds the two together.
+#pragma once
+
+namespace clang::nntidy::facts::limits {
+
+/// Calls within calls.
+constexpr unsigned CallDepth = 64;
+
+/// Models whose `forward` runs another.
+constexpr unsigned ModelDepth = 16;
+
+/// Expressions that a run evaluates inside calls. The second half goes only to
+/// functions that do something which the run follows.
+constexpr unsigned Steps = 200'000;
+
+/// Statements and expressions within each other. No call is entered past half.
+constexpr unsigned Nesting = 600;
+
+/// Nested loops that run twice, since each doubles the work.
+constexpr unsigned RepeatedLoops = 4;
+
+/// Values that a tensor variable may have at one point before it is unknown.
+constexpr unsigned Alternatives = 32;
+
+/// The inputs that are remembered for a tensor.
+constexpr unsigned Inputs = 32;
+
+/// Containers within containers, which may form a cycle.
+constexpr unsigned ContainerDepth = 8;
+
+} // namespace clang::nntidy::facts::limits

@@ -1,0 +1,83 @@
+#include "facts/memory/Storage.h"
+
+#include "api/Storage.h"
+
+namespace clang::nntidy::facts {
+
+using api::Operation;
+
+void Storage::locate(const Invocation &Call, ObjectId Made) {
+  const api::Call &C = Call.Syntax;
+  Location New;
+  if (const std::optional<api::Blob> Borrow = api::asBlob(C)) {
+    New.Blob = C.Site;
+    New.IsOnHost = !Borrow->Options;
+    if (const Ids &Cells = Call.Arguments.front().Cells;
+        Cells.size() == 1 && !Borrow->HasDeleter)
+      if (const auto *Variable =
+              dyn_cast_or_null<VarDecl>(Memory.cell(Cells.front()).Declaration);
+          Variable && api::ownsStorage(Variable->getType())) {
+        New.Owner = Cells.front();
+        Owners.insert(Cells.front());
+      }
+  } else if (const Ids &Base = Call.subject().Objects;
+             Base.size() == 1 &&
+             llvm::is_contained(
+                 {Operation::View, Operation::Detach, Operation::Same},
+                 Call.How)) {
+    New = (*this)[Base.front()];
+    if ((New.IsReordered && api::mayCopyView(C)) || api::choosesLayout(C))
+      return;
+    New.IsReordered |= api::reordersView(C);
+  } else {
+    New.IsPinned =
+        (api::pins(C) && Engine.flag(Call, api::flagOf(C)) == true) ||
+        llvm::any_of(Memory.only(Sort::Options, Call.objects()),
+                     [&](ObjectId Id) { return (*this)[Id].IsPinned; });
+    New.IsOnHost = New.IsPinned ||
+                   (Call.How == Operation::Transfer && api::movesToHost(C));
+  }
+  Locations[Made] = New;
+}
+
+void Storage::called(Invocation &Call) {
+  const api::Call &C = Call.Syntax;
+  if (Call.Through == Invocation::Library && api::releasesStorage(C)) {
+    Released.insert(Call.subject().Cells.begin(), Call.subject().Cells.end());
+    for (const Value &Argument : Call.Arguments)
+      Released.insert(Argument.Cells.begin(), Argument.Cells.end());
+  }
+  if (Call.How != Operation::RunModule &&
+      (Call.Through != Invocation::Library || !api::isLibTorchs(C)))
+    return;
+  if (api::touchesValues(C))
+    use(Call.How == Operation::RunModule ? Call.argumentObjects()
+                                         : Call.objects(),
+        C.Site->getExprLoc());
+  if (const Ids &Made = Call.Result.Objects;
+      Made.size() == 1 && Memory.object(Made.front()).Site == C.Site)
+    locate(Call, Made.front());
+}
+
+void Storage::unseen(const UnseenCode &Unseen) {
+  use(Unseen.argumentObjects(), Unseen.Site->getExprLoc());
+}
+
+void Storage::destroyed(const VarDecl *, CellId Id) {
+  if (Owners.contains(Id) && !Released.contains(Id))
+    Ended.set(Id, true);
+}
+
+void Storage::finish(const Ids &Survivors) { use(Survivors, {}); }
+
+void Storage::use(const Ids &Objects, SourceLocation Site) {
+  if (!Owners.empty())
+    for (const ObjectId Id : Memory.tensorsIn(Objects))
+      if (const Location Where = (*this)[Id];
+          Where.Owner && Ended[*Where.Owner])
+        Facts.DanglingBlobs.push_back(
+            {Where.Blob, cast<VarDecl>(Memory.cell(*Where.Owner).Declaration),
+             Site});
+}
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,46 @@
+// Forwards that run in the wrong mode.
+#pragma once
+
+#include "clang/AST/Expr.h"
+#include <set>
+
+namespace clang::nntidy::facts {
+
+struct WrongForward {
+  const CallExpr *Site;
+  /// The call that leads to it, in the function where the run began.
+  SourceLocation Via;
+  /// The call that set the mode; invalid for a module that starts in it.
+  SourceLocation ModeSet;
+};
+
+struct MissingEval : WrongForward {
+  /// The model is updated again later.
+  bool TrainsOn;
+};
+
+struct MissingTrain : WrongForward {
+  /// The loop whose previous iteration set the mode, if one did.
+  SourceLocation Loop;
+  /// A part of the model has an `eval()` of its own, which `train()` would
+  /// undo.
+  bool HasFixedPart;
+};
+
+/// It records a graph that nothing uses.
+struct MissingGuard : WrongForward {
+  /// Not all of the `forward` is visible.
+  bool IsUnseen;
+};
+
+struct ModeFacts {
+  std::vector<MissingEval> MissingEvals;
+  std::vector<MissingTrain> MissingTrains;
+  std::vector<MissingGuard> MissingGuards;
+  /// The functions whose runs showed a missing guard.
+  std::set<const FunctionDecl *> Unguarded;
+  /// The forwards that some run makes for another purpose.
+  std::set<SourceLocation> NotOnlyEvaluated, NotOnlyTrained;
+};
+
+} // namespace clang::nntidy::facts

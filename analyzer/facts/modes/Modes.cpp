@@ -1,0 +1,182 @@
+#include "facts/modes/Modes.h"
+
+#include "api/Runtime.h"
+
+namespace clang::nntidy::facts {
+
+using api::Mode;
+using api::Operation;
+
+unsigned Modes::record(const Change &New) {
+  Changes.push_back(New);
+  return Changes.size() - 1;
+}
+
+Ids Modes::latestOf(ObjectId Module) {
+  if (Latest.contains(Module))
+    return Latest[Module];
+  const Object &Each = Memory.object(Module);
+  if (Each.PartOf.size() == 1 && Known.Runs.isModel(Each.PartOf.front()))
+    return latestOf(Each.PartOf.front());
+  const bool IsNew = Each.Origin == Birth::Built && Each.Kind == Sort::Module &&
+                     Known.Modules[Module].Inputs.empty() &&
+                     !Known.All.managesOwnMode(Each.Class);
+  return {record({IsNew ? Mode::Train : Mode::Unknown, Module})};
+}
+
+/// The modules that need to be told when \p Module changes its mode.
+Ids Modes::modelsIn(ObjectId Module) const {
+  const Ids Parts = Known.Modules.partsOf(Module);
+  Ids Found = Parts;
+  llvm::erase_if(Found, [&](ObjectId Id) { return !Known.Runs.isModel(Id); });
+  for (const ObjectId Id : Latest.keys())
+    if (!llvm::binary_search(Parts, Id) && Known.Modules.isAmong(Id, Parts))
+      unite(Found, Id);
+  return Found;
+}
+
+void Modes::set(const Ids &Modules, Mode To, const Expr *Site) {
+  for (const ObjectId Module : Modules) {
+    if (!Known.Runs.isModel(Module))
+      continue;
+    const Ids Reached = modelsIn(Module);
+    for (const ObjectId Id : Reached)
+      if (!Latest.contains(Id))
+        Latest.initialize(Id, latestOf(Id));
+    const unsigned New =
+        record({To, Module, Site, Engine.loop(), Known.Steps.updates().size()});
+    for (const ObjectId Id : Reached)
+      Latest.set(Id, {New});
+  }
+}
+
+SmallVector<Modes::Saved, 1> Modes::save(const Ids &Modules) {
+  SmallVector<Saved, 1> All;
+  for (const ObjectId Module : Modules)
+    if (Known.Runs.isModel(Module)) {
+      Saved &Each = All.emplace_back(Saved{Module, {}});
+      for (const ObjectId Id : modelsIn(Module))
+        Each.Parts[Id] = latestOf(Id);
+    }
+  return All;
+}
+
+void Modes::restore(ArrayRef<Saved> Before) {
+  for (const Saved &Each : Before)
+    for (const ObjectId Id : modelsIn(Each.Module))
+      if (Latest.contains(Id))
+        Latest.set(
+            Id, Each.Parts.lookup(Each.Parts.contains(Id) ? Id : Each.Module));
+}
+
+void Modes::calling(Invocation &Call) {
+  const Ids &Modules = Call.Receiver.Objects;
+  if (Call.How == Operation::SetMode) {
+    set(Modules, api::modeSetBy(Call.Syntax, Engine.flag(Call, 0)),
+        Call.site());
+    // In a template, it may be any method of that name.
+    if (Call.Syntax.Callee)
+      Call.standIn();
+  } else if (Call.How == Operation::BeginEvaluation) {
+    Suspended.push_back(save(Modules));
+    set(Modules, Mode::Eval, Call.site());
+  } else if (Call.How == Operation::EndEvaluation) {
+    restore(Suspended.back());
+    Suspended.pop_back();
+  }
+}
+
+/// The end of an `EvalGuard` is followed only if it is a variable of its own.
+void Modes::constructed(Creation &New) {
+  if (api::runtimePartOf(New.Type) != api::RuntimePart::EvalGuard || New.IsCopy)
+    return;
+  Guarded[New.Result.Objects.front()] = save(New.objects());
+  set(New.objects(), Mode::Unknown, New.Site);
+}
+
+void Modes::declared(const VarDecl *Variable, CellId Id) {
+  if (!Guarded.empty() &&
+      api::runtimePartOf(Variable->getType()) == api::RuntimePart::EvalGuard)
+    for (const ObjectId Guard : Memory.load(Id))
+      set(Memory.object(Guard).Captured, Mode::Eval, Memory.object(Guard).Site);
+}
+
+void Modes::destroyed(const VarDecl *Variable, CellId Id) {
+  if (!Guarded.empty() &&
+      api::runtimePartOf(Variable->getType()) == api::RuntimePart::EvalGuard)
+    for (const ObjectId Guard : Memory.load(Id))
+      restore(Guarded.lookup(Guard));
+}
+
+void Modes::unseen(const UnseenCode &Unseen) {
+  // A module's method that returns tensors is taken to predict, and no more.
+  if (const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Unseen.Callee);
+      Method && Unseen.Call && api::isModule(Method->getParent()) &&
+      api::canHoldState(Unseen.Site->getType()))
+    return;
+  Ids Modules = Memory.reachedFrom(Unseen.objects());
+  // It can reach a global without being given it.
+  for (const ObjectId Id : Latest.keys())
+    if (const Object &Each = Memory.object(Id);
+        Unseen.Call && Each.Origin == Birth::Existing && Each.PartOf.empty())
+      unite(Modules, Id);
+  // Those within another are reached through it.
+  Ids Outermost;
+  for (const ObjectId Id : Modules)
+    if (const Ids &Wholes = Memory.object(Id).PartOf;
+        Wholes.size() != 1 || !Known.Runs.isModel(Wholes.front()) ||
+        !llvm::binary_search(Modules, Wholes.front()))
+      Outermost.push_back(Id);
+  set(Outermost, Mode::Unknown, Unseen.Site);
+}
+
+void Modes::visit(const Invocation &Call, ObjectId Module) {
+  Visit New{Call.site(),
+            Engine.via(),
+            Engine.function(),
+            Engine.loop(),
+            Module,
+            Call.Result.Objects,
+            {},
+            Known.Tensors.forward()};
+  const Ids Own = latestOf(Module);
+  for (const unsigned Index : Own)
+    New.Modes.push_back(Changes[Index]);
+  // Most forwards are inside a model, where nothing is known of the mode.
+  if (New.Modes.size() == 1 && !New.Modes.front().Site &&
+      New.Modes.front().To == Mode::Unknown && api::isForward(State.Root))
+    return;
+  if (!New.Does.CutsGraph)
+    New.Gradients = Known.Gradients.mode();
+  New.StepsBefore = Known.Steps.updates().size();
+  New.Holds = Known.Runs.stateOf(Module);
+  const FunctionDecl *Definition = Known.Runs.current().Definition;
+  New.PartsDiffer =
+      (Definition && Code.may(Definition, Action::SetsMode)) ||
+      llvm::any_of(modelsIn(Module), [&](ObjectId Part) {
+        return Latest.contains(Part) && Latest[Part] != Own &&
+               llvm::any_of(Latest[Part], [&](unsigned Index) {
+                 return Changes[Index].Site &&
+                        !Known.Modules.isWithin(Module, Changes[Index].Module);
+               });
+      });
+  const Ids Inputs = Known.Tensors.valuesIn(Call.argumentObjects());
+  New.OnConstants = llvm::all_of(Inputs, [&](ObjectId Id) {
+    return Known.Tensors[Id].State == Graph::Constant &&
+           Known.Tensors[Id].Data.empty() && !Known.Where[Id].Blob;
+  });
+  New.OnTrainable = llvm::any_of(Inputs, [&](ObjectId Id) {
+    return Known.Modules[Id].has(Trait::Trainable);
+  });
+  New.IsLoaded = Known.Frozen.isLoaded(Module);
+  New.IsFrozen = Known.Frozen.isFrozen(Module);
+  Visits.push_back(std::move(New));
+}
+
+void Modes::called(Invocation &Call) {
+  if (Call.How == Operation::RunModule && !Known.Runs.current().IsFunction)
+    for (const ObjectId Module : Known.Runs.current().Modules)
+      visit(Call, Module);
+}
+
+} // namespace clang::nntidy::facts
