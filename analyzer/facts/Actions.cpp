@@ -3,6 +3,7 @@
 #include "api/Autograd.h"
 #include "api/Marks.h"
 #include "api/Operations.h"
+#include "api/Optimizers.h"
 #include "api/Runtime.h"
 #include "api/Types.h"
 #include "facts/Syntax.h"
@@ -29,6 +30,9 @@ static Action ofStore(const Expr *Target) {
 static Action ofLibraryCall(const api::Call &C) {
   if (api::takesGradient(C))
     return Action::Differentiates;
+  if (api::kindOf(api::typeOf(C.calleeClass())) == api::TypeKind::Scheduler &&
+      !api::readsSchedule(C))
+    return Action::Updates;
   switch (api::runtimeCallOf(C)) {
   case api::RuntimeCall::None:
   case api::RuntimeCall::Score:
@@ -73,7 +77,7 @@ static Action ofLibraryCall(const api::Call &C) {
   case Operation::ClearOptimizer:
   case Operation::ClearModule:
   case Operation::StepOptimizer:
-  case Operation::StepScheduler:
+
   case Operation::AddParameters:
     return Action::Updates;
   default:

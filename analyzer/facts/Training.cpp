@@ -15,8 +15,7 @@ namespace {
 
 class Analysis {
 public:
-  explicit Analysis(const Program &All)
-      : All(All), Code(All.code()), Holds(All) {}
+  explicit Analysis(const Program &All) : Code(All.code()), Holds(All) {}
 
   TrainingFacts runAll();
 
@@ -24,7 +23,6 @@ private:
   void run(const FunctionDecl *Function);
   bool runOnce(const FunctionDecl *Function);
 
-  const Program &All;
   const UserCode &Code;
   States Holds;
   TrainingFacts Facts;
@@ -39,8 +37,10 @@ void Analysis::run(const FunctionDecl *Function) {
   const auto Summarize = [&](const FunctionDecl *Forward) {
     return runOnce(Forward);
   };
-  Run State;
-  Interpreter Engine(Code, State, {RunOptions::Twice, ~Action::UsesLibTorch});
+  Run State(Code);
+  Interpreter Engine(
+      Code, State,
+      {RunOptions::Twice, ~Action::UsesLibTorch, /*BuildsModules=*/true});
   Registry Modules(Engine);
   Weights Frozen(Engine, Modules);
   Guards Gradients(Engine);
@@ -50,7 +50,7 @@ void Analysis::run(const FunctionDecl *Function) {
   Copies Transfers(Engine, Where, Facts.Memory);
   Optimizers Steps(Engine, Modules, Frozen, Runs, Tensors, Facts.Optimizers);
   Modes Switches(Engine,
-                 {All, Modules, Frozen, Gradients, Runs, Tensors, Where, Steps},
+                 {Modules, Frozen, Gradients, Runs, Tensors, Where, Steps},
                  Facts.Modes);
   Scores Means(Engine, Tensors, Steps, Facts.Advice);
   Loaders Batches(Engine, Runs, Steps, Facts.Advice);
@@ -85,6 +85,13 @@ static bool touchesLibTorch(const FunctionDecl *Function) {
   return Found;
 }
 
+/// What such a constructor leaves in its members is used by a `forward`, which
+/// no run of its callers enters.
+static bool buildsModule(const FunctionDecl *Function) {
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function);
+  return Constructor && api::isModule(Constructor->getParent());
+}
+
 TrainingFacts Analysis::runAll() {
   // A function is judged as a part of its callers, which may hold the guard.
   // Those tend to come later in a file.
@@ -92,7 +99,7 @@ TrainingFacts Analysis::runAll() {
     for (const FunctionDecl *Function : llvm::reverse(Code.functions()))
       if ((Code.hasCaller(Function) ||
            isa<CXXConstructorDecl, CXXDestructorDecl>(Function)) == Called &&
-          !Entered.contains(keyOf(Function)) &&
+          (!Entered.contains(keyOf(Function)) || buildsModule(Function)) &&
           (!Called || touchesLibTorch(Function)))
         runOnce(Function);
   // A guard at a forward that any caller differentiates would break that

@@ -6,6 +6,7 @@
 #include "facts/Actions.h"
 #include "facts/Bodies.h"
 #include "facts/Conditionals.h"
+#include "facts/constants/Changes.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/SetVector.h"
 #include <map>
@@ -76,8 +77,9 @@ public:
     return Does.any(Definition, Wanted);
   }
 
-  /// These three work out their answers on first use, and keep them.
+  /// These work out their answers on first use, and keep them.
   Actions &actions() const { return Does; }
+  Changes &changes() const { return Writes; }
   Bodies &bodies() const { return Texts; }
   Conditionals &conditionals() const { return Directives; }
 
@@ -104,6 +106,7 @@ private:
   mutable Bodies Texts;
   mutable Conditionals Directives{Context};
   mutable Actions Does{*this};
+  mutable Changes Writes{*this};
   mutable std::map<SourceLocation, std::string> Limits;
 };
 

@@ -18,23 +18,9 @@ Forwards::twinsOf(ObjectId Id) const {
 }
 
 api::State Forwards::stateOf(ObjectId Id) const {
-  api::State Found = api::State::None;
-  closure({Id}, [&](ObjectId Part, Ids &Next) {
-    const Object &Each = Memory.object(Part);
-    if (Each.Kind == Sort::Tensor)
-      Found |= api::State::Parameters;
-    if (Each.Kind != Sort::Module)
-      return;
-    const auto Twins = twinsOf(Part);
-    if (!Each.Class || Code.isUsers(Each.Class))
-      Found |= Holds.ofClass(Each.Class);
-    else if (Twins.empty())
-      Found |= api::stateOfLayer(Each.Class, Modules[Part].Settings);
-    for (const auto &[In, Twin] : Twins)
-      Found |= Holds.heldBy(*In, Twin);
-    Next.append(Modules[Part].Children);
-  });
-  return Found;
+  return Holds.ofObject(
+      Memory, [&](ObjectId Part) -> const Record & { return Modules[Part]; },
+      Id);
 }
 
 const FunctionDecl *Forwards::definitionOf(const api::Call &C,
@@ -97,6 +83,10 @@ void Forwards::calling(Invocation &Call) {
   }
   for (const ObjectId Module : New.Modules)
     addLayers(Module, New);
+  if (New.Definition)
+    Engine.forgetChangesBy(New.Definition->getBody());
+  for (const FunctionDecl *Layer : New.Layers)
+    Engine.forgetChangesBy(Layer->getBody());
   Current = std::move(New);
 
   const QualType Type = Call.site()->getType();

@@ -74,6 +74,17 @@ void Graphs::called(Invocation &Call) {
     followOperation(Call);
 }
 
+/// Registration makes parameters of tensors that were made from constants.
+void Graphs::constructed(Creation &New) {
+  for (const ObjectId Module : New.Result.Objects)
+    if (Memory.object(Module).IsConstructed && !New.IsCopy &&
+        Memory.object(Module).Site == New.Site)
+      for (const ObjectId Id :
+           Memory.only(Sort::Tensor, Memory.reachedFrom({Module})))
+        if (Id > Module)
+          node(Id).State = Graph::Unknown;
+}
+
 /// Code that returns something from tensors alone is taken to compute it, as a
 /// metric or a loss does. Any other may keep them, or differentiate them.
 void Graphs::unseen(const UnseenCode &Unseen) {

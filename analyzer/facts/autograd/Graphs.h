@@ -87,6 +87,7 @@ private:
 
   // Graphs.cpp
   void called(Invocation &Call) override;
+  void constructed(Creation &New) override;
   void unseen(const UnseenCode &Unseen) override;
   void finish(const Ids &Survivors) override;
   Node &node(ObjectId Id) const;

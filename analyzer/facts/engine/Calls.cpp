@@ -25,6 +25,25 @@ bool Interpreter::canEnter(const FunctionDecl *Definition) const {
                          }));
 }
 
+void Interpreter::bindParameters(const FunctionDecl *Definition,
+                                 ArrayRef<Value> Arguments) {
+  for (const auto [Index, Parameter] :
+       llvm::enumerate(Definition->parameters())) {
+    Value Given;
+    if (Index < Arguments.size())
+      Given = Arguments[Index];
+    // Where a library makes the call, the defaults are not written out.
+    else if (Parameter->hasDefaultArg() &&
+             !Parameter->hasUninstantiatedDefaultArg() &&
+             !Parameter->hasUnparsedDefaultArg())
+      Given = initialize(Parameter->getType(), Parameter->getDefaultArg());
+    if (Parameter->isParameterPack() && Index < Arguments.size())
+      for (const Value &More : Arguments.drop_front(Index + 1))
+        Given.add(More);
+    bind(Parameter, Given, nullptr);
+  }
+}
+
 Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
                          ArrayRef<Value> Arguments, const Expr *Site,
                          llvm::function_ref<void()> Prologue) {
@@ -36,19 +55,8 @@ Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
   if (Definition)
     State.Entered.insert(keyOf(Definition));
   inScope(nullptr, [&] {
-    for (const auto [Index, Parameter] :
-         llvm::enumerate(Definition ? Definition->parameters()
-                                    : ArrayRef<ParmVarDecl *>())) {
-      Value Given = Index < Arguments.size() ? Arguments[Index] : Value();
-      if (Parameter->isParameterPack() && Index < Arguments.size())
-        for (const Value &More : Arguments.drop_front(Index + 1))
-          Given.add(More);
-      bind(Parameter, Given, nullptr);
-      const QualType Type = Parameter->getType().getNonReferenceType();
-      Variables[Parameter].Text =
-          Type.isConstQualified() || Type->isPointerType() ? Given.Text
-                                                           : std::nullopt;
-    }
+    if (Definition)
+      bindParameters(Definition, Arguments);
     if (Prologue)
       Prologue();
     execute(Definition ? Definition->getBody() : nullptr);
@@ -62,7 +70,7 @@ Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
   Value Returned = Callee.Returned.value_or(Value());
   if (Definition && !Definition->getReturnType()->isReferenceType() &&
       !Definition->getReturnType()->isPointerType())
-    return {Returned.Objects};
+    return {.Objects = Returned.Objects, .Term = Returned.Term};
   return Returned;
 }
 
@@ -123,10 +131,13 @@ Value Interpreter::call(const api::Call &C) {
   if (!isLibrarys(Code, C))
     Call.Through = Invocation::Users;
   tell(&Domain::calling, Call);
-  if (Call.Through == Invocation::Library)
+  if (Call.Through == Invocation::Library) {
     Call.Result = callLibrary(Call);
-  else if (Call.Through == Invocation::Users)
+    Call.Result.Term = termOfLibraryCall(Call);
+    forgetAfterLibraryCall(Call);
+  } else if (Call.Through == Invocation::Users) {
     Call.Result = callUsers(Call);
+  }
   tell(&Domain::called, Call);
   return std::move(Call.Result);
 }

@@ -1,4 +1,5 @@
 // Lambdas, functions that are passed around, and callbacks.
+#include "api/Values.h"
 #include "facts/engine/Interpreter.h"
 
 namespace clang::nntidy::facts {
@@ -15,21 +16,55 @@ Value Interpreter::evaluateLambda(const LambdaExpr *Lambda) {
   Object Closure{Sort::Closure, Birth::Built, Lambda->getLambdaClass(), Lambda};
   Closure.Function = Lambda->getCallOperator();
   Closure.Self = frame().Self;
+  SmallVector<std::pair<const ValueDecl *, Value>, 2> Inside;
   for (const LambdaCapture &Capture : Lambda->captures()) {
+    if (!Capture.capturesVariable()) {
+      unite(Closure.Captured, frame().Self);
+      continue;
+    }
+    const ValueDecl *Name = Capture.getCapturedVar();
     if (Lambda->isInitCapture(&Capture))
-      declare(cast<VarDecl>(Capture.getCapturedVar()));
-    unite(Closure.Captured, Capture.capturesVariable()
-                                ? variable(Capture.getCapturedVar()).Objects
-                                : frame().Self);
+      declare(cast<VarDecl>(Name));
+    const Value Outside = variable(Name);
+    unite(Closure.Captured, Outside.Objects);
+    Value Bound = Variables.lookup(Name);
+    // A copy keeps the value that the variable has now.
+    if (const QualType Type = Name->getType().getNonReferenceType();
+        Capture.getCaptureKind() == LCK_ByCopy && !Type->isPointerType() &&
+        (api::isScalar(Type) || isFollowed(Code, api::classOf(Type)))) {
+      Bound = {
+          {},
+          {Memory.addCell(Name, std::nullopt, copyOf(Outside, Type).Objects)}};
+      if (!Lambda->isMutable())
+        Known.write(Bound, Outside.Term);
+    }
+    Inside.emplace_back(Name, std::move(Bound));
   }
-  return {{Memory.add(std::move(Closure))}};
+  exposeChangesBy(Lambda);
+  const ObjectId Id = Memory.add(std::move(Closure));
+  Captures[Id] = std::move(Inside);
+  return {{Id}};
+}
+
+Value Interpreter::enterClosure(ObjectId Closure,
+                                const FunctionDecl *Definition,
+                                ArrayRef<Value> Arguments, const Expr *Site) {
+  const auto Exchange = [&] {
+    for (auto &[Name, Bound] : Captures[Closure])
+      std::swap(Variables[Name], Bound);
+  };
+  Exchange();
+  Value Returned =
+      enter(Definition, Memory.object(Closure).Self, Arguments, Site);
+  Exchange();
+  return Returned;
 }
 
 std::optional<Value> Interpreter::callClosures(const Ids &Closures,
                                                ArrayRef<Value> Arguments,
                                                const Expr *Site,
                                                const FunctionDecl *Instance) {
-  SmallVector<std::pair<const FunctionDecl *, Ids>, 1> Targets;
+  SmallVector<std::pair<ObjectId, const FunctionDecl *>, 1> Targets;
   bool AllKnown = true;
   for (const ObjectId Id : Memory.only(Sort::Closure, Closures)) {
     const FunctionDecl *Function = Memory.object(Id).Function;
@@ -37,7 +72,7 @@ std::optional<Value> Interpreter::callClosures(const Ids &Closures,
       Function = Instance;
     const FunctionDecl *Definition = Code.definitionOf(Function);
     if (Definition && canEnter(Definition)) {
-      Targets.emplace_back(Definition, Memory.object(Id).Self);
+      Targets.emplace_back(Id, Definition);
       continue;
     }
     AllKnown = false;
@@ -45,13 +80,13 @@ std::optional<Value> Interpreter::callClosures(const Ids &Closures,
       missesActions(Definition);
   }
   if (Targets.size() == 1 && AllKnown)
-    return enter(Targets[0].first, Targets[0].second, Arguments, Site);
+    return enterClosure(Targets[0].first, Targets[0].second, Arguments, Site);
   Value Returned;
   size_t Next = 0;
   const auto RunNext = [&] {
     if (const size_t Index = Next++; Index < Targets.size())
-      Returned.add(
-          enter(Targets[Index].first, Targets[Index].second, Arguments, Site));
+      Returned.add(enterClosure(Targets[Index].first, Targets[Index].second,
+                                Arguments, Site));
   };
   if (!Targets.empty())
     branch(SmallVector<llvm::function_ref<void()>, 2>(
@@ -61,7 +96,8 @@ std::optional<Value> Interpreter::callClosures(const Ids &Closures,
 
 Value Interpreter::runCallbacks(const Invocation &Call, const Value &Elements) {
   Value Returned;
-  const SmallVector<Value, 2> Arguments(2, Elements);
+  const SmallVector<Value, 2> Arguments(
+      2, {Elements.Objects, Elements.Cells, Elements.IsElement});
   for (const auto &[Written, Argument] :
        llvm::zip(Call.Written, Call.Arguments)) {
     if (Written->getType()->isMemberPointerType())

@@ -135,6 +135,7 @@ Value Interpreter::construct(QualType Type,
                    ? Constructor->isCopyOrMoveConstructor()
                    : api::classOf(Type) && passesValue(Type, Given.Written)};
   New.Result = build(New, Constructor);
+  New.Result.Term = termOfConstruction(New);
   tell(&Domain::constructed, New);
   return New.Result;
 }
@@ -147,19 +148,24 @@ Value Interpreter::build(const Creation &New,
     return Memory.add({Kind, Birth::Built, Class, New.Site});
   };
   switch (api::kindOf(New.Type)) {
-  case TypeKind::Module:
+  case TypeKind::Module: {
     if (New.IsCopy && !Given.empty())
       return {Given};
-    return {{Add(Sort::Module)}};
+    const ObjectId Built = Add(Sort::Module);
+    constructModule(Built, Constructor, New);
+    return {{Built}};
+  }
   case TypeKind::Collection:
     if (Given.empty() && (api::isArray(New.Type) ? New.Written.empty()
                                                  : isOnlyCount(New.Written)))
       return defaultElement(New.Type, New.Site);
     noteCopies(New, Given);
+    Known.share(Given);
     return {Given};
   case TypeKind::Tensor:
   case TypeKind::Handle:
   case TypeKind::AnyModule:
+    shareCopies(New);
     return {Given.empty() ? materialize(New.Type, Birth::Empty, New.Site)
                           : Given};
   case TypeKind::Borrowed:
@@ -174,14 +180,20 @@ Value Interpreter::build(const Creation &New,
   if (api::isScriptModule(Class) && Given.empty())
     return {materialize(New.Type, Birth::Unknown, New.Site)};
   if (New.IsCopy)
-    return {Given};
+    return {New.Written.front()->isLValue() ? copyOf({Given}, New.Type).Objects
+                                            : Given};
   if (api::isOpaque(New.Type)) {
     const ObjectId Built = Add(Sort::Opaque);
     Memory.object(Built).Captured = Given;
     return {{Built}};
   }
-  if (!isFollowed(Code, Class))
+  if (!isFollowed(Code, Class)) {
+    if (Class && !api::inStandardNamespace(Class) &&
+        !api::inTorchNamespace(Class))
+      forgetOperands(New, /*KeepsModules=*/true);
+    shareCopies(New);
     return {Given};
+  }
   const ObjectId Built = Add(Sort::Struct);
   constructAs(Built, Class, Constructor, New, New.Site);
   return {{Built}};

@@ -1,5 +1,7 @@
 // The constructors of the user's classes, with their bases and members.
 #include "facts/engine/Interpreter.h"
+#include "facts/engine/Limits.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::facts {
 
@@ -34,13 +36,47 @@ void Interpreter::constructAs(ObjectId Self, const CXXRecordDecl *Class,
   }
 }
 
+/// A module whose constructor is not followed has members that are unknown.
+void Interpreter::constructModule(ObjectId Self,
+                                  const CXXConstructorDecl *Constructor,
+                                  const Creation &New) {
+  const CXXRecordDecl *Class = Memory.object(Self).Class;
+  if (!isFollowed(Code, Class))
+    return;
+  if (!Constructor)
+    Constructor = constructorFor(Class, New.Arguments.size());
+  const FunctionDecl *Definition = Code.definitionOf(Constructor);
+  if (!Options.BuildsModules || Steps >= limits::Steps / 2 ||
+      Code.isBroken(Class) || !canEnter(Definition) ||
+      (Constructor
+           ? !Definition && !Constructor->isDefaulted()
+           : !New.Arguments.empty() || Class->hasUserDeclaredConstructor()))
+    return;
+  {
+    // A second iteration would only build the same layers again.
+    const llvm::SaveAndRestore Once(Options.Loops, RunOptions::AtMostOnce);
+    runConstructor(Self, Class, Constructor, New, New.Site);
+  }
+  Memory.object(Self).IsConstructed = true;
+  for (const CellId Member : Memory.object(Self).Members)
+    for (const ObjectId Held : Memory.load(Member))
+      if (Object &Part = Memory.object(Held);
+          Held > Self && Part.PartOf.empty())
+        Part.PartOf = {Self};
+}
+
 void Interpreter::initializeMember(ObjectId Self, const FieldDecl *Field,
                                    const Value &Initial, const Expr *Site) {
   std::optional<CellId> Id = Memory.findMember(Self, Field);
   if (!Id)
     Id = Memory.addCell(Field, Self, {});
+  const Value Place{{}, {*Id}};
   if (!Initial.Objects.empty())
-    store({{}, {*Id}}, Initial.Objects, Site, Heap::Update::Append);
+    store(Place, Initial.Objects, Site, Heap::Update::Initial);
+  if (!Field->getType()->isReferenceType())
+    Known.write(Place, Initial.Term);
+  else if (!Field->getType().getNonReferenceType().isConstQualified())
+    Known.expose(Initial.Cells);
 }
 
 /// An instance's default initializer is only instantiated once it is used.
@@ -122,6 +158,7 @@ void Interpreter::runConstructor(ObjectId Self, const CXXRecordDecl *Class,
     missesActions(Definition);
   // The members stay unset, so that reading one finds an existing object.
   escape(Given.objects());
+  forgetOperands(Given, /*KeepsModules=*/false);
   unite(Memory.object(Self).Captured, Given.objects());
   State.SelfReachesUnseenCode |= Class == State.Class;
   if (Site && Written)

@@ -106,6 +106,9 @@ public:
   virtual void declared(const VarDecl *Variable, CellId Id) {}
   virtual void destroyed(const VarDecl *Variable, CellId Id) {}
 
+  /// A constant \p Test keeps the run out of \p Branch.
+  virtual void skipped(const Stmt *Branch, const Expr *Test) {}
+
   /// Before a loop over a range. A domain may say what the elements are.
   virtual void iterating(const CXXForRangeStmt *Site, Value &Elements) {}
   virtual void beginIteration() {}

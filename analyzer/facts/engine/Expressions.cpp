@@ -1,7 +1,5 @@
 #include "facts/engine/Interpreter.h"
 
-#include "api/Optimizers.h"
-#include "facts/Syntax.h"
 #include "facts/engine/Limits.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -23,6 +21,7 @@ Value Interpreter::evaluate(const Expr *E) {
   Value Found = evaluateNode(Node);
   if (Found.IsElement && Found.Objects.size() > 1)
     keepOfType(Found.Objects, Node->getType());
+  Found.Term = termAfterCasts(Found.Term ? Found.Term : termOfLiteral(Node), E);
   // An address that is kept in an integer does not point at that integer.
   if (Node != E && E->getType()->isPointerType() &&
       Node->getType()->isIntegerType())
@@ -33,35 +32,9 @@ Value Interpreter::evaluate(const Expr *E) {
 SmallVector<Value, 4>
 Interpreter::evaluateAll(ArrayRef<const Expr *> Expressions) {
   SmallVector<Value, 4> Values;
-  for (const Expr *E : Expressions) {
-    Value &Added = Values.emplace_back(evaluate(E));
-    Added.Text = api::constantString(E);
-    if (const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(
-            declarationIn(E->IgnoreUnlessSpelledInSource())))
-      Added.Text = Variables.lookup(Parameter).Text;
-  }
+  for (const Expr *E : Expressions)
+    Values.push_back(evaluate(E));
   return Values;
-}
-
-std::optional<double> Interpreter::number(const Operands &Given,
-                                          size_t Index) const {
-  if (const std::optional<int64_t> Whole =
-          api::constantInteger(Given.Written[Index], Code.context()))
-    return *Whole;
-  return api::constantNumber(Given.Written[Index], Code.context());
-}
-
-std::optional<StringRef> Interpreter::text(const Operands &Given,
-                                           size_t Index) const {
-  return Given.Arguments[Index].Text;
-}
-
-std::optional<bool> Interpreter::flag(const Operands &Given,
-                                      size_t Index) const {
-  if (Index >= Given.Written.size())
-    return true;
-  const std::optional<double> Found = number(Given, Index);
-  return Found ? std::optional(*Found != 0) : std::nullopt;
 }
 
 /// One half of a pair cannot be an object of the other half's type.
@@ -86,7 +59,30 @@ void Interpreter::keepOfType(Ids &Objects, QualType Type) const {
   });
 }
 
+Value Interpreter::evaluateChoice(const ConditionalOperator *Choice) {
+  std::optional<Value> Either;
+  choose(Choice->getCond(), Choice->getTrueExpr(), Choice->getFalseExpr(),
+         [&](const Stmt *Side) { addTo(Either, evaluate(cast<Expr>(Side))); });
+  Value Found = Either.value_or(Value());
+  Found.IsElement |= Found.Cells.size() > 1;
+  return Found;
+}
+
+Value Interpreter::evaluateLogical(const BinaryOperator *Binary) {
+  const bool IsAnd = Binary->getOpcode() == BO_LAnd;
+  TermId Right = 0;
+  const TermId Left =
+      choose(Binary->getLHS(), IsAnd ? Binary->getRHS() : nullptr,
+             IsAnd ? nullptr : Binary->getRHS(), [&](const Stmt *Side) {
+               if (Side)
+                 Right = evaluate(Binary->getRHS()).Term;
+             });
+  return {.Term = Table.apply(Binary->getOpcode(), Left, Right)};
+}
+
 Value Interpreter::evaluateBinary(const BinaryOperator *Binary) {
+  if (Binary->isLogicalOp())
+    return evaluateLogical(Binary);
   if (Binary->getOpcode() == BO_Assign)
     return assign(Binary, Binary->getLHS(), Binary->getRHS());
   Value Left = evaluate(Binary->getLHS());
@@ -99,16 +95,32 @@ Value Interpreter::evaluateBinary(const BinaryOperator *Binary) {
     unite(Left.Objects, materialize(Binary->getType(), Birth::Unknown, Binary));
     return {Left.Objects};
   }
-  if (Binary->getType()->isPointerType())
-    return Binary->getLHS()->getType()->isPointerType() ? Left : Right;
-  return {};
+  const QualType Type = Binary->getType();
+  if (Type->isPointerType()) {
+    Value Moved = Binary->getLHS()->getType()->isPointerType() ? Left : Right;
+    Moved.Term = 0;
+    return Moved;
+  }
+  const auto *Compound = dyn_cast<CompoundAssignOperator>(Binary);
+  const TermId Result = Known.convert(
+      termOfOperation(Compound ? BinaryOperator::getOpForCompoundAssignment(
+                                     Binary->getOpcode())
+                               : Binary->getOpcode(),
+                      Compound && !Binary->isTypeDependent()
+                          ? Compound->getComputationLHSType()
+                          : Binary->getLHS()->getType(),
+                      Left.Term, Right.Term),
+      Type);
+  if (Compound)
+    assignTerm(Left, Result, Type);
+  return {.Term = Result};
 }
 
 Value Interpreter::evaluateNode(const Expr *E) {
   if (const std::optional<api::Call> C = api::asCall(E))
     return call(*C);
   if (isa<CXXThisExpr>(E))
-    return {frame().Self};
+    return {.Objects = frame().Self, .Term = Table.pointer(/*IsNull=*/false)};
   if (const auto *Name = dyn_cast<DeclRefExpr>(E)) {
     const auto *Function = dyn_cast<FunctionDecl>(Name->getDecl());
     return Function ? closureOf(Function, Name) : variable(Name->getDecl());
@@ -138,12 +150,13 @@ Value Interpreter::evaluateNode(const Expr *E) {
         initialize(New->getAllocatedType(), New->getInitializer());
     for (const ObjectId Id : Made.Objects)
       Memory.object(Id).Allocated = true;
-    return {Made.Objects};
+    return {.Objects = Made.Objects, .Term = Table.pointer(/*IsNull=*/false)};
   }
   if (const auto *Lambda = dyn_cast<LambdaExpr>(E))
     return evaluateLambda(Lambda);
   if (const auto *Unary = dyn_cast<UnaryOperator>(E)) {
-    const Value Operand = evaluate(Unary->getSubExpr());
+    Value Operand = evaluate(Unary->getSubExpr());
+    Operand.Term = termOfUnary(Unary, Operand);
     // A pointer to an empty holder may fill it from anywhere.
     if (Unary->getOpcode() == UO_AddrOf)
       for (const ObjectId Id : Operand.Objects)
@@ -154,16 +167,13 @@ Value Interpreter::evaluateNode(const Expr *E) {
     Value Element = evaluate(Subscript->getLHS());
     evaluate(Subscript->getRHS());
     Element.IsElement = true;
+    Element.Term = 0;
     return Element;
   }
-  if (const auto *Choice = dyn_cast<ConditionalOperator>(E)) {
-    evaluate(Choice->getCond());
-    Value Either;
-    branch({[&] { Either.add(evaluate(Choice->getTrueExpr())); },
-            [&] { Either.add(evaluate(Choice->getFalseExpr())); }});
-    Either.IsElement |= Either.Cells.size() > 1;
-    return Either;
-  }
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(E))
+    return evaluateChoice(Choice);
+  if (const auto *Rewritten = dyn_cast<CXXRewrittenBinaryOperator>(E))
+    return evaluate(Rewritten->getSemanticForm());
   if (const auto *Binary = dyn_cast<BinaryOperator>(E))
     return evaluateBinary(Binary);
   if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(E))

@@ -18,6 +18,14 @@ void Value::add(const Value &Other) {
   unite(Objects, Other.Objects);
   unite(Cells, Other.Cells);
   IsElement |= Other.IsElement;
+  Term = sameOr<TermId(0)>(Term, Other.Term);
+}
+
+void addTo(std::optional<Value> &All, const Value &One) {
+  if (All)
+    All->add(One);
+  else
+    All = One;
 }
 
 Heap::Heap(Paths &All)
@@ -68,7 +76,7 @@ Ids Heap::load(CellId From) const {
 
 void Heap::store(CellId Into, Write New, Update How) {
   const Ids &Before = Contents[Into];
-  if (How != Update::Append)
+  if (How == Update::Replace || How == Update::Element)
     for (const WriteId Id : Before) {
       Write &Old = Writes[Id];
       // `w = w.requires_grad_()` leaves the same object in the cell.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "facts/UserCode.h"
+#include "facts/constants/Terms.h"
 #include "facts/engine/Paths.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -55,6 +56,8 @@ struct Object {
   std::optional<ObjectId> Original = std::nullopt;
   /// Reached code that is not visible and could keep it.
   bool Escaped = false;
+  /// A module whose constructor has been followed.
+  bool IsConstructed = false;
   /// Made with `new`.
   bool Allocated = false;
   /// It stands for several objects: it was made in a loop, or found in a
@@ -91,12 +94,15 @@ struct Value {
   Ids Cells = {};
   /// It names an element of those cells, and not the whole.
   bool IsElement = false;
-  /// The text of a constant string that a caller passed.
-  std::optional<StringRef> Text = std::nullopt;
+  /// Of a number or a string, or whether a pointer is null.
+  TermId Term = 0;
 
   /// Makes it stand for \p Other as well.
   void add(const Value &Other);
 };
+
+/// Adds one more value that an expression may have.
+void addTo(std::optional<Value> &All, const Value &One);
 
 class Heap {
 public:
@@ -134,6 +140,7 @@ public:
     Replace, ///< Drops what was there.
     Element, ///< Overwrites one of the elements.
     Append,
+    Initial, ///< Gives a member its first value.
   };
   void store(CellId Into, Write New, Update How);
   /// Empties a cell, so that the next write replaces nothing.

@@ -17,6 +17,8 @@ struct RunOptions {
   Iterations Loops;
   /// A call that cannot be entered loses nothing unless it may do one of these.
   Action Follows;
+  /// Whether it follows the constructors of the user's modules that it builds.
+  bool BuildsModules;
 };
 
 class Interpreter {
@@ -56,7 +58,8 @@ public:
   };
 
   Interpreter(const UserCode &Code, Run &State, RunOptions Options)
-      : Code(Code), State(State), Memory(State.Memory), Options(Options) {}
+      : Code(Code), State(State), Memory(State.Memory), Table(State.Table),
+        Known(State.Known), Options(Options) {}
 
   // Starting and ending a run: Roots.cpp.
 
@@ -127,6 +130,10 @@ public:
   void announce(const api::Call &Within, api::Operation How, Operands Given);
   void escape(const Ids &Objects);
   void escapeMembers(const Ids &Owners);
+  /// Drops the constants that \p Root, which is not run, may change.
+  void forgetChangesBy(const Stmt *Root);
+  Ids namedIn(const Stmt *Root);
+  Terms &terms() { return Table; }
 
 private:
   friend class Domain;
@@ -148,12 +155,17 @@ private:
   void executeIf(const IfStmt *If);
   void executeSwitch(const SwitchStmt *Switch);
   void executeTry(const CXXTryStmt *Try);
-  void branch(ArrayRef<llvm::function_ref<void()>> Alternatives);
+  void branch(ArrayRef<llvm::function_ref<void()>> Alternatives,
+              TermId Test = 0);
+  /// Runs \p Visit on the sides that \p Test allows, and returns its term.
+  TermId choose(const Expr *Test, const Stmt *Then, const Stmt *Else,
+                llvm::function_ref<void(const Stmt *)> Visit);
+  void assume(TermId Test);
 
   // Jumps.cpp
   Exit exitHere() const { return {State.Branches.mark(), Scopes.size()}; }
   void leaveTo(Exit &Target);
-  void arriveAt(Exit &Target);
+  void arriveAt(Exit &Target, TermId Test = 0);
   void inScope(const Stmt *Site, llvm::function_ref<void()> Body);
   void unwind(size_t Remaining);
   void destroy(const VarDecl *Variable, CellId Id);
@@ -167,13 +179,15 @@ private:
 
   // Expressions.cpp
   Value evaluateNode(const Expr *E);
+  Value evaluateChoice(const ConditionalOperator *Choice);
+  Value evaluateLogical(const BinaryOperator *Binary);
   Value evaluateBinary(const BinaryOperator *Binary);
   SmallVector<Value, 4> evaluateAll(ArrayRef<const Expr *> Expressions);
   void keepOfType(Ids &Objects, QualType Type) const;
 
   // Variables.cpp
   Value variable(const ValueDecl *Variable);
-  Value read(Value Place);
+  Value read(Value Place, QualType Type);
   void bind(const ValueDecl *Variable, const Value &To, const Expr *Site);
   void declare(const VarDecl *Variable);
   Value assign(const Expr *Site, const Expr *Target, const Expr *Source);
@@ -190,6 +204,8 @@ private:
   void constructAs(ObjectId Self, const CXXRecordDecl *Class,
                    const CXXConstructorDecl *Constructor, const Operands &Given,
                    const Expr *Site);
+  void constructModule(ObjectId Self, const CXXConstructorDecl *Constructor,
+                       const Creation &New);
   void runConstructor(ObjectId Self, const CXXRecordDecl *Class,
                       const CXXConstructorDecl *Constructor,
                       const Operands &Given, const Expr *Site);
@@ -202,9 +218,13 @@ private:
   // Calls.cpp
   Value call(const api::Call &C);
   Value callUsers(const Invocation &Call);
+  void bindParameters(const FunctionDecl *Definition,
+                      ArrayRef<Value> Arguments);
 
   // Closures.cpp
   Value evaluateLambda(const LambdaExpr *Lambda);
+  Value enterClosure(ObjectId Closure, const FunctionDecl *Definition,
+                     ArrayRef<Value> Arguments, const Expr *Site);
   Value closureOf(const FunctionDecl *Function, const Expr *Site);
 
   // LibraryCalls.cpp
@@ -220,11 +240,29 @@ private:
   SmallVector<Value, 4> unknownArguments(const FunctionDecl *Function);
   Ids survivors() const;
 
+  // ../constants/Folding.cpp
+  TermId termOfLiteral(const Expr *E);
+  TermId termAfterCasts(TermId Inner, const Expr *Outer);
+  TermId termOfOperation(BinaryOperatorKind Operator, QualType Operands,
+                         TermId Left, TermId Right);
+  TermId termOfUnary(const UnaryOperator *Unary, const Value &Operand);
+  TermId termOfLibraryCall(const Invocation &Call);
+  TermId termOfConstruction(const Creation &New);
+  void assignTerm(const Value &Place, TermId New, QualType Type);
+  void forgetOperands(const Operands &Given, bool KeepsModules);
+  void forgetAfterLibraryCall(const Invocation &Call);
+  void shareCopies(const Operands &Given);
+  void exposeChangesBy(const LambdaExpr *Lambda);
+  Value copyOf(const Value &Source, QualType Type);
+  std::optional<Value> fixedValueOf(const VarDecl *Global);
+
   Frame &frame() { return *Frames.back(); }
 
   const UserCode &Code;
   Run &State;
   Heap &Memory;
+  Terms &Table;
+  Scalars &Known;
   RunOptions Options;
   SmallVector<Domain *, 12> Domains;
 
@@ -232,6 +270,10 @@ private:
   std::vector<Scope> Scopes;
   std::vector<Iteration> Iterations;
   llvm::DenseMap<const ValueDecl *, Value> Variables;
+  /// What the captured variables of each closure stand for inside it.
+  std::map<ObjectId, SmallVector<std::pair<const ValueDecl *, Value>, 2>>
+      Captures;
+  llvm::SmallPtrSet<const VarDecl *, 2> Initializing;
   /// How many branches lie around what is running.
   unsigned Conditions = 0;
   bool Reachable = true;

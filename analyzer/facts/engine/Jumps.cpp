@@ -10,12 +10,12 @@ void Interpreter::leaveTo(Exit &Target) {
   Reachable = false;
 }
 
-void Interpreter::arriveAt(Exit &Target) {
+void Interpreter::arriveAt(Exit &Target, TermId Test) {
   if (Reachable && Target.Arrivals.empty())
     return;
   leaveTo(Target);
   paths().rollBack(Target.Start);
-  paths().join(Target.Arrivals);
+  paths().join(Target.Arrivals, Test);
   Reachable = !Target.Arrivals.empty();
   Target.Arrivals.clear();
 }
@@ -82,6 +82,8 @@ void Interpreter::arriveAtLabel(const LabelDecl *Label) {
   // A `goto` further down may lead here too.
   Reachable |= Here.Arrivals.empty();
   arriveAt(Here);
+  if (function())
+    forgetChangesBy(function()->getBody());
 }
 
 } // namespace clang::nntidy::facts

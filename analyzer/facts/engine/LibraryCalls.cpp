@@ -33,8 +33,9 @@ Value Interpreter::callLibrary(const Invocation &Call) {
     const Ids Made = construct(Built, nullptr, Passed, C.Site).Objects;
     const bool IsHandle =
         C.Receiver && api::kindOf(C.Receiver->getType()) == TypeKind::Handle;
-    store(Call.Receiver, Made, C.Site,
-          IsHandle ? Heap::Update::Replace : Heap::Update::Append);
+    if (C.Receiver)
+      store(Call.Receiver, Made, C.Site,
+            IsHandle ? Heap::Update::Replace : Heap::Update::Append);
     return {Made, Call.Receiver.Cells, /*IsElement=*/C.Receiver && !IsHandle};
   }
   case Operation::Same:

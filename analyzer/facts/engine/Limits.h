@@ -23,6 +23,16 @@ constexpr unsigned RepeatedLoops = 4;
 /// Values that a tensor variable may have at one point before it is unknown.
 constexpr unsigned Alternatives = 32;
 
+/// Operations within each other in a term, before it becomes a new symbol.
+constexpr unsigned TermDepth = 12;
+
+/// The length of a string that is followed as a constant.
+constexpr unsigned TextLength = 1'000;
+
+/// Earlier branches that a value is traced back through, when their conditions
+/// are tested again.
+constexpr unsigned RetestedBranches = 8;
+
 /// The inputs that are remembered for a tensor.
 constexpr unsigned Inputs = 32;
 

@@ -14,11 +14,23 @@ bool Interpreter::isInEveryIteration() const {
                       });
 }
 
+static bool hasConditionVariable(const Stmt *Site) {
+  const auto *While = dyn_cast<WhileStmt>(Site);
+  return While ? While->getConditionVariable() != nullptr
+               : cast<ForStmt>(Site)->getConditionVariable() != nullptr;
+}
+
+/// Each iteration that runs stands for any, so it starts without the constants
+/// that the loop may change.
 void Interpreter::repeat(const Stmt *Site, const Expr *Test,
                          llvm::function_ref<void()> Body,
                          const Expr *Increment) {
   if (!Reachable)
     return;
+  if (Test && !Test->HasSideEffects(Code.context()) &&
+      !hasConditionVariable(Site) &&
+      State.Tests.decide(Table.truth(evaluate(Test).Term)) == false)
+    return tell(&Domain::skipped, Site, Test);
   const bool RunsTwice = Options.Loops == RunOptions::Twice &&
                          Iterations.size() < limits::RepeatedLoops;
   const LoopId Id = State.Loops.size();
@@ -28,6 +40,7 @@ void Interpreter::repeat(const Stmt *Site, const Expr *Test,
   if (!isa<DoStmt>(Site) && !RunsTwice && Options.Loops != RunOptions::Once)
     End.Arrivals.emplace_back();
   for (int Count = 0; Count < (RunsTwice ? 2 : 1) && Reachable; ++Count) {
+    forgetChangesBy(Site);
     Exit Next = exitHere();
     Iterations.push_back({Id, Site, Count == 0, Memory.objectCount(),
                           static_cast<CellId>(Memory.cells().size()), &Next,
@@ -49,6 +62,7 @@ void Interpreter::repeat(const Stmt *Site, const Expr *Test,
     Iterations.pop_back();
   }
   arriveAt(End);
+  forgetChangesBy(Site);
   for (const ObjectId Made : llvm::seq(FirstObject, Memory.objectCount()))
     Memory.object(Made).IsElement |=
         Memory.object(Made).Origin != Birth::Existing;
@@ -67,6 +81,7 @@ void Interpreter::executeLoop(const Stmt *Site) {
     Value Elements = evaluate(Range->getRangeInit());
     tell(&Domain::iterating, Range, Elements);
     Elements.IsElement = true;
+    Elements.Term = 0;
     const auto Body = [&] {
       bind(Range->getLoopVariable(), Elements, Range->getRangeInit());
       execute(Range->getBody());

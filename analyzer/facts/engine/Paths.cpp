@@ -1,4 +1,5 @@
 #include "facts/engine/Paths.h"
+#include "facts/engine/Limits.h"
 
 namespace clang::nntidy::facts {
 
@@ -27,15 +28,25 @@ bool intersect(ArrayRef<unsigned> A, ArrayRef<unsigned> B) {
 
 Paths::Slot Paths::add(Store &Owner, unsigned Initial) {
   Slots.emplace_back(&Owner, Values.size());
-  Values.push_back(Initial);
+  Values.push_back({Initial});
   return Slots.size() - 1;
 }
 
-unsigned Paths::get(Slot Id) const { return Values[Slots[Id].second]; }
+unsigned Paths::get(Slot Id) const {
+  const Entry *Found = &Values[Slots[Id].second];
+  for (unsigned Count = 0; Found->Test && Count < limits::RetestedBranches;
+       ++Count) {
+    const std::optional<bool> Holds = Decide(Found->Test);
+    if (!Holds)
+      break;
+    Found = &Values[*Holds ? Found->Then : Found->Else];
+  }
+  return Found->Value;
+}
 
 void Paths::set(Slot Id, unsigned Value) {
   setVersion(Id, Values.size());
-  Values.push_back(Value);
+  Values.push_back({Value});
 }
 
 void Paths::setVersion(Slot Id, Version New) {
@@ -60,7 +71,7 @@ Paths::Changes Paths::rebase(Changes Branch, Mark Start) const {
   return Branch;
 }
 
-void Paths::join(ArrayRef<Changes> Branches) {
+void Paths::join(ArrayRef<Changes> Branches, unsigned Test) {
   llvm::MapVector<Slot, SmallVector<Version, 2>> Ends;
   for (const Changes &Branch : Branches)
     for (const auto &[Id, Last] : Branch)
@@ -74,10 +85,18 @@ void Paths::join(ArrayRef<Changes> Branches) {
       setVersion(Id, Versions.front());
       continue;
     }
-    unsigned Joined = Values[Versions.front()];
+    Store &Owner = *Slots[Id].first;
+    Entry Joined{Values[Versions.front()].Value};
     for (const Version Other : llvm::drop_begin(Versions))
-      Joined = Slots[Id].first->join(Joined, Values[Other]);
-    set(Id, Joined);
+      Joined.Value = Owner.join(Joined.Value, Values[Other].Value);
+    if (Test && Branches.size() == 2 && Owner.RemembersSides) {
+      const auto Side = [&, Id = Id](const Changes &Branch) {
+        return Branch.contains(Id) ? Branch.lookup(Id) : Slots[Id].second;
+      };
+      Joined = {Joined.Value, Test, Side(Branches[0]), Side(Branches[1])};
+    }
+    setVersion(Id, Values.size());
+    Values.push_back(Joined);
   }
 }
 

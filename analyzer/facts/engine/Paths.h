@@ -3,6 +3,9 @@
 // Branches are explored one after the other: take a mark, run a branch, keep
 // its changes, roll back, and join all of them at the end. That costs what the
 // branches changed, and not the size of the state.
+//
+// The join of an `if` remembers its two sides. Under a later test of the same
+// condition, a slot again has the value from the matching side.
 #pragma once
 
 #include "clang/Basic/LLVM.h"
@@ -24,6 +27,8 @@ public:
   struct Store {
     virtual ~Store() = default;
     virtual unsigned join(unsigned A, unsigned B) = 0;
+
+    bool RemembersSides = true;
   };
 
   using Slot = unsigned;
@@ -44,17 +49,29 @@ public:
   void rollBack(Mark Start);
 
   /// Gives each slot the join of what it has at the ends of \p Branches, which
-  /// all start from the present state.
-  void join(ArrayRef<Changes> Branches);
+  /// all start from the present state. With a \p Test, they are its two sides.
+  void join(ArrayRef<Changes> Branches, unsigned Test = 0);
+
+  /// Says who knows whether a test holds on the present path.
+  void decideBy(std::function<std::optional<bool>(unsigned)> Judge) {
+    Decide = std::move(Judge);
+  }
 
   /// \p Branch, which started at \p Start, as if it started here.
   Changes rebase(Changes Branch, Mark Start) const;
 
 private:
+  struct Entry {
+    unsigned Value;
+    unsigned Test = 0;
+    Version Then = 0, Else = 0;
+  };
+
   void setVersion(Slot Id, Version New);
 
   std::vector<std::pair<Store *, Version>> Slots;
-  std::vector<unsigned> Values;
+  std::vector<Entry> Values;
+  std::function<std::optional<bool>(unsigned)> Decide;
   std::vector<std::pair<Slot, Version>> Trail;
 };
 
@@ -66,6 +83,9 @@ public:
 
   PathMap(Paths &All, Join Joins, T Default = {})
       : All(All), Joins(std::move(Joins)), Values{std::move(Default)} {}
+
+  /// For the state that conditions are themselves decided by.
+  void ignoreConditions() { RemembersSides = false; }
 
   bool contains(Key At) const { return Slots.contains(At); }
   auto keys() const { return llvm::make_first_range(Slots); }

@@ -1,7 +1,7 @@
 // The result of following one constructor or function, with all that it calls.
 #pragma once
 
-#include "facts/engine/Heap.h"
+#include "facts/constants/Scalars.h"
 
 namespace clang::nntidy::facts {
 
@@ -14,8 +14,13 @@ struct Loop {
 };
 
 struct Run {
+  explicit Run(const UserCode &Code) : Known(Code, Branches, Memory, Table) {}
+
   Paths Branches;
   Heap Memory{Branches};
+  Terms Table;
+  Conditions Tests{Branches, Table};
+  Scalars Known;
 
   /// Where it began; null for an implicit constructor.
   const FunctionDecl *Root = nullptr;

@@ -7,7 +7,8 @@
 
 namespace clang::nntidy::facts {
 
-void Interpreter::branch(ArrayRef<llvm::function_ref<void()>> Alternatives) {
+void Interpreter::branch(ArrayRef<llvm::function_ref<void()>> Alternatives,
+                         TermId Test) {
   if (!Reachable)
     return;
   const llvm::SaveAndRestore Inside(Conditions, Conditions + 1);
@@ -18,7 +19,28 @@ void Interpreter::branch(ArrayRef<llvm::function_ref<void()>> Alternatives) {
     inScope(nullptr, Alternative);
     leaveTo(End);
   }
-  arriveAt(End);
+  arriveAt(End, Test);
+}
+
+void Interpreter::assume(TermId Test) { State.Tests.assume(Test); }
+
+TermId Interpreter::choose(const Expr *Test, const Stmt *Then, const Stmt *Else,
+                           llvm::function_ref<void(const Stmt *)> Visit) {
+  const TermId Holds = Table.truth(evaluate(Test).Term);
+  if (const std::optional<bool> Decided = State.Tests.decide(Holds)) {
+    if (const Stmt *Other = *Decided ? Else : Then; Other && Reachable)
+      tell(&Domain::skipped, Other, Test);
+    inScope(nullptr, [&] { Visit(*Decided ? Then : Else); });
+    return Table.integer(*Decided);
+  }
+  const auto Side = [&](TermId Assumed, const Stmt *Branch) {
+    assume(Assumed);
+    Visit(Branch);
+  };
+  branch(
+      {[&] { Side(Holds, Then); }, [&] { Side(Table.negation(Holds), Else); }},
+      Holds);
+  return Holds;
 }
 
 bool Interpreter::isOnEveryPath() const {
@@ -31,44 +53,69 @@ bool Interpreter::isOnEveryPath() const {
 void Interpreter::executeIf(const IfStmt *If) {
   execute(If->getInit());
   execute(If->getConditionVariableDeclStmt());
-  execute(If->getCond());
   if (If->isConstexpr() && !If->getCond()->isValueDependent())
     execute(If->getNondiscardedCase(Code.context()).value_or(nullptr));
-  // `TORCH_CHECK(false)` and the like never come back.
-  else if (If->getIfLoc().isMacroID() &&
-           api::constantInteger(If->getCond(), Code.context()).value_or(0) != 0)
-    execute(If->getThen());
   else
-    branch({[&] { execute(If->getThen()); }, [&] { execute(If->getElse()); }});
+    choose(If->getCond(), If->getThen(), If->getElse(),
+           [&](const Stmt *Side) { execute(Side); });
 }
 
 void Interpreter::executeSwitch(const SwitchStmt *Switch) {
   execute(Switch->getInit());
   execute(Switch->getConditionVariableDeclStmt());
-  execute(Switch->getCond());
+  TermId Chosen = evaluate(Switch->getCond()).Term;
+  Chosen = Chosen ? Chosen : Table.symbol();
   const auto *Body = dyn_cast<CompoundStmt>(Switch->getBody());
   if (!Body || !Reachable) {
     branch({[&] { execute(Switch->getBody()); }, [] {}});
     return;
   }
+  // The test of each label that may be chosen; none for the default.
+  llvm::SmallDenseMap<const Stmt *, TermId> Open;
+  const Stmt *Default = nullptr;
+  bool IsDecided = false;
+  for (const SwitchCase *Label = Switch->getSwitchCaseList(); Label;
+       Label = Label->getNextSwitchCase()) {
+    const auto *Case = dyn_cast<CaseStmt>(Label);
+    if (!Case) {
+      Default = Label;
+      continue;
+    }
+    const TermId Test = Table.apply(
+        BO_EQ, Chosen, Case->getRHS() ? 0 : evaluate(Case->getLHS()).Term);
+    if (State.Tests.decide(Test) != false)
+      Open[Label] = Test;
+    IsDecided |= State.Tests.decide(Test) == true;
+  }
+  if (Default && !IsDecided)
+    Open[Default] = 0;
   Exit End = exitHere();
-  const llvm::SaveAndRestore Inside(Conditions, Conditions + 1);
-  bool HasDefault = false;
+  if (!Default && !IsDecided)
+    End.Arrivals.emplace_back();
+  const llvm::SaveAndRestore Inside(
+      Conditions, Conditions + (Open.size() + End.Arrivals.size() > 1));
   frame().Breaks.push_back(&End);
   Reachable = false;
   inScope(Body, [&] {
     for (const Stmt *S : Body->body()) {
       for (; isa<SwitchCase>(S); S = cast<SwitchCase>(S)->getSubStmt()) {
-        HasDefault |= isa<DefaultStmt>(S);
-        Exit Label{End.Start, Scopes.size(), {Paths::Changes()}};
+        if (!Open.contains(S))
+          continue;
+        // The case before may fall through to here.
+        Exit Label{End.Start, Scopes.size()};
+        leaveTo(Label);
+        paths().rollBack(End.Start);
+        Reachable = true;
+        if (Open[S])
+          assume(Open[S]);
         arriveAt(Label);
       }
+      if (!Reachable && !isa<BreakStmt>(S))
+        tell(&Domain::skipped, S, Switch->getCond());
       execute(S);
     }
   });
   frame().Breaks.pop_back();
-  if (!HasDefault)
-    End.Arrivals.emplace_back();
   arriveAt(End);
 }
 
@@ -77,6 +124,7 @@ void Interpreter::executeTry(const CXXTryStmt *Try) {
   unsigned Next = 0;
   const auto Block = [&] { execute(Try->getTryBlock()); };
   const auto Handler = [&] {
+    forgetChangesBy(Try->getTryBlock());
     execute(Try->getHandler(Next++)->getHandlerBlock());
   };
   SmallVector<llvm::function_ref<void()>, 2> Alternatives{Block};
@@ -117,10 +165,7 @@ void Interpreter::executeControl(const Stmt *S) {
     executeTry(Try);
   } else if (const auto *Return = dyn_cast<ReturnStmt>(S)) {
     const Value Returned = evaluate(Return->getRetValue());
-    if (std::optional<Value> &All = frame().Returned)
-      All->add(Returned);
-    else
-      All = Returned;
+    addTo(frame().Returned, Returned);
     leaveTo(frame().Return);
   } else if (isa<BreakStmt>(S) && !frame().Breaks.empty()) {
     leaveTo(*frame().Breaks.back());

@@ -39,6 +39,7 @@ bool Interpreter::missesActions(const FunctionDecl *Definition) const {
 /// one that does can get only at its arguments and the members that it names.
 Value Interpreter::callPastLimit(UnseenCode Unseen) {
   const FunctionDecl *Definition = Unseen.Definition;
+  forgetChangesBy(Definition->getBody());
   if (missesActions(Definition)) {
     if (Code.may(Definition, Options.Follows & ~Action::MovesState))
       return callUnseen(std::move(Unseen));
@@ -108,6 +109,10 @@ Value Interpreter::callUnseen(UnseenCode Unseen) {
   }
   const Ids Reached = Unseen.changeable();
   escapeMembers(Reached);
+  forgetOperands(Unseen, /*KeepsModules=*/false);
+  if (!Method || !Method->isConst())
+    Known.forgetMembers(Unseen.Receiver.Objects);
+  Known.forgetGlobals();
   bool MayAlias = !Unseen.Callee || (Method && Method->isInstance()) ||
                   Unseen.Site->isGLValue();
   for (const ObjectId Id : Reached) {

@@ -12,13 +12,14 @@ static bool isAlias(QualType Type) {
          Kind == TypeKind::Iterator;
 }
 
-Value Interpreter::read(Value Place) {
+Value Interpreter::read(Value Place, QualType Type) {
   if (!Place.Cells.empty())
     Place.Objects.clear();
   for (const CellId Id : Place.Cells) {
     unite(Place.Objects, Memory.load(Id));
     Memory.noteRead(Id);
   }
+  Place.Term = Known.read(Place, Type);
   return Place;
 }
 
@@ -35,16 +36,27 @@ void Interpreter::bind(const ValueDecl *Variable, const Value &To,
           Field ? member(To, Field) : Value{To.Objects, To.Cells, true};
       if (!Variable->getType()->isReferenceType())
         Held.Cells.clear();
+      Held.Term = Held.Term ? Held.Term : Table.symbol(Part);
       Variables[Part] = std::move(Held);
     }
-  if (isAlias(Variable->getType()) && !To.Cells.empty()) {
-    Variables[Variable] = To;
+  const QualType Type = Variable->getType();
+  // The cells of a pointer are what it points to, so it keeps its own term.
+  TermId Pointer = 0;
+  if (Type->isPointerType())
+    Pointer = To.Term ? Known.convert(To.Term, Type) : Table.symbol(Variable);
+  if (isAlias(Type) && !To.Cells.empty()) {
+    (Variables[Variable] = To).Term = Pointer;
     return;
   }
   const CellId Id = Memory.addCell(Variable, std::nullopt, {});
-  const Value Own{{}, {Id}};
-  if (!To.Objects.empty())
-    store(Own, To.Objects, Site, Heap::Update::Replace);
+  const Value Own{{}, {Id}, false, Pointer};
+  // Where a library or a loop passes it, no copy is written out.
+  if (const Ids Objects =
+          To.Cells.empty() ? To.Objects : copyOf(To, Type).Objects;
+      !Objects.empty())
+    store(Own, Objects, Site, Heap::Update::Replace);
+  if (!Type->isPointerType())
+    Known.write(Own, To.Term);
   Variables[Variable] = Own;
   const auto *Declared = dyn_cast<VarDecl>(Variable);
   if (!Declared)
@@ -55,20 +67,34 @@ void Interpreter::bind(const ValueDecl *Variable, const Value &To,
 }
 
 void Interpreter::declare(const VarDecl *Variable) {
-  bind(Variable, initialize(Variable->getType(), Variable->getInit()),
-       Variable->getInit());
+  Value Initial = initialize(Variable->getType(), Variable->getInit());
+  // An earlier call may have changed it.
+  if (Variable->isStaticLocal() && !Variable->getType().isConstQualified()) {
+    Known.share(Initial.Objects);
+    if (Code.changes().ever(Variable))
+      Initial.Term = 0;
+  }
+  bind(Variable, Initial, Variable->getInit());
 }
 
 Value Interpreter::variable(const ValueDecl *Variable) {
-  if (const auto Known = Variables.find(Variable); Known != Variables.end())
-    return read(Known->second);
+  const QualType Type = Variable->getType();
+  if (const auto Found = Variables.find(Variable); Found != Variables.end()) {
+    Value Bound = read(Found->second, Type);
+    if (Bound.Cells.empty() || Type.getNonReferenceType()->isPointerType())
+      Bound.Term = Code.changes().ever(Variable) ? 0 : Found->second.Term;
+    return Bound;
+  }
   const auto *Global = dyn_cast<VarDecl>(Variable);
-  if (!Global || Global->isConstexpr() || !Code.isUsers(Global))
+  if (!Global || !Code.isUsers(Global))
     return {};
-  const Ids Found =
-      materialize(Global->getType(), Birth::Existing, nullptr, Global);
-  return read(Variables[Variable] = {
-                  {}, {Memory.addCell(Variable, std::nullopt, Found)}});
+  if (std::optional<Value> Fixed = fixedValueOf(Global))
+    return *Fixed;
+  if (Global->isConstexpr())
+    return {};
+  const Ids Found = materialize(Type, Birth::Existing, nullptr, Global);
+  Variables[Variable] = {{}, {Memory.addCell(Variable, std::nullopt, Found)}};
+  return variable(Variable);
 }
 
 Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
@@ -86,7 +112,8 @@ Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
     if (!Id) {
       const Ids Initial =
           materialize(Field->getType(), Birth::Existing, nullptr, Field);
-      if (Initial.empty() && !Field->getType()->isDependentType())
+      if (Initial.empty() && !Field->getType()->isDependentType() &&
+          !Code.isUsers(Field))
         continue;
       for (const ObjectId Part : Initial)
         Memory.object(Part).PartOf = {Owner};
@@ -97,7 +124,7 @@ Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
   if (Found.Cells.empty())
     return {materialize(Field->getType(), Birth::Unknown, nullptr, Field)};
   Found.IsElement = Found.Cells.size() > 1;
-  return read(std::move(Found));
+  return read(std::move(Found), Field->getType());
 }
 
 void Interpreter::store(const Value &Target, const Ids &Objects,
@@ -108,6 +135,9 @@ void Interpreter::store(const Value &Target, const Ids &Objects,
         Added.IsRepeated |=
             (iteration() && Id < iteration()->FirstObject) ||
             (Added.Home && llvm::is_contained(Target.Cells, *Added.Home));
+  if (How == Heap::Update::Element || How == Heap::Update::Append)
+    Known.share(Objects);
+  Known.forget(Target.Cells);
   const WriteId First = Memory.writeCount();
   for (const CellId Id : Target.Cells)
     Memory.store(Id, {Site, Objects}, How);
@@ -116,8 +146,15 @@ void Interpreter::store(const Value &Target, const Ids &Objects,
 
 Value Interpreter::assign(const Expr *Site, const Expr *Target,
                           const Expr *Source) {
-  const Value New = evaluate(Source);
+  Value New = evaluate(Source);
   Value Place = evaluate(Target);
+  const QualType Type = Target->getType();
+  if (isFollowed(Code, api::classOf(Type))) {
+    // Whatever refers to the old struct now sees other members.
+    Known.share(Place.Objects);
+    if (Source->isLValue())
+      New = copyOf(New, Type);
+  }
   if (const auto *Builtin = dyn_cast<BinaryOperator>(Site))
     tell(&Domain::operated, Builtin, Place, New);
   const auto *Name = dyn_cast<DeclRefExpr>(Target->IgnoreParens());
@@ -131,7 +168,9 @@ Value Interpreter::assign(const Expr *Site, const Expr *Target,
   }
   store(Place, New.Objects, Site,
         Place.IsElement ? Heap::Update::Element : Heap::Update::Replace);
+  assignTerm(Place, New.Term, Type);
   Place.Objects = New.Objects;
+  Place.Term = Known.convert(New.Term, Type);
   return Place;
 }
 

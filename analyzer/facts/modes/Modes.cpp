@@ -12,6 +12,21 @@ unsigned Modes::record(const Change &New) {
   return Changes.size() - 1;
 }
 
+/// Whether its class overrides `train()`, or a constructor that was not
+/// followed sets a mode.
+static bool managesOwnMode(const UserCode &Code, const Object &Module) {
+  return api::anyInHierarchy(Module.Class, [&](const CXXRecordDecl *Each) {
+    return isFollowed(Code, Each) &&
+           llvm::any_of(Each->methods(), [&](const CXXMethodDecl *Method) {
+             const FunctionDecl *Definition = Code.definitionOf(Method);
+             return api::overridesMode(Method) ||
+                    (!Module.IsConstructed &&
+                     isa_and_nonnull<CXXConstructorDecl>(Definition) &&
+                     Code.may(Definition, Action::SetsMode));
+           });
+  });
+}
+
 Ids Modes::latestOf(ObjectId Module) {
   if (Latest.contains(Module))
     return Latest[Module];
@@ -20,7 +35,7 @@ Ids Modes::latestOf(ObjectId Module) {
     return latestOf(Each.PartOf.front());
   const bool IsNew = Each.Origin == Birth::Built && Each.Kind == Sort::Module &&
                      Known.Modules[Module].Inputs.empty() &&
-                     !Known.All.managesOwnMode(Each.Class);
+                     !managesOwnMode(Code, Each);
   return {record({IsNew ? Mode::Train : Mode::Unknown, Module})};
 }
 
@@ -77,6 +92,13 @@ void Modes::calling(Invocation &Call) {
     // In a template, it may be any method of that name.
     if (Call.Syntax.Callee)
       Call.standIn();
+  } else if (Call.How == Operation::QueryMode && Modules.size() == 1) {
+    const Ids Last = latestOf(Modules.front());
+    const Mode First = Changes[Last.front()].To;
+    if (First != Mode::Unknown && llvm::all_of(Last, [&](unsigned Index) {
+          return Changes[Index].To == First;
+        }))
+      Call.standIn({.Term = Engine.terms().integer(First == Mode::Train)});
   } else if (Call.How == Operation::BeginEvaluation) {
     Suspended.push_back(save(Modules));
     set(Modules, Mode::Eval, Call.site());

@@ -12,7 +12,7 @@ class Modes final : public Domain {
 public:
   /// The domains that it reads.
   struct Sources {
-    const Program &All;
+
     const Registry &Modules;
     const Weights &Frozen;
     const Guards &Gradients;

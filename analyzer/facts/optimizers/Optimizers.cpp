@@ -96,6 +96,14 @@ void Optimizers::unseen(const UnseenCode &Unseen) {
     State.markLoops(Engine.loop(), Updating);
 }
 
+/// A step under `if (use_scheduler)` is off on purpose, and not forgotten.
+void Optimizers::skipped(const Stmt *Branch, const Expr *) {
+  if (!Lives.empty() && Code.may(Branch, Action::Updates | Action::Unseen))
+    for (const ObjectId Id : Memory.reachedFrom(Engine.namedIn(Branch)))
+      if (auto *Known = Lives.find(Id); Known != Lives.end())
+        Known->second.IsSwitchedOff = true;
+}
+
 void Optimizers::step(const Invocation &Call) {
   const Ids Held = Memory.only(Sort::Opaque, Call.Receiver.Objects);
   for (const Value &Closure : Call.Arguments)
@@ -206,7 +214,7 @@ void Optimizers::finish(const Ids &Survivors) {
   // The second iteration of a loop builds one that a third might have stepped.
   llvm::DenseSet<const Expr *> Stepped;
   for (const auto &[Id, Each] : Lives)
-    if (Each.Escaped || Steps.contains(Id))
+    if (Each.Escaped || Each.IsSwitchedOff || Steps.contains(Id))
       Stepped.insert(Each.Site);
   for (const auto &[Id, Each] : Lives) {
     if (const auto Own = Steps.lookup(Id); Each.RebuiltIn && !Each.Escaped &&

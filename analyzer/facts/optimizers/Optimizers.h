@@ -46,6 +46,7 @@ private:
     SmallVector<LoopId, 1> ClearedIn = {};
     /// Code that is not followed may step it, or the program may do so by hand.
     bool Escaped = false, GradientsRead = false;
+    bool IsSwitchedOff = false;
   };
 
   struct Step {
@@ -68,6 +69,7 @@ private:
   void constructed(Creation &New) override;
   void declared(const VarDecl *Variable, CellId Id) override;
   void unseen(const UnseenCode &Unseen) override;
+  void skipped(const Stmt *Branch, const Expr *Test) override;
   void finish(const Ids &Survivors) override;
   bool isRebuiltForSameModel(const Creation &New) const;
   void step(const Invocation &Call);

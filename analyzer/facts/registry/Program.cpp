@@ -1,9 +1,39 @@
 #include "facts/registry/Program.h"
 
+#include "facts/Syntax.h"
 #include "facts/Walk.h"
 #include "clang/AST/DeclTemplate.h"
 
 namespace clang::nntidy::facts {
+
+namespace {
+
+/// A layer whose registration is under `if (use_head)` is most likely used
+/// under the same switch. A flag that is only passed along is no such switch.
+class Switches final : public Domain {
+public:
+  using Domain::Domain;
+
+private:
+  void skipped(const Stmt *Branch, const Expr *Test) override {
+    bool IsSwitch = false;
+    forEachStatement(Test, [&](const Stmt *S) {
+      const ValueDecl *Name = declarationIn(dyn_cast<Expr>(S));
+      IsSwitch |=
+          isa_and_nonnull<FieldDecl, VarDecl>(Name) && !isa<ParmVarDecl>(Name);
+    });
+    if ((!IsSwitch && !isa<SubstNonTypeTemplateParmExpr>(api::unwrap(Test))) ||
+        !Code.may(Branch, Action::MovesState | Action::HandsOver))
+      return;
+    for (const ObjectId Id : Engine.namedIn(Branch))
+      if (Id == State.Self)
+        Engine.escapeMembers({Id});
+      else
+        Engine.escape({Id});
+  }
+};
+
+} // namespace
 
 void Trace::addWithChildren(Ids Pending, llvm::DenseSet<ObjectId> &Set) const {
   while (!Pending.empty())
@@ -12,12 +42,17 @@ void Trace::addWithChildren(Ids Pending, llvm::DenseSet<ObjectId> &Set) const {
 }
 
 Trace::Trace(const UserCode &Code, const CXXRecordDecl *Class,
-             const FunctionDecl *Function) {
-  Interpreter Engine(Code, *this,
-                     {RunOptions::AtMostOnce, Action::MovesState |
-                                                  Action::Configures |
-                                                  Action::HandsOver});
+             const FunctionDecl *Function, bool BuildsModules)
+    : Run(Code) {
+  Interpreter Engine(
+      Code, *this,
+      {RunOptions::AtMostOnce,
+       Action::MovesState | Action::Configures | Action::HandsOver,
+       BuildsModules});
   Registry Modules(Engine);
+  std::optional<Switches> Off;
+  if (!BuildsModules)
+    Off.emplace(Engine);
   if (Class) {
     Engine.runConstruction(Class, cast_or_null<CXXConstructorDecl>(Function));
     Modules.completeConstruction();
@@ -268,16 +303,9 @@ Program::builtInto(const ValueDecl *Field) const {
   return Found;
 }
 
-bool Program::managesOwnMode(const CXXRecordDecl *Class) const {
-  return api::anyInHierarchy(Class, [&](const CXXRecordDecl *Each) {
-    return isFollowed(Code, Each) &&
-           llvm::any_of(Each->methods(), [&](const CXXMethodDecl *Method) {
-             const FunctionDecl *Definition = Code.definitionOf(Method);
-             return api::overridesMode(Method) ||
-                    (isa_and_nonnull<CXXConstructorDecl>(Definition) &&
-                     Code.may(Definition, Action::SetsMode));
-           });
-  });
+const Trace &Program::withConstructors(const Trace &In) const {
+  return Deep.try_emplace(&In, Code, In.Class, In.Root, /*BuildsModules=*/true)
+      .first->second;
 }
 
 Answer Program::isRegistered(const Trace &In, ObjectId Id) const {

@@ -16,7 +16,7 @@ struct Trace : Run, RegistryLog {
   /// Builds a \p Class with the constructor \p Function, which is null for the
   /// implicit one. Without a class it follows \p Function.
   Trace(const UserCode &Code, const CXXRecordDecl *Class,
-        const FunctionDecl *Function);
+        const FunctionDecl *Function, bool BuildsModules = false);
 
   const Item &operator[](ObjectId Id) const { return Items[Id]; }
   const Assignment &write(WriteId Id) const { return Writes[Id]; }
@@ -80,8 +80,8 @@ public:
   SmallVector<std::pair<const Trace *, ObjectId>, 1>
   builtInto(const ValueDecl *Field) const;
 
-  /// Whether the class overrides `train()`, or its constructor sets a mode.
-  bool managesOwnMode(const CXXRecordDecl *Class) const;
+  /// The run of \p In again, following the constructors of its submodules.
+  const Trace &withConstructors(const Trace &In) const;
 
 private:
   void runConstructors(const CXXRecordDecl *Class);
@@ -98,6 +98,7 @@ private:
   llvm::DenseSet<SourceKey> Entered;
   /// The members to whose containers a function adds.
   llvm::DenseSet<SourceKey> Extended;
+  mutable std::map<const Trace *, Trace> Deep;
   mutable std::map<std::pair<const Trace *, ObjectId>, Answer> Arguments;
 };
 

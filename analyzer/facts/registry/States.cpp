@@ -6,6 +6,15 @@ namespace clang::nntidy::facts {
 
 using api::State;
 
+/// Nobody passes a container around, or writes a factory in another file, for
+/// its activations alone.
+static bool isFilledElsewhere(const UserCode &Code, const Object &Module) {
+  const auto *Factory = dyn_cast_or_null<CallExpr>(Module.Site);
+  return api::isModuleContainer(Module.Class) &&
+         (Module.Source || (Factory && Factory->getDirectCallee() &&
+                            Code.isUsers(Factory->getDirectCallee())));
+}
+
 State States::of(const Trace &In, ObjectId Id, bool OnlyUnregistered) {
   const Item &Each = In[Id];
   if (Each.Origin == Birth::Empty || Each.Origin == Birth::Unknown)
@@ -34,12 +43,7 @@ State States::ofModule(const Trace &In, ObjectId Id, bool OnlyUnregistered) {
   for (const ObjectId Child : Module.Children)
     if (!OnlyUnregistered || All.isRegistered(In, Child) == Answer::No)
       Found |= of(In, Child, OnlyUnregistered);
-  // Nobody passes a container around, or writes a factory in another file, for
-  // its activations alone.
-  const auto *Factory = dyn_cast_or_null<CallExpr>(Module.Site);
-  const bool FromElsewhere = Factory && Factory->getDirectCallee() &&
-                             All.code().isUsers(Factory->getDirectCallee());
-  if (api::isModuleContainer(Module.Class) && (Module.Source || FromElsewhere))
+  if (isFilledElsewhere(All.code(), Module))
     Found |= State::Parameters;
   if (All.code().isUsers(Module.Class))
     return Found | ofClass(Module.Class);
@@ -86,6 +90,82 @@ static bool asksForMode(const UserCode &Code, const CXXRecordDecl *Class) {
                 (!C->Receiver || isa<CXXThisExpr>(api::unwrap(C->Receiver)));
       });
   return Asks;
+}
+
+/// What \p Class has whatever its visible constructors build.
+State States::ofOwnCode(const CXXRecordDecl *Class) {
+  const auto [Entry, IsNew] = OwnCode.try_emplace(Class);
+  State Found = Entry->second;
+  if (IsNew)
+    api::anyInHierarchy(Class, [&](const CXXRecordDecl *Each) {
+      if (Each != Class &&
+          (!All.code().isUsers(Each) || All.hasUnseenConstructor(Each)))
+        Found |= ofClass(Each);
+      else if (asksForMode(All.code(), Each))
+        Found |= State::Mode;
+      return false;
+    });
+  return OwnCode[Class] = Found;
+}
+
+State States::ofObject(const Heap &Memory,
+                       llvm::function_ref<const Record &(ObjectId)> RecordOf,
+                       ObjectId Id) {
+  State Found = State::None;
+  closure({Id}, [&](ObjectId Part, Ids &Next) {
+    const Object &Each = Memory.object(Part);
+    if (Each.Kind == Sort::Tensor)
+      Found |= Part == Id || RecordOf(Part).has(Trait::Trainable |
+                                                Trait::FromParameter)
+                   ? State::Parameters
+                   : State::Buffers;
+    if (Each.Kind != Sort::Module || Each.Origin == Birth::Empty)
+      return;
+    Next.append(RecordOf(Part).Children);
+    if (Part != Id && isFilledElsewhere(All.code(), Each))
+      Found |= State::Parameters;
+    if (Each.IsConstructed) {
+      Found |= ofOwnCode(Each.Class);
+      for (const CellId Member : Each.Members)
+        for (const ObjectId Held :
+             Memory.only(Sort::Module, Memory.load(Member)))
+          if (const Object &Layer = Memory.object(Held);
+              Layer.Origin == Birth::Built)
+            Next.push_back(Held);
+          else if (Layer.Origin == Birth::Empty && Layer.Escaped)
+            Found |= ofField(Memory.cell(Member).Declaration);
+      return;
+    }
+    const auto Twins =
+        All.builtInto(Each.Origin == Birth::Existing ? Each.Source : nullptr);
+    if (!Each.Class || All.code().isUsers(Each.Class))
+      Found |= ofClass(Each.Class);
+    else if (Twins.empty())
+      Found |= api::stateOfLayer(Each.Class, RecordOf(Part).Settings);
+    for (const auto &[In, Twin] : Twins)
+      Found |= heldBy(*In, Twin);
+  });
+  return Found;
+}
+
+/// The constants that a submodule is given may leave it with no state at all.
+State States::lostWith(const Trace &In, ObjectId Id) {
+  const State Found = of(In, Id, /*OnlyUnregistered=*/true);
+  if (Found == State::None || !In.Constructions.contains(Id))
+    return Found;
+  const Trace &Deep = All.withConstructors(In);
+  bool IsBuilt = false;
+  for (const ObjectId Twin : llvm::make_first_range(Deep.Constructions))
+    if (Deep[Twin].Site == In[Id].Site) {
+      if (ofObject(
+              Deep.Memory,
+              [&](ObjectId Part) -> const Record & { return Deep[Part]; },
+              Twin) != State::None ||
+          !Deep[Twin].IsConstructed)
+        return Found;
+      IsBuilt = true;
+    }
+  return IsBuilt ? State::None : Found;
 }
 
 State States::ofClass(const CXXRecordDecl *Class) {

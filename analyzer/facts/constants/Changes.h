@@ -1,0 +1,54 @@
+// Which variables and members a piece of code may change, going by its text. A
+// loop is followed once or twice, so their constants must be dropped before it.
+#pragma once
+
+#include "api/Call.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include <map>
+
+namespace clang::nntidy::facts {
+
+class UserCode;
+
+struct Changed {
+  llvm::SmallSetVector<const ValueDecl *, 8> Names;
+  /// It calls code that is not visible, which may change any global.
+  bool CallsUnseen = false;
+  /// It calls a callback or a virtual method.
+  bool CallsIndirectly = false;
+  llvm::SmallSetVector<const FunctionDecl *, 4> Callees;
+};
+
+class Changes {
+public:
+  explicit Changes(const UserCode &Code) : Code(Code) {}
+
+  /// With all that it calls.
+  const Changed &by(const Stmt *Root);
+
+  /// Whether anything in the translation unit changes \p Name after its
+  /// initialization.
+  bool ever(const ValueDecl *Name);
+
+private:
+  void read(const Stmt *S, Changed &Into) const;
+  void readCall(const api::Call &C, Changed &Into) const;
+  void add(const Expr *Target, bool WithMembers, Changed &Into) const;
+  const Changed &own(const FunctionDecl *Definition);
+  void readAll();
+
+  const UserCode &Code;
+  std::map<const Stmt *, Changed> Closed;
+  std::map<const FunctionDecl *, Changed> Own;
+  /// In any function, and in the lambdas and virtual methods.
+  std::optional<llvm::DenseSet<SourceLocation>> Anywhere;
+  Changed Indirectly;
+};
+
+/// Whether a callee is given \p Operand in a way that lets it change it, or
+/// what it points to.
+bool isMutable(const Expr *Operand);
+
+} // namespace clang::nntidy::facts

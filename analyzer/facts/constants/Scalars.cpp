@@ -1,0 +1,136 @@
+#include "facts/constants/Scalars.h"
+
+#include "api/Values.h"
+
+namespace clang::nntidy::facts {
+
+bool Scalars::isTracked(const Value &Place) const {
+  if (Place.Cells.size() != 1 || Place.IsElement)
+    return false;
+  const Cell &Each = Memory.cell(Place.Cells.front());
+  if (!Each.Declaration ||
+      Each.Declaration->getType().getNonReferenceType().isVolatileQualified())
+    return false;
+  if (!Each.Owner)
+    return true;
+  return !Each.Declaration->getType()->isReferenceType() &&
+         !cast<RecordDecl>(Each.Declaration->getDeclContext())->isUnion() &&
+         llvm::none_of(Memory.wholesOf(*Each.Owner), [&](ObjectId Id) {
+           return Memory.object(Id).IsElement || Shared.contains(Id);
+         });
+}
+
+void Scalars::set(CellId Id, TermId New) {
+  const Cell &Each = Memory.cell(Id);
+  const auto *Variable = dyn_cast<VarDecl>(Each.Declaration);
+  if (!Held.contains(Id) && (!Variable || Variable->hasGlobalStorage())) {
+    unite(ByName[keyOf(Each.Declaration)], Id);
+    if (Variable)
+      unite(Globals, Id);
+  }
+  Held.set(Id, New);
+}
+
+TermId Scalars::identityOf(const Value &Place) {
+  if (!isTracked(Place))
+    return 0;
+  const CellId Id = Place.Cells.front();
+  if (!Held[Id]) {
+    const ValueDecl *Name = Memory.cell(Id).Declaration;
+    const TermId Symbol = Table.symbol(Name);
+    set(Id, Name->getType().getNonReferenceType()->isBooleanType()
+                ? Table.truth(Symbol)
+                : Symbol);
+  }
+  return Held[Id];
+}
+
+TermId Scalars::read(const Value &Place, QualType Type) {
+  Type = Type.getNonReferenceType();
+  return api::isScalar(Type) && isTracked(Place) &&
+                 Code.context().hasSameUnqualifiedType(
+                     Type, Memory.cell(Place.Cells.front())
+                               .Declaration->getType()
+                               .getNonReferenceType())
+             ? identityOf(Place)
+             : 0;
+}
+
+void Scalars::write(const Value &Place, TermId New) {
+  if (!New || !isTracked(Place))
+    return forget(Place.Cells);
+  const CellId Id = Place.Cells.front();
+  const ValueDecl *Name = Memory.cell(Id).Declaration;
+  New = convert(New, Name->getType());
+  if (!New || llvm::binary_search(Exposed, Id) ||
+      ExposedNames.contains(keyOf(Name)))
+    forget(Place.Cells);
+  else
+    set(Id, New);
+}
+
+void Scalars::forget(const Ids &Cells) {
+  for (const CellId Id : Cells)
+    if (Held[Id] && !Memory.cell(Id).Declaration->getType().isConstQualified())
+      Held.set(Id, 0);
+}
+
+void Scalars::forgetMembers(const Ids &Objects) {
+  for (const ObjectId Id : Memory.reachedFrom(Objects))
+    for (const CellId Member : Memory.object(Id).Members)
+      forget({Member});
+}
+
+void Scalars::forgetNamed(const ValueDecl *Name) {
+  if (const auto Found = ByName.find(keyOf(Name)); Found != ByName.end())
+    forget(Found->second);
+}
+
+void Scalars::expose(const Ids &Cells) {
+  forget(Cells);
+  for (const CellId Id : Cells)
+    if (const ValueDecl *Name = Memory.cell(Id).Declaration;
+        Name && api::isScalar(Name->getType()))
+      unite(Exposed, Id);
+}
+
+void Scalars::exposeNamed(const ValueDecl *Name) {
+  forgetNamed(Name);
+  ExposedNames.insert(keyOf(Name));
+}
+
+void Scalars::forgetExposed() { forget(Exposed); }
+
+void Scalars::share(const Ids &Objects) {
+  if (const Ids Structs = Memory.only(Sort::Struct, Objects); !Structs.empty())
+    for (const ObjectId Id :
+         Memory.only(Sort::Struct, Memory.reachedFrom(Structs)))
+      Shared.insert(Id);
+}
+
+TermId Scalars::convert(TermId Id, QualType Type) {
+  const Term &Each = Table[Id];
+  Type = Type.getNonReferenceType();
+  if (!Id || !api::isScalar(Type))
+    return 0;
+  if (Type->isBooleanType())
+    return Table.truth(Id);
+  if (!Each.isConstant())
+    return api::isNullable(Type) && !Type->isPointerType() ? 0 : Id;
+  if (Type->isRealFloatingType() && Each.isNumber())
+    return Table.real(Type->isSpecificBuiltinType(BuiltinType::Float)
+                          ? static_cast<float>(Each.Number)
+                          : Each.Number);
+  if (Type->isIntegralOrEnumerationType() && Each.Kind == Term::Integer) {
+    const unsigned Bits = Code.context().getIntWidth(Type);
+    const bool Fits = Type->isUnsignedIntegerOrEnumerationType()
+                          ? Each.Whole >= 0 && llvm::isUIntN(Bits, Each.Whole)
+                          : llvm::isIntN(Bits, Each.Whole);
+    return Fits ? Id : 0;
+  }
+  if (Each.Kind == Term::Text)
+    return api::isText(Type) ? Id : 0;
+  return !Each.isNumber() && api::isNullable(Type) ? Id : 0;
+}
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,58 @@
+// The term that each variable and member has, and when it must be dropped.
+#pragma once
+
+#include "facts/constants/Changes.h"
+#include "facts/constants/Conditions.h"
+#include "facts/engine/Heap.h"
+
+namespace clang::nntidy::facts {
+
+class Scalars {
+public:
+  Scalars(const UserCode &Code, Paths &Branches, const Heap &Memory,
+          Terms &Table)
+      : Code(Code), Memory(Memory), Table(Table),
+        Held(Branches, sameOr<TermId(0)>) {}
+
+  /// The term in \p Place, if that is one cell of this \p Type. A cell that has
+  /// none gets a new symbol, so that two reads agree.
+  TermId read(const Value &Place, QualType Type);
+  /// The same for a cell of any type, where it only tells one value from the
+  /// next.
+  TermId identityOf(const Value &Place);
+  TermId peek(CellId Id) const { return Held[Id]; }
+
+  void write(const Value &Place, TermId New);
+  void forget(const Ids &Cells);
+  void forgetMembers(const Ids &Objects);
+  void forgetNamed(const ValueDecl *Name);
+  void forgetGlobals() { forget(Globals); }
+
+  /// They may change through a pointer that is not followed, and so are never
+  /// taken for constants again.
+  void expose(const Ids &Cells);
+  void exposeNamed(const ValueDecl *Name);
+  void forgetExposed();
+
+  /// The objects stand for copies of themselves too, whose members may differ.
+  void share(const Ids &Objects);
+
+  /// \p Id as a value of \p Type; none if that cannot hold it.
+  TermId convert(TermId Id, QualType Type);
+
+private:
+  bool isTracked(const Value &Place) const;
+  void set(CellId Id, TermId New);
+
+  const UserCode &Code;
+  const Heap &Memory;
+  Terms &Table;
+  PathMap<CellId, TermId> Held;
+  /// The cells of members and globals that have ever had a term.
+  llvm::DenseMap<SourceKey, Ids> ByName;
+  Ids Globals, Exposed;
+  llvm::DenseSet<SourceKey> ExposedNames;
+  llvm::DenseSet<ObjectId> Shared;
+};
+
+} // namespace clang::nntidy::facts
