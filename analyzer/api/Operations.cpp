@@ -7,6 +7,7 @@
 #include "api/NameSwitch.h"
 #include "api/Runtime.h"
 #include "api/Types.h"
+#include "clang/AST/DeclTemplate.h"
 
 namespace clang::nntidy::api {
 
@@ -298,6 +299,14 @@ bool looksLikeForward(const Call &C) { return C.Name == "forward"; }
 
 bool appends(const Call &C) {
   return C.Name.ends_with("_back") || C.Name.ends_with("_front");
+}
+
+std::optional<int64_t> positionOf(const Call &C) {
+  const TemplateArgumentList *Given = C.Callee->getTemplateSpecializationArgs();
+  if (!Given || Given->size() == 0 ||
+      Given->get(0).getKind() != TemplateArgument::Integral)
+    return std::nullopt;
+  return Given->get(0).getAsIntegral().tryExtValue();
 }
 
 unsigned outputArgument(const Call &C) {

@@ -69,7 +69,7 @@ const RegistrationFacts &Unit::registration() {
 
 ArrayRef<UpdateFacts> Unit::optimizers() {
   if (!Optimizers)
-    Optimizers = analyseUpdates(code());
+    Optimizers = analyseUpdates(program());
   return *Optimizers;
 }
 

@@ -24,12 +24,31 @@ void Guards::entered() {
 
 void Guards::calling(Invocation &Call) {
   IsSetByHand |= api::setsGradMode(Call.Syntax);
-  if (Call.How == api::Operation::BeginEvaluation) {
-    Suspended.push_back(*Current);
-    Current.set(GradMode::Off);
-  } else if (Call.How == api::Operation::EndEvaluation) {
-    Current.set(Suspended.pop_back_val());
-  }
+  if (Call.How == api::Operation::BeginEvaluation)
+    suspend(GradMode::Off);
+  else if (Call.How == api::Operation::EndEvaluation)
+    resume();
+}
+
+void Guards::suspend(GradMode Inside) {
+  Suspended.emplace_back(*Current, std::exchange(IsSetByHand, false));
+  Current.set(Inside);
+}
+
+void Guards::resume() {
+  Current.set(Suspended.back().first);
+  IsSetByHand = Suspended.pop_back_val().second;
+}
+
+/// A guard covers only the thread that made it.
+void Guards::beginCallback(const Callback &Running) {
+  if (Running.OnNewThread)
+    suspend(GradMode::On);
+}
+
+void Guards::endCallback(const Callback &Running) {
+  if (Running.OnNewThread)
+    resume();
 }
 
 void Guards::constructed(Creation &New) {

@@ -17,9 +17,13 @@ private:
   void calling(Invocation &Call) override;
   void constructed(Creation &New) override;
   void unseen(const UnseenCode &Unseen) override;
+  void beginCallback(const Callback &Running) override;
+  void endCallback(const Callback &Running) override;
   void declared(const VarDecl *Variable, CellId Id) override;
   void stored(const Store &Change) override;
   void destroyed(const VarDecl *Variable, CellId Id) override;
+  void suspend(api::GradMode Inside);
+  void resume();
   api::GradMode modeUnder(CellId Holder) const;
 
   PathValue<api::GradMode> Current;
@@ -27,8 +31,9 @@ private:
   llvm::DenseMap<ObjectId, api::GradMode> Effects;
   /// The mode before each variable that can hold a guard.
   llvm::DenseMap<CellId, api::GradMode> Outer;
-  /// The same before each evaluation that is running.
-  SmallVector<api::GradMode, 1> Suspended;
+  /// The same before each evaluation and thread that is running, with
+  /// `IsSetByHand`.
+  SmallVector<std::pair<api::GradMode, bool>, 1> Suspended;
   /// `set_enabled` has been called, which outlasts any scope.
   bool IsSetByHand = false;
 };

@@ -68,9 +68,13 @@ void Changes::read(const Stmt *S, Changed &Into) const {
   if (const std::optional<api::Call> C = api::asCall(S)) {
     readCall(*C, Into);
   } else if (const auto *Binary = dyn_cast<BinaryOperator>(S)) {
+    if (Binary->isCompoundAssignmentOp())
+      Into.Stepped.insert(declarationIn(Binary->getLHS()));
     if (Binary->isAssignmentOp())
       add(Binary->getLHS(), /*WithMembers=*/true, Into);
   } else if (const auto *Unary = dyn_cast<UnaryOperator>(S)) {
+    if (Unary->isIncrementDecrementOp())
+      Into.Stepped.insert(declarationIn(Unary->getSubExpr()));
     if (Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf)
       add(Unary->getSubExpr(), /*WithMembers=*/false, Into);
   } else if (const auto *Made = dyn_cast<CXXConstructExpr>(S)) {
@@ -151,6 +155,23 @@ const Changed &Changes::by(const Stmt *Root) {
     All.CallsUnseen |= More.CallsUnseen;
     All.CallsIndirectly |= More.CallsIndirectly;
   }
+}
+
+bool Changes::isStepped(const ValueDecl *Name) {
+  const auto *Function = dyn_cast<FunctionDecl>(Name->getDeclContext());
+  return Function && own(Function).Stepped.contains(Name);
+}
+
+const Expr *Changes::onlyValueOf(const Expr *E) {
+  E = api::unwrap(E);
+  if (const auto *Copy = dyn_cast<CXXConstructExpr>(E);
+      Copy && Copy->getConstructor()->isCopyOrMoveConstructor())
+    E = Copy->getArg(0);
+  const auto *Variable = dyn_cast_or_null<VarDecl>(declarationIn(E));
+  return Variable && Variable->isLocalVarDecl() &&
+                 !Variable->isCXXForRangeDecl() && !ever(Variable)
+             ? Variable->getInit()
+             : nullptr;
 }
 
 bool Changes::ever(const ValueDecl *Name) {

@@ -14,6 +14,7 @@ class UserCode;
 
 struct Changed {
   llvm::SmallSetVector<const ValueDecl *, 8> Names;
+  llvm::SmallPtrSet<const ValueDecl *, 2> Stepped;
   /// It calls code that is not visible, which may change any global.
   bool CallsUnseen = false;
   /// It calls a callback or a virtual method.
@@ -31,6 +32,13 @@ public:
   /// Whether anything in the translation unit changes \p Name after its
   /// initialization.
   bool ever(const ValueDecl *Name);
+
+  /// Whether its function moves the local pointer \p Name along an array.
+  bool isStepped(const ValueDecl *Name);
+
+  /// The initializer of the local variable that \p E names, unless that
+  /// changes.
+  const Expr *onlyValueOf(const Expr *E);
 
 private:
   void read(const Stmt *S, Changed &Into) const;

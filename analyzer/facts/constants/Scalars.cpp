@@ -86,6 +86,13 @@ void Scalars::forgetNamed(const ValueDecl *Name) {
     forget(Found->second);
 }
 
+void Scalars::forgetChangeable() {
+  for (const CellId Id : llvm::to_vector(Held.keys()))
+    if (const ValueDecl *Name = Memory.cell(Id).Declaration;
+        ByName.contains(keyOf(Name)) && Code.changes().ever(Name))
+      forget({Id});
+}
+
 void Scalars::expose(const Ids &Cells) {
   forget(Cells);
   for (const CellId Id : Cells)

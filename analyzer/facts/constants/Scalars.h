@@ -26,6 +26,8 @@ public:
   void forget(const Ids &Cells);
   void forgetMembers(const Ids &Objects);
   void forgetNamed(const ValueDecl *Name);
+  /// The members and globals that any function changes.
+  void forgetChangeable();
   void forgetGlobals() { forget(Globals); }
 
   /// They may change through a pointer that is not followed, and so are never

@@ -8,7 +8,8 @@ namespace clang::nntidy::facts {
 using api::TypeKind;
 
 SourceLocation Interpreter::via() const {
-  for (const Frame *Callee : llvm::drop_begin(Frames))
+  for (const Frame *Callee :
+       ArrayRef(Frames).drop_front(Frames.empty() ? 0 : 1))
     if (Callee->Site)
       return Callee->Site->getExprLoc();
   return {};
@@ -70,7 +71,9 @@ Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
   Value Returned = Callee.Returned.value_or(Value());
   if (Definition && !Definition->getReturnType()->isReferenceType() &&
       !Definition->getReturnType()->isPointerType())
-    return {.Objects = Returned.Objects, .Term = Returned.Term};
+    return {.Objects = Returned.Objects,
+            .Term = Returned.Term,
+            .Key = Returned.Key};
   return Returned;
 }
 

@@ -94,6 +94,50 @@ std::optional<Value> Interpreter::callClosures(const Ids &Closures,
   return AllKnown && !Targets.empty() ? std::optional(Returned) : std::nullopt;
 }
 
+std::optional<Value> Interpreter::runCallback(const Ids &Closures,
+                                              ArrayRef<Value> Arguments,
+                                              const Expr *Site) {
+  const Callback Running{
+      Closures.size() == 1 ? Memory.object(Closures.front()).Function : nullptr,
+      Site};
+  tell(&Domain::beginCallback, Running);
+  std::optional<Value> Returned = callClosures(Closures, Arguments, Site);
+  tell(&Domain::endCallback, Running);
+  return Returned;
+}
+
+/// Runs the first of \p Arguments on the rest, as if that could happen at once.
+void Interpreter::startThread(ArrayRef<Value> Arguments, const Expr *Site) {
+  const Ids Closures =
+      Arguments.empty() ? Ids()
+                        : Memory.only(Sort::Closure, Arguments.front().Objects);
+  if (Closures.empty())
+    return;
+  const Callback Running{
+      Closures.size() == 1 ? Memory.object(Closures.front()).Function : nullptr,
+      Site,
+      /*OnNewThread=*/true};
+  const auto Body = [&] {
+    // Other threads go on meanwhile.
+    Known.forgetChangeable();
+    if (function())
+      forgetChangesBy(function()->getBody());
+    const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Running.Function);
+    if (!Method || !Method->isInstance() || Method->getParent()->isLambda())
+      callClosures(Closures, Arguments.drop_front(), Site);
+    else if (const FunctionDecl *Definition = Code.definitionOf(Method);
+             Definition && Arguments.size() > 1 && !Method->isVirtual() &&
+             canEnter(Definition))
+      enter(Definition, Arguments[1].Objects, Arguments.drop_front(2), Site);
+    else
+      for (const Value &Argument : Arguments)
+        escape(Argument.Objects);
+  };
+  tell(&Domain::beginCallback, Running);
+  branch({Body, [] {}});
+  tell(&Domain::endCallback, Running);
+}
+
 Value Interpreter::runCallbacks(const Invocation &Call, const Value &Elements) {
   Value Returned;
   const SmallVector<Value, 2> Arguments(
@@ -102,9 +146,10 @@ Value Interpreter::runCallbacks(const Invocation &Call, const Value &Elements) {
        llvm::zip(Call.Written, Call.Arguments)) {
     if (Written->getType()->isMemberPointerType())
       escape(Call.objects());
-    else if (!Memory.only(Sort::Closure, Argument.Objects).empty())
-      Returned.add(callClosures(Argument.Objects, Arguments, Call.site())
-                       .value_or(Value()));
+    else if (const Ids Closures = Memory.only(Sort::Closure, Argument.Objects);
+             !Closures.empty())
+      Returned.add(
+          runCallback(Closures, Arguments, Call.site()).value_or(Value()));
   }
   return {Returned.Objects};
 }

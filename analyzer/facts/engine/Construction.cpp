@@ -3,6 +3,7 @@
 
 #include "api/Autograd.h"
 #include "api/Runtime.h"
+#include "api/Threads.h"
 
 namespace clang::nntidy::facts {
 
@@ -136,6 +137,8 @@ Value Interpreter::construct(QualType Type,
                    : api::classOf(Type) && passesValue(Type, Given.Written)};
   New.Result = build(New, Constructor);
   New.Result.Term = termOfConstruction(New);
+  if (Given.Arguments.size() == 1 && New.Result.Objects == Given.objects())
+    New.Result.Key = Given.Arguments.front().Key;
   tell(&Domain::constructed, New);
   return New.Result;
 }
@@ -160,7 +163,7 @@ Value Interpreter::build(const Creation &New,
                                                  : isOnlyCount(New.Written)))
       return defaultElement(New.Type, New.Site);
     noteCopies(New, Given);
-    Known.share(Given);
+    collect(Given);
     return {Given};
   case TypeKind::Tensor:
   case TypeKind::Handle:
@@ -182,6 +185,8 @@ Value Interpreter::build(const Creation &New,
   if (New.IsCopy)
     return {New.Written.front()->isLValue() ? copyOf({Given}, New.Type).Objects
                                             : Given};
+  if (api::isThread(New.Type))
+    startThread(New.Arguments, New.Site);
   if (api::isOpaque(New.Type)) {
     const ObjectId Built = Add(Sort::Opaque);
     Memory.object(Built).Captured = Given;

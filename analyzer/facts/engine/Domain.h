@@ -77,6 +77,14 @@ struct Store {
   WriteId FirstWrite;
 };
 
+/// A function that a library runs at a time of its own choosing.
+struct Callback {
+  /// Null if it is not known.
+  const FunctionDecl *Function;
+  const Expr *Site;
+  bool OnNewThread = false;
+};
+
 /// One concern of the analysis. It keeps its own state, in a `PathMap` where
 /// that depends on the path, and only reads other domains. The engine calls
 /// each hook on all domains, in the order of their construction.
@@ -98,6 +106,9 @@ public:
   virtual void entered() {}
   virtual void leaving() {}
 
+  virtual void beginCallback(const Callback &Running) {}
+  virtual void endCallback(const Callback &Running) {}
+
   virtual void stored(const Store &Change) {}
   /// A built-in operator, assignments included.
   virtual void operated(const BinaryOperator *Site, const Value &Left,
@@ -106,14 +117,22 @@ public:
   virtual void declared(const VarDecl *Variable, CellId Id) {}
   virtual void destroyed(const VarDecl *Variable, CellId Id) {}
 
+  /// The path takes the side of a branch where \p Test holds.
+  virtual void assumed(TermId Test) {}
   /// A constant \p Test keeps the run out of \p Branch.
   virtual void skipped(const Stmt *Branch, const Expr *Test) {}
 
   /// Before a loop over a range. A domain may say what the elements are.
   virtual void iterating(const CXXForRangeStmt *Site, Value &Elements) {}
   virtual void beginIteration() {}
+  /// After the loop's test.
+  virtual void beginBody() {}
   /// Also when no path gets there.
   virtual void endIteration() {}
+
+  virtual void labelled(const LabelDecl *Label) {}
+  /// The engine does not go back, but on to the code that follows.
+  virtual void jumpedBack(const LabelDecl *Label) {}
 
   /// The run is over. \p Survivors are the objects that its caller, or code
   /// that was not followed, can still get at.

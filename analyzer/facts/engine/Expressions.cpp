@@ -59,6 +59,21 @@ void Interpreter::keepOfType(Ids &Objects, QualType Type) const {
   });
 }
 
+/// With no \p Index, it may be any element.
+Value Interpreter::elementOf(Value Collection, TermId Index) {
+  Collection.IsElement = true;
+  Collection.Term = 0;
+  if (!Collection.Objects.empty())
+    Collection.Key = Table.apply(
+        BO_Comma, Collection.Key ? Collection.Key : Table.integer(0), Index);
+  return Collection;
+}
+
+TermId Interpreter::identityOf(const Value &Place) {
+  const TermId Own = Known.identityOf(Place);
+  return Table[Own].HasSymbol ? Own : Table.symbol();
+}
+
 Value Interpreter::evaluateChoice(const ConditionalOperator *Choice) {
   std::optional<Value> Either;
   choose(Choice->getCond(), Choice->getTrueExpr(), Choice->getFalseExpr(),
@@ -99,6 +114,7 @@ Value Interpreter::evaluateBinary(const BinaryOperator *Binary) {
   if (Type->isPointerType()) {
     Value Moved = Binary->getLHS()->getType()->isPointerType() ? Left : Right;
     Moved.Term = 0;
+    Moved.Key = Table.symbol();
     return Moved;
   }
   const auto *Compound = dyn_cast<CompoundAssignOperator>(Binary);
@@ -164,11 +180,8 @@ Value Interpreter::evaluateNode(const Expr *E) {
     return Operand;
   }
   if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(E)) {
-    Value Element = evaluate(Subscript->getLHS());
-    evaluate(Subscript->getRHS());
-    Element.IsElement = true;
-    Element.Term = 0;
-    return Element;
+    const Value Array = evaluate(Subscript->getBase());
+    return elementOf(Array, evaluate(Subscript->getIdx()).Term);
   }
   if (const auto *Choice = dyn_cast<ConditionalOperator>(E))
     return evaluateChoice(Choice);

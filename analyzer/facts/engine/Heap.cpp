@@ -19,6 +19,7 @@ void Value::add(const Value &Other) {
   unite(Cells, Other.Cells);
   IsElement |= Other.IsElement;
   Term = sameOr<TermId(0)>(Term, Other.Term);
+  Key = sameOr<TermId(0)>(Key, Other.Key);
 }
 
 void addTo(std::optional<Value> &All, const Value &One) {

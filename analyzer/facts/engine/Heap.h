@@ -63,8 +63,8 @@ struct Object {
   /// It stands for several objects: it was made in a loop, or found in a
   /// collection.
   bool IsElement = false;
-  /// A collection may hold it more than once.
-  bool IsRepeated = false;
+  /// It has been put into a collection, which may hold it more than once.
+  bool IsCollected = false, IsRepeated = false;
 };
 
 /// One assignment, initialization or insertion.
@@ -96,6 +96,8 @@ struct Value {
   bool IsElement = false;
   /// Of a number or a string, or whether a pointer is null.
   TermId Term = 0;
+  /// Which element of a collection it is, or is a part of.
+  TermId Key = 0;
 
   /// Makes it stand for \p Other as well.
   void add(const Value &Other);

@@ -55,6 +55,10 @@ public:
     const Exit *Next;
     unsigned Conditions;
     size_t Frames;
+    /// Only a jump leaves it.
+    bool IsEndless = false;
+    /// The terms of the variables that a `for` declares.
+    Ids Counters = {};
   };
 
   Interpreter(const UserCode &Code, Run &State, RunOptions Options)
@@ -134,6 +138,8 @@ public:
   void forgetChangesBy(const Stmt *Root);
   Ids namedIn(const Stmt *Root);
   Terms &terms() { return Table; }
+  /// A term that stays the same for as long as \p Place keeps its value.
+  TermId identityOf(const Value &Place);
 
 private:
   friend class Domain;
@@ -179,6 +185,7 @@ private:
 
   // Expressions.cpp
   Value evaluateNode(const Expr *E);
+  Value elementOf(Value Collection, TermId Index);
   Value evaluateChoice(const ConditionalOperator *Choice);
   Value evaluateLogical(const BinaryOperator *Binary);
   Value evaluateBinary(const BinaryOperator *Binary);
@@ -190,6 +197,7 @@ private:
   Value read(Value Place, QualType Type);
   void bind(const ValueDecl *Variable, const Value &To, const Expr *Site);
   void declare(const VarDecl *Variable);
+  void collect(const Ids &Objects);
   Value assign(const Expr *Site, const Expr *Target, const Expr *Source);
 
   // Construction.cpp
@@ -225,6 +233,9 @@ private:
   Value evaluateLambda(const LambdaExpr *Lambda);
   Value enterClosure(ObjectId Closure, const FunctionDecl *Definition,
                      ArrayRef<Value> Arguments, const Expr *Site);
+  std::optional<Value> runCallback(const Ids &Closures,
+                                   ArrayRef<Value> Arguments, const Expr *Site);
+  void startThread(ArrayRef<Value> Arguments, const Expr *Site);
   Value closureOf(const FunctionDecl *Function, const Expr *Site);
 
   // LibraryCalls.cpp

@@ -61,9 +61,8 @@ void Interpreter::destroy(const VarDecl *Variable, CellId Id) {
 void Interpreter::executeGoto(const GotoStmt *Goto) {
   const SourceManager &Sources = Code.context().getSourceManager();
   const SourceLocation Label = Goto->getLabel()->getLocation();
-  // What one more round would do is left to the code that follows.
   if (Sources.isBeforeInTranslationUnit(Label, Goto->getGotoLoc()))
-    return;
+    return tell(&Domain::jumpedBack, Goto->getLabel());
   size_t Remaining = Scopes.size();
   for (; Remaining > frame().Return.Scopes; --Remaining)
     if (const Stmt *Site = Scopes[Remaining - 1].Site;
@@ -84,6 +83,7 @@ void Interpreter::arriveAtLabel(const LabelDecl *Label) {
   arriveAt(Here);
   if (function())
     forgetChangesBy(function()->getBody());
+  tell(&Domain::labelled, Label);
 }
 
 } // namespace clang::nntidy::facts

@@ -2,6 +2,7 @@
 #include "facts/engine/Interpreter.h"
 
 #include "api/Storage.h"
+#include "api/Threads.h"
 
 namespace clang::nntidy::facts {
 
@@ -42,8 +43,26 @@ Value Interpreter::callLibrary(const Invocation &Call) {
   case Operation::Move:
     return First;
   case Operation::Element:
-    First.IsElement = true;
-    return First;
+    // An iterator already stands for the elements.
+    if (C.Arguments.empty() &&
+        api::kindOf(C.subject()->getType()) == TypeKind::Iterator)
+      return {First.Objects, First.Cells, /*IsElement=*/true, 0, First.Key};
+    if (const std::optional<int64_t> Position = api::positionOf(C))
+      return elementOf(First, Table.integer(*Position));
+    return elementOf(First, C.Receiver && C.Arguments.size() == 1
+                                ? Call.Arguments.front().Term
+                                : 0);
+  case Operation::ForEach:
+    repeat(
+        C.Site, nullptr,
+        [&] {
+          const Value Any = elementOf(First, 0);
+          if (!Call.Arguments.empty() &&
+              !callClosures(Call.Arguments.back().Objects, {Any}, C.Site))
+            runCallbacks(Call, Any);
+        },
+        nullptr);
+    return {};
   case Operation::Resize:
     if (C.Arguments.size() == 1)
       Inputs = defaultElement(api::pointee(C.Receiver->getType()), C.Site);
@@ -101,6 +120,10 @@ Value Interpreter::callLibrary(const Invocation &Call) {
   }
   default:
     break;
+  }
+  if (const std::optional<size_t> Function = api::threadFunctionOf(C)) {
+    startThread(ArrayRef(Call.Arguments).drop_front(*Function), C.Site);
+    return {Inputs.Objects};
   }
   if (api::exposesStorage(C))
     return {{}, First.Cells, /*IsElement=*/true};

@@ -36,6 +36,11 @@ constexpr unsigned RetestedBranches = 8;
 /// The inputs that are remembered for a tensor.
 constexpr unsigned Inputs = 32;
 
+/// Training events in a function, past which its callers take it for unseen
+/// code. That keeps a call tree that fans out from being followed again and
+/// again.
+constexpr unsigned CalleeEvents = 1'000;
+
 /// Containers within containers, which may form a cycle.
 constexpr unsigned ContainerDepth = 8;
 

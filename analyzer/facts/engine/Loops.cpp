@@ -51,7 +51,16 @@ void Interpreter::repeat(const Stmt *Site, const Expr *Test,
     inScope(nullptr, [&] {
       if (const auto *While = dyn_cast<WhileStmt>(Site))
         execute(While->getConditionVariableDeclStmt());
-      execute(Test);
+      const TermId Holds = evaluate(Test).Term;
+      Iteration &Current = Iterations.back();
+      if (const auto *For = dyn_cast<ForStmt>(Site))
+        if (const auto *Counters = dyn_cast_or_null<DeclStmt>(For->getInit()))
+          for (const Decl *Counter : Counters->decls())
+            if (isa<VarDecl>(Counter))
+              Current.Counters.push_back(variable(cast<VarDecl>(Counter)).Term);
+      Current.IsEndless =
+          Test ? Table.truth(Holds) == Table.integer(1) : isa<ForStmt>(Site);
+      tell(&Domain::beginBody);
       Body();
     });
     frame().Breaks.pop_back();
@@ -80,10 +89,10 @@ void Interpreter::executeLoop(const Stmt *Site) {
     execute(Range->getInit());
     Value Elements = evaluate(Range->getRangeInit());
     tell(&Domain::iterating, Range, Elements);
-    Elements.IsElement = true;
-    Elements.Term = 0;
+
     const auto Body = [&] {
-      bind(Range->getLoopVariable(), Elements, Range->getRangeInit());
+      bind(Range->getLoopVariable(), elementOf(Elements, 0),
+           Range->getRangeInit());
       execute(Range->getBody());
     };
     repeat(Range, nullptr, Body, nullptr);

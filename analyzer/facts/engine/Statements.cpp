@@ -22,7 +22,11 @@ void Interpreter::branch(ArrayRef<llvm::function_ref<void()>> Alternatives,
   arriveAt(End, Test);
 }
 
-void Interpreter::assume(TermId Test) { State.Tests.assume(Test); }
+void Interpreter::assume(TermId Test) {
+  State.Tests.assume(Test);
+  if (!Table[Test].isConstant())
+    tell(&Domain::assumed, Test);
+}
 
 TermId Interpreter::choose(const Expr *Test, const Stmt *Then, const Stmt *Else,
                            llvm::function_ref<void(const Stmt *)> Visit) {

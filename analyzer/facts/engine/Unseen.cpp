@@ -126,6 +126,10 @@ Value Interpreter::callUnseen(UnseenCode Unseen) {
     Memory.object(Id).Escaped |= Memory.object(Id).Origin == Birth::Empty;
   Unseen.Result = {
       materialize(Type, MayAlias ? Birth::Unknown : Birth::Built, Unseen.Site)};
+  // What a factory makes holds what it is given.
+  if (Unseen.Call && !Unseen.Call->Receiver)
+    for (const ObjectId Id : Memory.only(Sort::Opaque, Unseen.Result.Objects))
+      Memory.object(Id).Captured = Unseen.argumentObjects();
   tell(&Domain::unseen, Unseen);
   return Unseen.Result;
 }

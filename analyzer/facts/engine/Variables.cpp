@@ -32,8 +32,8 @@ void Interpreter::bind(const ValueDecl *Variable, const Value &To,
           Binding ? dyn_cast<MemberExpr>(api::unwrap(Binding)) : nullptr;
       const auto *Field =
           Access ? dyn_cast<FieldDecl>(Access->getMemberDecl()) : nullptr;
-      Value Held =
-          Field ? member(To, Field) : Value{To.Objects, To.Cells, true};
+      Value Held = Field ? member(To, Field)
+                         : elementOf(To, Table.text(Part->getName()));
       if (!Variable->getType()->isReferenceType())
         Held.Cells.clear();
       Held.Term = Held.Term ? Held.Term : Table.symbol(Part);
@@ -44,12 +44,19 @@ void Interpreter::bind(const ValueDecl *Variable, const Value &To,
   TermId Pointer = 0;
   if (Type->isPointerType())
     Pointer = To.Term ? Known.convert(To.Term, Type) : Table.symbol(Variable);
+  // An iterator, or a pointer that moves along an array, varies.
+  TermId Key = To.Key;
+  if (api::kindOf(Type) == TypeKind::Iterator ||
+      (Type->isPointerType() && Code.changes().isStepped(Variable)))
+    Key = Table.symbol(Variable);
+  else if (Key && !Type->isReferenceType() && Code.changes().ever(Variable))
+    Key = 0;
   if (isAlias(Type) && !To.Cells.empty()) {
-    (Variables[Variable] = To).Term = Pointer;
+    Variables[Variable] = {To.Objects, To.Cells, To.IsElement, Pointer, Key};
     return;
   }
   const CellId Id = Memory.addCell(Variable, std::nullopt, {});
-  const Value Own{{}, {Id}, false, Pointer};
+  const Value Own{{}, {Id}, false, Pointer, Key};
   // Where a library or a loop passes it, no copy is written out.
   if (const Ids Objects =
           To.Cells.empty() ? To.Objects : copyOf(To, Type).Objects;
@@ -100,8 +107,8 @@ Value Interpreter::variable(const ValueDecl *Variable) {
 Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
   // `pair.second` and the like.
   if (api::inStandardNamespace(Field))
-    return {Base.Objects, Base.Cells, /*IsElement=*/true};
-  Value Found;
+    return elementOf(Base, Table.integer(Field->getFieldIndex()));
+  Value Found{.Key = Base.Key};
   for (const ObjectId Owner : Base.Objects) {
     const Object &Whole = Memory.object(Owner);
     if (!llvm::is_contained({Sort::Module, Sort::Struct, Sort::Opaque},
@@ -127,6 +134,12 @@ Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
   return read(std::move(Found), Field->getType());
 }
 
+void Interpreter::collect(const Ids &Objects) {
+  Known.share(Objects);
+  for (const ObjectId Id : Objects)
+    Memory.object(Id).IsCollected = true;
+}
+
 void Interpreter::store(const Value &Target, const Ids &Objects,
                         const Expr *Site, Heap::Update How) {
   if (How != Heap::Update::Replace)
@@ -136,7 +149,7 @@ void Interpreter::store(const Value &Target, const Ids &Objects,
             (iteration() && Id < iteration()->FirstObject) ||
             (Added.Home && llvm::is_contained(Target.Cells, *Added.Home));
   if (How == Heap::Update::Element || How == Heap::Update::Append)
-    Known.share(Objects);
+    collect(Objects);
   Known.forget(Target.Cells);
   const WriteId First = Memory.writeCount();
   for (const CellId Id : Target.Cells)

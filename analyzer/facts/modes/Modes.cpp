@@ -1,6 +1,7 @@
 #include "facts/modes/Modes.h"
 
 #include "api/Runtime.h"
+#include "api/Threads.h"
 
 namespace clang::nntidy::facts {
 
@@ -62,7 +63,22 @@ void Modes::set(const Ids &Modules, Mode To, const Expr *Site) {
         record({To, Module, Site, Engine.loop(), Known.Steps.updates().size()});
     for (const ObjectId Id : Reached)
       Latest.set(Id, {New});
+    for (const size_t Index : Concurrent)
+      if (Known.Modules.isAmong(Visits[Index].Module, Reached))
+        Visits[Index].Modes.push_back(Changes[New]);
   }
+}
+
+void Modes::beginCallback(const Callback &Running) {
+  if (Running.OnNewThread)
+    ThreadStarts.push_back(Visits.size());
+}
+
+/// Until the thread is joined, its forwards may meet any later mode too.
+void Modes::endCallback(const Callback &Running) {
+  if (Running.OnNewThread)
+    llvm::append_range(Concurrent,
+                       llvm::seq(ThreadStarts.pop_back_val(), Visits.size()));
 }
 
 SmallVector<Modes::Saved, 1> Modes::save(const Ids &Modules) {
@@ -196,6 +212,8 @@ void Modes::visit(const Invocation &Call, ObjectId Module) {
 }
 
 void Modes::called(Invocation &Call) {
+  if (!Concurrent.empty() && api::awaitsThread(Call.Syntax))
+    Concurrent.clear();
   if (Call.How == Operation::RunModule && !Known.Runs.current().IsFunction)
     for (const ObjectId Module : Known.Runs.current().Modules)
       visit(Call, Module);

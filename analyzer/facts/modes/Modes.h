@@ -70,6 +70,8 @@ private:
   void declared(const VarDecl *Variable, CellId Id) override;
   void destroyed(const VarDecl *Variable, CellId Id) override;
   void unseen(const UnseenCode &Unseen) override;
+  void beginCallback(const Callback &Running) override;
+  void endCallback(const Callback &Running) override;
   unsigned record(const Change &New);
   Ids latestOf(ObjectId Module);
   Ids modelsIn(ObjectId Module) const;
@@ -91,6 +93,9 @@ private:
   /// For a module that has none, those of the module that it is a part of hold.
   PathMap<ObjectId, Ids> Latest;
   std::vector<Visit> Visits;
+  /// The visits on threads that may still be running, and where those of the
+  /// present threads begin.
+  SmallVector<size_t> Concurrent, ThreadStarts;
   /// By the `EvalGuard` that will put them back, and for each evaluation that
   /// is running.
   llvm::DenseMap<ObjectId, SmallVector<Saved, 1>> Guarded;

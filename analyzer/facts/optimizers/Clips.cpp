@@ -3,23 +3,8 @@
 
 namespace clang::nntidy::facts {
 
-/// The first nodes that pass \p Stops on each path from \p Start.
-static SmallVector<NodeId, 2>
-nearest(NodeId Start, llvm::function_ref<ArrayRef<NodeId>(NodeId)> Edges,
-        llvm::function_ref<bool(NodeId)> Stops) {
-  SmallVector<NodeId, 2> Found;
-  llvm::DenseSet<NodeId> Seen;
-  for (SmallVector<NodeId, 2> Pending{Start}; !Pending.empty();)
-    for (const NodeId Node : Edges(Pending.pop_back_val()))
-      if (Seen.insert(Node).second)
-        (Stops(Node) ? Found : Pending).push_back(Node);
-  return Found;
-}
-
 bool Timeline::mayOwn(const Event &Clip) const {
-  return Clip.Related.empty() || Owners.empty() ||
-         !llvm::all_of(Clip.Related,
-                       [&](const Place &Module) { return isForeign(Module); });
+  return !Owned.holdsNone(Owned.ownersOf(Clip.Tensors), Owners);
 }
 
 std::optional<IdleClip> Timeline::judgeClip(NodeId Clip) const {
@@ -29,16 +14,15 @@ std::optional<IdleClip> Timeline::judgeClip(NodeId Clip) const {
            Does.May.Backward || Does.May.Clear || Does.May.Step ||
            Node == Flow::Entry || Node == Flow::Exit;
   };
-  const SmallVector<NodeId, 2> Before = nearest(
-      Clip, [&](NodeId Node) { return ArrayRef(Previous[Node]); }, Matters);
-  const SmallVector<NodeId, 2> After = nearest(
-      Clip, [&](NodeId Node) { return ArrayRef(Events.Nodes[Node].Next); },
-      Matters);
+  const SmallVector<NodeId, 2> Before =
+      Events.nearest(Clip, Flow::Backwards, Matters);
+  const SmallVector<NodeId, 2> After =
+      Events.nearest(Clip, Flow::Forwards, Matters);
   const auto *Step =
       llvm::find_if(Before, [&](NodeId Node) { return Effects[Node].Steps; });
   const auto *Clearing =
       llvm::find_if(Before, [&](NodeId Node) { return Effects[Node].Clears; });
-  // The first pass of a loop may have the caller's gradients. The rest do not.
+  // The first iteration may have the caller's gradients. The rest do not.
   if ((Step == Before.end() && Clearing == Before.end()) ||
       llvm::any_of(Before, [&](NodeId Node) {
         const Effect &Does = Effects[Node];
@@ -56,14 +40,13 @@ std::optional<IdleClip> Timeline::judgeClip(NodeId Clip) const {
     Found.Step = Found.Cause;
     // A second step, or a report of the norm, can still use the gradients.
     if (Events.Nodes[Clip].IsRead || llvm::any_of(After, [&](NodeId Node) {
-          return Effects[Node].Steps || Effects[Node].May.Step;
+          return Effects[Node].mayStep();
         }))
       return std::nullopt;
     return Found;
   }
-  const SmallVector<NodeId, 2> Steps = nearest(
-      Clip, [&](NodeId Node) { return ArrayRef(Events.Nodes[Node].Next); },
-      [&](NodeId Node) { return Effects[Node].Steps; });
+  const SmallVector<NodeId, 2> Steps = Events.nearest(
+      Clip, Flow::Forwards, [&](NodeId Node) { return Effects[Node].Steps; });
   // Where backward() is missing or cleared, that is the fault.
   if (llvm::any_of(Steps, [&](NodeId Node) {
         return judge(Node).Has != Gradients::Usable;

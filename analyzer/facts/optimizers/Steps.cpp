@@ -1,12 +1,10 @@
 // Judges a step by following the paths that lead to it, backwards.
 #include "facts/optimizers/Timeline.h"
 
-#include <deque>
-
 namespace clang::nntidy::facts {
 
 Timeline::Stretch Timeline::stretchTo(NodeId Step, LoopId Within) const {
-  // The state of a path: the backward pass that it has met, and whether it has
+  // The state of a path: the `backward()` that it has met, and whether it has
   // gone round the loop.
   struct Walk {
     NodeId Node;
@@ -17,29 +15,30 @@ Timeline::Stretch Timeline::stretchTo(NodeId Step, LoopId Within) const {
   // alone.
   llvm::DenseSet<NodeId> Cycle;
   if (Events.Jumps && Within == 0)
-    Cycle = Events.after(Step);
+    Events.nearest(Step, Flow::Forwards,
+                   [&](NodeId Node) { return !Cycle.insert(Node).second; });
   const bool Repeats = Cycle.contains(Step);
   Stretch Found;
   llvm::DenseSet<std::pair<NodeId, unsigned>> Seen;
   std::deque<Walk> Pending{{Step, std::nullopt, false}};
   for (; !Pending.empty() && !Found.Cleared; Pending.pop_front()) {
     const Walk From = Pending.front();
-    for (const NodeId Node : Previous[From.Node]) {
+    for (const NodeId Node : Events.Nodes[From.Node].Previous) {
       const Event &Each = Events.Nodes[Node];
       const Effect &Does = Effects[Node];
       // Joins and assumptions do not record their loop. A path that leaves the
-      // loop through one cannot return to it without passing a `NextPass`.
+      // loop through one cannot return to it without passing a `NextIteration`.
       const bool Placed =
           Each.Kind != EventKind::None && Each.Kind != EventKind::Assume;
-      if ((Placed && !Events.isInside(Node, Within)) ||
+      if ((Placed && !isInside(Node, Within)) ||
           (Repeats && !Cycle.contains(Node)))
         continue;
       Walk Next{Node, From.Backward, From.Wraps};
       if (Does.Backward && !Next.Backward)
         Next.Backward = Node;
-      Next.Wraps |= Each.Kind == EventKind::NextPass && Each.Loop == Within;
-      if (Does.Clears || Does.May.Clear ||
-          (Does.Makes && !keepsGradients(Node))) {
+      Next.Wraps |=
+          Each.Kind == EventKind::NextIteration && Each.Loop == Within;
+      if (Does.mayClear() || (Does.Makes && !keepsGradients(Node))) {
         Found.Cleared = true;
       } else if (Does.Steps) {
         if (Next.Backward && !Found.Dirty) {
@@ -58,18 +57,17 @@ Timeline::Stretch Timeline::stretchTo(NodeId Step, LoopId Within) const {
 
 bool Timeline::judgeStale(NodeId Step, StepFacts &Facts) const {
   LoopId Within = Events.Nodes[Step].Loop;
-  // Each pass over a collection of optimizers may step another one, so only the
-  // lack of any clearing is a fault.
-  if (Optimizer.isElement() &&
-      (Within == 0 || Events.Loops[Within].Parent == 0 ||
-       llvm::any_of(Effects, [](const Effect &Does) {
-         return Does.Clears || Does.May.Clear;
-       })))
+  // Each iteration over a collection of optimizers may step another one, so
+  // only the lack of any clearing is a fault.
+  if (Optimizer.Varies && (Within == 0 || State.Loops[Within].Parent == 0 ||
+                           llvm::any_of(Effects, [](const Effect &Does) {
+                             return Does.mayClear();
+                           })))
     return false;
-  const bool Skips = Optimizer.isElement() || Events.Nodes[Step].Once;
+  const bool Skips = Optimizer.Varies || Events.Nodes[Step].Once;
   if (Skips)
-    Within = Events.Loops[Within].Parent;
-  for (;; Within = Events.Loops[Within].Parent) {
+    Within = State.Loops[Within].Parent;
+  for (;; Within = State.Loops[Within].Parent) {
     const Stretch Found = stretchTo(Step, Within);
     if (Found.Cleared)
       return false;
@@ -80,7 +78,7 @@ bool Timeline::judgeStale(NodeId Step, StepFacts &Facts) const {
       Facts.EarlierStep = moment(Found.Dirty->first);
       Facts.Backward = moment(Found.Dirty->second);
       if (Found.Wraps)
-        Facts.Loop = Events.Loops[Within].Site;
+        Facts.Loop = State.Loops[Within].Site->getBeginLoc();
       return true;
     }
     if (Within == 0)
@@ -88,62 +86,48 @@ bool Timeline::judgeStale(NodeId Step, StepFacts &Facts) const {
   }
 }
 
-/// A backward pass that reaches \p Clearing in the same pass as \p Step, with
-/// no step between that could have used it.
+/// A `backward()` that reaches \p Clearing in the same iteration as \p Step,
+/// with no step between that could have used it.
 std::optional<NodeId> Timeline::backwardBefore(NodeId Clearing,
                                                NodeId Step) const {
   llvm::DenseSet<NodeId> Seen;
   for (std::deque<NodeId> Pending{Clearing}; !Pending.empty();
        Pending.pop_front())
-    for (const NodeId Node : Previous[Pending.front()]) {
+    for (const NodeId Node : Events.Nodes[Pending.front()].Previous) {
       const Event &Each = Events.Nodes[Node];
       if (Effects[Node].Backward)
         return Node;
       if (!Effects[Node].Steps && !Effects[Node].StepsOther &&
-          !(Each.Kind == EventKind::NextPass &&
-            Events.isInside(Step, Each.Loop)) &&
+          !(Each.Kind == EventKind::NextIteration &&
+            isInside(Step, Each.Loop)) &&
           Seen.insert(Node).second)
         Pending.push_back(Node);
     }
   return std::nullopt;
 }
 
-static bool contradicts(const Event &Needed, const Event &Other) {
-  return Other.Kind == EventKind::Assume && Other.Target == Needed.Target &&
-         Other.Via == Needed.Via &&
-         (Other.Value == Needed.Value ? Other.Equal != Needed.Equal
-                                      : Other.Equal && Needed.Equal);
-}
-
 void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
   const LoopId Loop = Events.Nodes[Step].Loop;
-  // The clearings that end the paths, and whether each is in an earlier pass.
+  // The clearings that end the paths, and whether each is in an earlier
+  // iteration.
   SmallVector<std::pair<NodeId, bool>, 2> Clearings;
   bool FromStart = false;
-  // What the path into the step itself takes for granted.
-  SmallVector<const Event *, 2> Needed;
-  for (NodeId Node = Step;
-       Previous[Node].size() == 1 && Previous[Node].front() < Node;) {
-    Node = Previous[Node].front();
-    if (Events.Nodes[Node].Kind == EventKind::Assume)
-      Needed.push_back(&Events.Nodes[Node]);
-  }
+  const Ids Needed = State.Tests.holdingAt(Events.Nodes[Step].Tests);
   llvm::DenseSet<std::pair<NodeId, unsigned>> Seen;
   for (std::deque<std::pair<NodeId, bool>> Pending{{Step, false}};
        !Pending.empty(); Pending.pop_front()) {
     const auto [From, Wrapped] = Pending.front();
-    for (const NodeId Node : Previous[From]) {
+    for (const NodeId Node : Events.Nodes[From].Previous) {
       const Event &Each = Events.Nodes[Node];
       const Effect &Does = Effects[Node];
-      const bool Wraps = Wrapped || (Each.Kind == EventKind::NextPass &&
-                                     Events.isInside(Step, Each.Loop));
-      if (!Wraps && llvm::any_of(Needed, [&](const Event *Need) {
-            return contradicts(*Need, Each);
-          }))
+      const bool Wraps = Wrapped || (Each.Kind == EventKind::NextIteration &&
+                                     isInside(Step, Each.Loop));
+      if (!Wraps && Each.Kind == EventKind::Assume &&
+          State.Tests.contradicts(Each.Test, Needed))
         continue;
-      // In an earlier pass, an element's name may have meant another optimizer.
-      if (Does.Backward || Does.May.Backward ||
-          (Wraps && Optimizer.isElement()))
+      // In an earlier iteration, an element's name may have meant another
+      // optimizer.
+      if (Does.Backward || Does.May.Backward || (Wraps && Optimizer.Varies))
         return;
       if (!Seen.insert({Node, Wraps}).second)
         continue;
@@ -155,7 +139,7 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
         Pending.emplace_back(Node, Wraps);
     }
   }
-  // The first pass of a loop may have the caller's gradients. The rest do not.
+  // The first iteration may have the caller's gradients. The rest do not.
   if (Clearings.empty() ||
       (FromStart && llvm::none_of(Clearings, [&](const auto &Clearing) {
          return Loop != 0 && Clearing.second;

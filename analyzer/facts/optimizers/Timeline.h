@@ -1,7 +1,7 @@
 // A flow as one optimizer sees it.
 #pragma once
 
-#include "facts/optimizers/Flow.h"
+#include "facts/optimizers/Ownership.h"
 #include "facts/optimizers/UpdateFacts.h"
 
 namespace clang::nntidy::facts {
@@ -10,28 +10,23 @@ namespace clang::nntidy::facts {
 struct Effect {
   /// The event is certain to do this.
   bool Backward = false, Clears = false, Steps = false;
-  /// It steps another optimizer, which uses up a backward pass.
+  /// It steps another optimizer, which uses up a `backward()`.
   bool StepsOther = false;
   /// It may. What is certain is not repeated here.
   Powers May;
   /// The optimizer comes into being here.
   bool Makes = false;
-};
 
-/// The modules that optimizers held in members are built from, by the member.
-using MemberOwners = llvm::DenseMap<const ValueDecl *, SmallVector<Place, 0>>;
+  bool mayStep() const { return Steps || May.Step; }
+  bool mayClear() const { return Clears || May.Clear; }
+};
 
 class Timeline {
 public:
-  Timeline(const Flow &Events, ArrayRef<SmallVector<NodeId, 2>> Previous,
-           const Place &Optimizer, const MemberOwners &Members);
+  Timeline(const Run &State, const Order &Domain, const Flow &Events,
+           const Ownership &Owned, Target Optimizer);
 
-  const Flow &flow() const { return Events; }
-  const Place &optimizer() const { return Optimizer; }
   const Effect &at(NodeId Node) const { return Effects[Node]; }
-  Moment moment(NodeId Node) const {
-    return {Events.Nodes[Node].Site, Events.Nodes[Node].Via};
-  }
 
   /// Judges the step at \p Node by the paths that lead to it.
   StepFacts judge(NodeId Node) const;
@@ -42,36 +37,55 @@ public:
   /// Nothing unless the clipping has no effect on this optimizer's updates.
   std::optional<IdleClip> judgeClip(NodeId Clip) const;
 
+  struct Context {
+    /// Nothing before the flow can have stepped an optimizer that it is given.
+    bool StartsTraining;
+    /// The flow steps no other optimizer.
+    bool OnlyOptimizer;
+  };
+  std::vector<EarlyScheduler> findEarlySchedulers(Context Known) const;
+  std::vector<EagerStep> findEagerSteps(Context Known) const;
+
 private:
   /// What lies on the paths from an earlier step to this one.
   struct Stretch {
     bool Cleared = false, FromStart = false;
-    /// The earlier step and backward pass of a path with no clearing.
+    /// The earlier step and `backward()` of a path with no clearing.
     std::optional<std::pair<NodeId, NodeId>> Dirty;
     bool Wraps = false;
   };
 
-  SmallVector<Place, 0> ownersOf(const Place &Which) const;
-  bool isOwned(const Place &Module) const;
-  bool isMadeHere(const Place &Which) const;
-  bool isForeign(const Place &Module) const;
+  // Timeline.cpp
+  Moment moment(NodeId Node) const {
+    return {Events.Nodes[Node].Site, Events.Nodes[Node].Via};
+  }
+  bool isInside(NodeId Node, LoopId Outer) const {
+    return State.isInside(Events.Nodes[Node].Loop, Outer);
+  }
   bool isOutOfReach(Route Through) const;
   Effect effectOf(const Event &Node) const;
   Effect effectOfUnseen(const Event &Node) const;
+  Effect effectOfMaking(const Event &Node) const;
   bool keepsGradients(NodeId Making) const;
 
+  // Steps.cpp
   Stretch stretchTo(NodeId Step, LoopId Within) const;
   bool judgeStale(NodeId Step, StepFacts &Facts) const;
   void judgeEmpty(NodeId Step, StepFacts &Facts) const;
   std::optional<NodeId> backwardBefore(NodeId Clearing, NodeId Step) const;
 
+  // Attachments.cpp
+  bool replays(NodeId Node) const;
+  bool isStepLR(const Target &Scheduler) const;
+  bool primes(NodeId Node, NodeId Update) const;
+  bool isAttached(const Target &Part, Context Known) const;
+
+  const Run &State;
+  const Order &Domain;
   const Flow &Events;
-  ArrayRef<SmallVector<NodeId, 2>> Previous;
-  Place Optimizer;
-  const MemberOwners &Members;
-  /// The events that make an optimizer or a module, or add to an optimizer.
-  std::vector<NodeId> Makings;
-  SmallVector<Place, 0> Owners;
+  const Ownership &Owned;
+  Target Optimizer;
+  Ids Owners;
   std::vector<Effect> Effects;
 };
 

@@ -1,36 +1,60 @@
-// Calls, constructors and destructors that cannot be followed.
-#include "facts/optimizers/EventReader.h"
+// What code that cannot be followed may do to the gradients.
+#include "facts/optimizers/Order.h"
 
-#include "api/Types.h"
 #include "facts/engine/Reach.h"
 
 namespace clang::nntidy::facts {
 
 using api::TypeKind;
 
-void EventReader::appendAnything(SourceLocation Site, Route Through) {
-  Event New{EventKind::Unseen, Site};
-  New.May = {true, true, true};
-  New.Through = Through;
-  append(std::move(New));
+constexpr Powers Anything{true, true, true};
+
+bool Order::mayTrain(const FunctionDecl *Function) const {
+  const FunctionDecl *Definition = Code.definitionOf(Function);
+  return !Definition ||
+         Code.may(Definition, Training | Action::Unseen | Action::HandsOver);
 }
 
-void EventReader::readUnseen(const Expr *Operand, SourceLocation Site,
-                             bool MayChange) {
-  const QualType Type = Operand->IgnoreParenImpCasts()->getType();
-  if (const LambdaExpr *Lambda = Places.lambdaIn(Operand)) {
-    const Flow *Body = All.of(Lambda->getCallOperator(), &Places);
-    if (!Body || Body->hasEvents())
-      appendAnything(Site);
+/// A library runs it at some time, and perhaps more than once.
+void Order::beginCallback(const Callback &Running) {
+  if (mayTrain(Running.Function))
+    appendMay(Anything, Running.Site->getExprLoc());
+}
+
+void Order::endCallback(const Callback &Running) { beginCallback(Running); }
+
+/// Whether \p Operand may be a list of parameters, and is not just one of data.
+bool Order::mayListParameters(const Value &Operand, QualType Type) const {
+  const auto IsList = [](QualType Whole) {
+    const SmallVector<QualType, 2> Parts = api::partsOf(Whole);
+    return Parts.size() == 1 && api::kindOf(Parts.front()) == TypeKind::Tensor;
+  };
+  return IsList(Type) && llvm::any_of(Operand.Objects, [&](ObjectId Id) {
+           const Object &Each = Memory.object(Id);
+           return Parameters.contains(Id) ||
+                  (Each.Source ? IsList(Each.Source->getType())
+                               : Each.Origin == Birth::Existing);
+         });
+}
+
+void Order::handOver(const Value &Operand, QualType Type, SourceLocation Site,
+                     bool MayChange) {
+  if (const Ids Closures = Memory.only(Sort::Closure, Operand.Objects);
+      !Closures.empty() && llvm::all_of(Closures, [&](ObjectId Id) {
+        return Memory.object(Id).Function;
+      })) {
+    if (llvm::any_of(Closures, [&](ObjectId Id) {
+          return mayTrain(Memory.object(Id).Function);
+        }))
+      appendMay(Anything, Site);
     return;
   }
   const Reach Reaches = reachOf(Code, Type);
   const TypeKind Kind = api::kindOf(api::pointee(Type));
-  const bool Direct = Reaches.Modules || Reaches.Optimizers ||
-                      Places.mayListParameters(Operand);
+  const bool Direct =
+      Reaches.Modules || Reaches.Optimizers || mayListParameters(Operand, Type);
   const bool Unknown = Reaches.Anything || Reaches.AnythingInside;
   Event New{EventKind::Unseen, Site};
-  New.Type = api::pointee(Type);
   New.May = {Reaches.Tensors || Direct || Unknown,
              MayChange && (Direct || Unknown),
              MayChange &&
@@ -39,8 +63,8 @@ void EventReader::readUnseen(const Expr *Operand, SourceLocation Site,
     New.Through = Reaches.Anything ? Route::Callback : Route::HeldCallback;
   if (Kind == TypeKind::Optimizer ||
       (Kind == TypeKind::Module && !New.May.Step))
-    New.Target = Places.resolve(Operand);
-  Result.LendsModule |= MayChange && Direct;
+    New.On = targetOf(Operand);
+  Events.SharesModule |= MayChange && Direct;
   if (New.May.Backward)
     append(std::move(New));
 }
@@ -54,79 +78,70 @@ static bool isReadOnly(QualType Type) {
                                      api::kindOf(Type) == TypeKind::Module);
 }
 
-void EventReader::readUnseenCall(const api::Call &C) {
-  const SourceLocation Site = C.Site->getExprLoc();
-  // A forward pass computes. It neither clears nor differentiates.
-  if (api::isForward(C.Callee))
-    return;
-  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(C.Callee);
-  if (!C.Callee || Code.isKnownLibrary(C.Callee) ||
-      (Method && (C.Virtual || Method->getParent()->isLambda())))
-    appendAnything(Site, Method && Method->getParent()->isLambda()
-                             ? Route::Direct
-                             : Route::Callback);
-  if (C.Receiver && Method)
-    readUnseen(C.Receiver, Site,
-               !Method->isConst() ||
-                   api::kindOf(api::pointee(C.Receiver->getType())) !=
-                       TypeKind::Module);
-  else if (C.ImplicitThis)
-    appendAnything(Site);
-  for (const Expr *Argument : C.Arguments) {
-    readUnseen(Argument, Site, !isReadOnly(Argument->getType()));
-    // A function is given a reference to use, and a pointer to keep.
-    Result.SharesOptimizer |=
-        api::isOptimizer(Argument->getType()) &&
-        (C.Receiver || Argument->getType()->isPointerType());
-  }
-  // It can reach a global without being given it.
-  if (C.Callee && Code.isUsers(C.Callee))
-    append({EventKind::Unseen, Site});
+/// A function that calls itself with its own objects runs again as a loop does.
+bool Order::repeatsRoot(const UnseenCode &Unseen) const {
+  if (Unseen.Definition != State.Root ||
+      Unseen.Receiver.Objects != Engine.frames().front()->Self)
+    return false;
+  for (const auto &[Parameter, Argument] :
+       llvm::zip(State.Root->parameters(), Unseen.Arguments))
+    if (const Reach Given = reachOf(Code, Parameter->getType());
+        (Given.Optimizers || Given.Modules) &&
+        (Argument.Key || Argument.Objects.size() != 1 ||
+         Memory.object(Argument.Objects.front()).Source != Parameter))
+      return false;
+  return true;
 }
 
-void EventReader::noteLent(ArrayRef<const Expr *> Arguments) {
-  for (const Expr *Argument : Arguments) {
-    const Reach Given = reachOf(Code, Argument->getType());
-    Result.LendsModule |= Given.Modules;
-    Result.LendsOptimizer |= Given.Optimizers;
-  }
-}
-
-void EventReader::readConstruction(const CXXConstructExpr *Construction) {
-  const CXXConstructorDecl *Constructor = Construction->getConstructor();
-  const TypeKind Kind = api::kindOf(Construction->getType());
-  const SourceLocation Site = Construction->getExprLoc();
-  if (Constructor->isCopyOrMoveConstructor() || Kind != TypeKind::Other)
+void Order::unseen(const UnseenCode &Unseen) {
+  const api::Call *C = Unseen.Call;
+  const SourceLocation Site = Unseen.Site->getExprLoc();
+  if (C && !C->Callee && api::looksLikeBackward(*C))
+    append({EventKind::Backward, Site});
+  // In a template, these names are all that is known.
+  if (C && !C->Callee &&
+      (api::looksLikeBackward(*C) || api::looksLikeForward(*C)))
     return;
-  noteLent({Construction->getArgs(), Construction->getNumArgs()});
-  // A thread runs the function that it is given at some time.
-  if (Code.isKnownLibrary(Constructor)) {
-    for (const Expr *Argument : Construction->arguments())
-      if (Places.lambdaIn(Argument) || Argument->getType()->isFunctionType() ||
-          api::kindOf(Argument->getType()) == TypeKind::Function)
-        readUnseen(Argument, Site, /*MayChange=*/true);
-    return;
+  if (!Unseen.Definition || mayTrain(Unseen.Definition)) {
+    if (repeatsRoot(Unseen))
+      jumpTo(Top);
+    const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Unseen.Callee);
+    const bool IsLambda = Method && Method->getParent()->isLambda();
+    if (C && (!C->Callee || Code.isKnownLibrary(C->Callee) || C->Virtual ||
+              IsLambda))
+      appendMay(
+          Anything, Site,
+          IsLambda ||
+                  (C->Receiver && api::isBoundCall(C->Receiver->getType()) &&
+                   api::kindOf(C->Receiver->getType()) != TypeKind::Function)
+              ? Route::Direct
+              : Route::Callback);
+    if (C && C->ImplicitThis)
+      appendMay(Anything, Site);
+    else if (Method && Method->isInstance() && !isa<CXXConstructorDecl>(Method))
+      handOver(Unseen.Receiver,
+               C && C->Receiver ? C->Receiver->IgnoreParenImpCasts()->getType()
+                                : api::typeOf(Method->getParent()),
+               Site, !Method->isConst() || !api::isModule(Method->getParent()));
+    for (const auto &[Written, Argument] :
+         llvm::zip(Unseen.Written, Unseen.Arguments)) {
+      handOver(Argument, Written->IgnoreParenImpCasts()->getType(), Site,
+               !isReadOnly(Written->getType()));
+      // A function is given a reference to use, and a pointer to keep.
+      Events.LosesOptimizer |=
+          api::isOptimizer(Written->getType()) &&
+          (!C || C->Receiver || Written->getType()->isPointerType());
+    }
+    // It can reach a global without being given it.
+    if (C && C->Callee && Code.isUsers(C->Callee))
+      appendMay({}, Site);
   }
-  if (isIdle(Constructor))
-    return;
-  for (const Expr *Argument : Construction->arguments()) {
-    readUnseen(Argument, Site, !isReadOnly(Argument->getType()));
-    Result.SharesOptimizer |= api::isOptimizer(Argument->getType());
-  }
-}
-
-/// Whether a constructor or destructor is certain to leave gradients alone.
-bool EventReader::isIdle(const CXXMethodDecl *Method) {
-  if (!Method || !Method->isUserProvided() || !Code.isUsers(Method))
-    return true;
-  const FunctionDecl *Definition = Code.definitionOf(Method);
-  const Flow *Body = Definition ? All.of(Definition) : nullptr;
-  return Body && llvm::none_of(Body->Nodes, [](const Event &Node) {
-           return Node.May.Clear || Node.Kind == EventKind::Backward ||
-                  Node.Kind == EventKind::Step ||
-                  Node.Kind == EventKind::ClearOptimizer ||
-                  Node.Kind == EventKind::ClearModule;
-         });
+  // A factory makes new objects.
+  if (const Ids &Made = Unseen.Result.Objects;
+      !Made.empty() && (!C || Unseen.Site->isPRValue()) &&
+      (reachOf(Code, Unseen.Site->getType()).Optimizers ||
+       api::kindOf(api::pointee(Unseen.Site->getType())) == TypeKind::Module))
+    append({.Kind = EventKind::Make, .Site = Site, .On = {Made}});
 }
 
 } // namespace clang::nntidy::facts

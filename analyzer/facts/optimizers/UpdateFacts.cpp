@@ -1,55 +1,70 @@
+// Each function that updates is run on its own as well as within its callers,
+// so that a fault is reported from the smallest piece of code that shows it.
 #include "facts/optimizers/UpdateFacts.h"
 
-#include "api/Operations.h"
 #include "facts/Walk.h"
-#include "facts/optimizers/Attachments.h"
-#include "facts/optimizers/Flows.h"
-#include "llvm/ADT/Sequence.h"
+#include "facts/engine/Limits.h"
+#include "facts/optimizers/Timeline.h"
 
 namespace clang::nntidy::facts {
+namespace {
 
-static bool stepsAnything(const UserCode &Code) {
-  bool Found = false;
-  for (const FunctionDecl *Function : Code.functions())
+struct OrderedRun {
+  OrderedRun(States &Holds, const llvm::DenseSet<SourceKey> &TooLarge,
+             const MemberOwners &Members)
+      : State(Holds.program().code()),
+        Engine(Holds.program().code(), State,
+               {RunOptions::Once, Training, /*BuildsModules=*/true}),
+        Modules(Engine), Runs(Engine, Modules, Holds, isVisible),
+        Events(Engine, Runs, TooLarge),
+        Owned(Engine, State, Modules, Events, Members) {}
+
+  /// No summary of a `forward` is needed here.
+  static bool isVisible(const FunctionDecl *) { return true; }
+
+  Run State;
+  Interpreter Engine;
+  Registry Modules;
+  Forwards Runs;
+  Order Events;
+  Ownership Owned;
+};
+
+} // namespace
+
+/// The functions and lambdas that update, or that store an optimizer. None if
+/// nothing steps one.
+static std::vector<const FunctionDecl *> findRoots(const UserCode &Code) {
+  std::vector<const FunctionDecl *> All;
+  llvm::DenseSet<const FunctionDecl *> Mention;
+  bool Steps = false;
+  for (const FunctionDecl *Function : Code.functions()) {
+    All.push_back(Function);
     forEachStatement(Function, [&](const Stmt *S) {
-      const std::optional<api::Call> C = Found ? std::nullopt : api::asCall(S);
-      Found |= C && api::operationOf(*C) == api::Operation::StepOptimizer;
+      if (const auto *Lambda = dyn_cast<LambdaExpr>(S))
+        if (const FunctionDecl *Body =
+                Code.definitionOf(Lambda->getCallOperator()))
+          All.push_back(Body);
+      if (const auto *Access = dyn_cast<MemberExpr>(S);
+          Access && api::isOpaque(api::pointee(Access->getType())))
+        Mention.insert(Function);
+      const std::optional<api::Call> C = Steps ? std::nullopt : api::asCall(S);
+      Steps |= C && api::operationOf(*C) == api::Operation::StepOptimizer;
     });
-  return Found;
+  }
+  llvm::erase_if(All, [&](const FunctionDecl *Function) {
+    return !Steps || (!Mention.contains(Function) &&
+                      !Code.may(Function, Action::Updates));
+  });
+  return All;
 }
 
-/// What the optimizers and attachments that classes hold are made from. A
-/// member that is made in two ways, or from anything but its fellow members, is
-/// empty.
-static MemberOwners findMemberOwners(const Flows &All) {
-  MemberOwners Found;
-  for (const auto &[Function, Events] : All.all())
-    for (const Event &Node : Events->Nodes) {
-      if ((Node.Kind != EventKind::MakeOptimizer &&
-           Node.Kind != EventKind::MakeAttachment &&
-           Node.Kind != EventKind::AddParameters) ||
-          Node.Target.Path.empty() || Node.Via.isValid())
-        continue;
-      const bool FromMembers =
-          Node.Target.From == Place::Start::This &&
-          Node.Target.Path.size() == 1 &&
-          llvm::all_of(Node.Related, [](const Place &Owner) {
-            return Owner.From == Place::Start::This;
-          });
-      const auto [Entry, IsNew] =
-          Found.try_emplace(Node.Target.name(), Node.Related);
-      if (!FromMembers || (!IsNew && Entry->second != Node.Related))
-        Entry->second.clear();
-    }
-  return Found;
-}
-
-static SmallVector<Place, 2> steppedIn(const Flow &Events) {
-  SmallVector<Place, 2> Optimizers;
+static SmallVector<Target, 2> steppedIn(const Flow &Events) {
+  SmallVector<Target, 2> Optimizers;
   for (const Event &Node : Events.Nodes)
-    if (Node.Kind == EventKind::Step && Node.Target.isKnown() &&
-        !llvm::is_contained(Optimizers, Node.Target))
-      Optimizers.push_back(Node.Target);
+    if (Node.Kind == EventKind::Step && !Node.On.Objects.empty() &&
+        !llvm::is_contained(Optimizers, Node.On))
+      Optimizers.push_back(Node.On);
   return Optimizers;
 }
 
@@ -68,59 +83,74 @@ static void dropExplained(std::vector<UpdateFacts> &Facts) {
     });
 }
 
-std::vector<UpdateFacts> analyseUpdates(const UserCode &Code) {
-  std::vector<UpdateFacts> Facts;
-  if (!stepsAnything(Code))
-    return Facts;
-  Flows All(Code);
-  for (const FunctionDecl *Function : Code.functions())
-    All.of(Function);
-  const MemberOwners Members = findMemberOwners(All);
+/// \p StartsTraining says whether nothing can have stepped an optimizer of that
+/// name before the run.
+static void judge(const OrderedRun &In, const Flow &Events,
+                  llvm::function_ref<bool(const ValueDecl *)> StartsTraining,
+                  std::vector<UpdateFacts> &Facts) {
+  const SmallVector<Target, 2> Optimizers = steppedIn(Events);
+  // A clipping is idle only if it is so for every optimizer that it may serve.
+  llvm::MapVector<NodeId, std::optional<IdleClip>> Clips;
+  for (const Target &Optimizer : Optimizers) {
+    const Timeline Line(In.State, In.Events, Events, In.Owned, Optimizer);
+    UpdateFacts &Each = Facts.emplace_back();
+    Each.Name = In.Events.nameOf(Optimizer.Objects.front());
+    for (const auto [Id, Node] : llvm::enumerate(Events.Nodes)) {
+      if (Line.at(Id).Steps)
+        Each.Steps.push_back(Line.judge(Id));
+      if (Node.Kind == EventKind::Clip && Line.mayOwn(Node))
+        if (auto [Known, IsNew] = Clips.try_emplace(Id); IsNew || Known->second)
+          Known->second = Line.judgeClip(Id);
+    }
+    const Timeline::Context Known{StartsTraining(Each.Name),
+                                  Optimizers.size() == 1};
+    Each.EarlySchedulers = Line.findEarlySchedulers(Known);
+    Each.EagerSteps = Line.findEagerSteps(Known);
+  }
+  for (const auto &[Id, Idle] : Clips)
+    if (Idle)
+      Facts.back().IdleClips.push_back(*Idle);
+}
 
+std::vector<UpdateFacts> analyseUpdates(const Program &All) {
+  const UserCode &Code = All.code();
+  States Holds(All);
+  llvm::DenseSet<SourceKey> TooLarge, Called;
+  MemberOwners Members;
+  std::deque<OrderedRun> Runs;
+  for (const FunctionDecl *Function : findRoots(Code)) {
+    OrderedRun &New = Runs.emplace_back(Holds, TooLarge, Members);
+    New.Engine.runFunction(Function);
+    New.Engine.finish();
+    New.Owned.describeMembers(Members);
+    if (New.Events.eventCount() > limits::CalleeEvents)
+      TooLarge.insert(keyOf(Function));
+    for (const SourceKey Callee : New.State.Entered)
+      if (Callee != keyOf(Function))
+        Called.insert(Callee);
+  }
+
+  const auto IsCalled = [&](const OrderedRun &Each) {
+    return Called.contains(keyOf(Each.State.Root)) ||
+           Code.hasCaller(Each.State.Root);
+  };
   // How many functions that nothing here calls step each member or global.
   llvm::DenseMap<const ValueDecl *, unsigned> Trainers;
-  for (const auto &[Function, Events] : All.all())
-    if (!All.isSpliced(Function))
-      for (const Place &Optimizer : steppedIn(*Events))
-        ++Trainers[Optimizer.name()];
+  for (const OrderedRun &Each : Runs)
+    if (const Flow *Events = Each.Events.flow(); Events && !IsCalled(Each))
+      for (const Target &Optimizer : steppedIn(*Events))
+        ++Trainers[Each.Events.nameOf(Optimizer.Objects.front())];
 
-  for (const auto &[Function, Events] : All.all()) {
-    const SmallVector<Place, 2> Optimizers = steppedIn(*Events);
-    if (Optimizers.empty())
-      continue;
-    std::vector<SmallVector<NodeId, 2>> Previous(Events->Nodes.size());
-    for (const auto [Id, Node] : llvm::enumerate(Events->Nodes))
-      for (const NodeId Next : Node.Next)
-        Previous[Next].push_back(Id);
-
-    // A clipping is idle only if it is so for every optimizer that it may
-    // serve.
-    llvm::MapVector<NodeId, std::optional<IdleClip>> Clips;
-    for (const Place &Optimizer : Optimizers) {
-      const Timeline Line(*Events, Previous, Optimizer, Members);
-      UpdateFacts &Each = Facts.emplace_back();
-      Each.Name = Optimizer.name();
-      for (const NodeId Node : llvm::seq<NodeId>(Events->Nodes.size()))
-        if (Line.at(Node).Steps)
-          Each.Steps.push_back(Line.judge(Node));
-      for (const auto [Id, Node] : llvm::enumerate(Events->Nodes))
-        if (Node.Kind == EventKind::Clip && Line.mayOwn(Node))
-          if (auto [Known, IsNew] = Clips.try_emplace(Id);
-              IsNew || Known->second)
-            Known->second = Line.judgeClip(Id);
-      // A method sees its class's optimizer as any other method left it.
-      const bool StartsTraining = Trainers.lookup(Optimizer.name()) <= 1 &&
-                                  !All.isSpliced(Function) &&
-                                  !Code.hasCaller(Function);
-      const AttachmentContext Context{StartsTraining, Optimizers.size() == 1,
-                                      Members};
-      Each.EarlySchedulers = findEarlySchedulers(Line, Context);
-      Each.EagerSteps = findEagerSteps(Line, Context);
-    }
-    for (const auto &[Id, Idle] : Clips)
-      if (Idle)
-        Facts.back().IdleClips.push_back(*Idle);
-  }
+  std::vector<UpdateFacts> Facts;
+  for (const OrderedRun &Each : Runs)
+    // A method sees its class's optimizer as any other method left it.
+    if (const Flow *Events = Each.Events.flow())
+      judge(
+          Each, *Events,
+          [&](const ValueDecl *Name) {
+            return Trainers.lookup(Name) <= 1 && !IsCalled(Each);
+          },
+          Facts);
   dropExplained(Facts);
   return Facts;
 }

@@ -5,6 +5,8 @@
 
 namespace clang::nntidy::facts {
 
+class Program;
+
 /// A call, and the call in the judged function that leads to it.
 struct Moment {
   SourceLocation Site;
@@ -16,7 +18,7 @@ enum class Gradients {
   Usable,      ///< New ones on some path, or nothing is known.
   Stale,       ///< Those of an earlier step, never cleared, are among them.
   Cleared,     ///< They were computed for it and then cleared.
-  NotComputed, ///< There is no backward pass since the last clearing.
+  NotComputed, ///< There is no `backward()` since the last clearing.
 };
 
 struct StepFacts {
@@ -24,11 +26,11 @@ struct StepFacts {
   Gradients Has = Gradients::Usable;
   /// For `Stale`: the step that already used them.
   Moment EarlierStep = {};
-  /// For `Stale` and `Cleared`: the backward pass before this step.
+  /// For `Stale` and `Cleared`: the `backward()` before this step.
   Moment Backward = {};
   /// For `Cleared` and `NotComputed`: the last clearing.
   Moment Clearing = {};
-  /// For `Stale`: the loop, if the earlier step lies in its previous pass.
+  /// For `Stale`: the loop, if the earlier step lies in its previous iteration.
   SourceLocation Loop = {};
 };
 
@@ -68,6 +70,6 @@ struct UpdateFacts {
   std::vector<IdleClip> IdleClips;
 };
 
-std::vector<UpdateFacts> analyseUpdates(const UserCode &Code);
+std::vector<UpdateFacts> analyseUpdates(const Program &All);
 
 } // namespace clang::nntidy::facts

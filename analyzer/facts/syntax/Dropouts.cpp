@@ -5,7 +5,6 @@
 #include "api/Types.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
-#include "facts/optimizers/PlaceResolver.h"
 
 namespace clang::nntidy::facts {
 
@@ -18,7 +17,7 @@ namespace {
 class Finder {
 public:
   Finder(const UserCode &Code, const CXXMethodDecl *Method)
-      : Code(Code), Method(Method), Places(Code, Method) {}
+      : Code(Code), Method(Method) {}
 
   std::optional<BlindDropout> read(const Stmt *S) const;
 
@@ -26,20 +25,19 @@ public:
   bool isUnderMode(SourceLocation Site) const;
 
 private:
-  bool mayFollowMode(const Stmt *Test, unsigned Depth = 0) const;
+  bool mayFollowMode(const Stmt *Test) const;
   bool readsMode(const Expr *Rate) const;
   std::optional<BlindDropout> readOptions(BlindDropout Found) const;
 
   const UserCode &Code;
   const CXXMethodDecl *Method;
-  PlaceResolver Places;
 };
 
 } // namespace
 
 /// A flag that the caller passes, or that the class changes after it is built,
 /// is a mode of the class's own.
-bool Finder::mayFollowMode(const Stmt *Test, unsigned Depth) const {
+bool Finder::mayFollowMode(const Stmt *Test) const {
   bool Found = false;
   forEachStatement(Test, [&](const Stmt *S) {
     if (const std::optional<api::Call> C = api::asCall(S))
@@ -51,8 +49,9 @@ bool Finder::mayFollowMode(const Stmt *Test, unsigned Depth) const {
     if (!Name ||
         !Name->getType().getNonReferenceType()->isIntegralOrEnumerationType())
       return;
-    if (const Expr *Value = Places.onlyValueOf(E); Value && Depth < 4)
-      Found |= mayFollowMode(Value, Depth + 1);
+    if (const Expr *Value = Code.changes().onlyValueOf(E);
+        Value && Value->getEndLoc() < E->getBeginLoc())
+      Found |= mayFollowMode(Value);
     else if (isa<VarDecl>(Name))
       Found |= !Name->getType().isConstQualified() || isa<ParmVarDecl>(Name);
     else if (isa<FieldDecl>(Name))
@@ -122,7 +121,7 @@ std::optional<BlindDropout> Finder::readOptions(BlindDropout Found) const {
   const Expr *Options = Called.Options;
   bool Known = true;
   if (const ValueDecl *Name = declarationIn(Options)) {
-    Options = Places.onlyValueOf(Options);
+    Options = Code.changes().onlyValueOf(Options);
     // The flag may be set in a statement of its own.
     Known = Options && !anyCall(Method->getBody(), [&](const api::Call &C) {
               return !C.Arguments.empty() && declarationIn(C.Receiver) == Name;
@@ -155,7 +154,7 @@ std::optional<BlindDropout> Finder::read(const Stmt *S) const {
     if (const std::optional<api::Call> Arrow = api::asCall(Layer);
         Arrow && Arrow->Operator == OO_Arrow)
       Layer = api::unwrap(Arrow->Receiver);
-    if (const Expr *Value = Places.onlyValueOf(Layer))
+    if (const Expr *Value = Code.changes().onlyValueOf(Layer))
       Layer = api::unwrap(Value);
     const auto *Made = dyn_cast<CXXConstructExpr>(Layer);
     if (!Made || Made->getConstructor()->isCopyOrMoveConstructor() ||

@@ -1,0 +1,32 @@
+#include "api/Threads.h"
+
+#include "api/Library.h"
+#include "api/Types.h"
+
+namespace clang::nntidy::api {
+
+static StringRef standardName(const NamedDecl *D) {
+  return D && D->getIdentifier() && inStandardNamespace(D) ? D->getName() : "";
+}
+
+bool isThread(QualType Type) {
+  return llvm::is_contained({"thread", "jthread"}, standardName(classOf(Type)));
+}
+
+std::optional<size_t> threadFunctionOf(const Call &C) {
+  if (standardName(C.Callee) != "async" || C.Arguments.empty())
+    return std::nullopt;
+  if (!C.Arguments.front()->getType()->isEnumeralType())
+    return 0;
+  const auto *Policy = dyn_cast<DeclRefExpr>(unwrap(C.Arguments.front()));
+  return Policy && standardName(Policy->getDecl()) == "deferred"
+             ? std::nullopt
+             : std::optional<size_t>(1);
+}
+
+bool awaitsThread(const Call &C) {
+  return C.Name == "join" ? isThread(typeOf(C.calleeClass()))
+                          : standardName(C.calleeClass()).ends_with("future");
+}
+
+} // namespace clang::nntidy::api

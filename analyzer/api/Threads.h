@@ -1,0 +1,17 @@
+// The ways to start a thread, and to wait for one.
+#pragma once
+
+#include "api/Call.h"
+
+namespace clang::nntidy::api {
+
+/// `std::thread` or `std::jthread`, whose first argument is its function.
+bool isThread(QualType Type);
+
+/// The position of the function in a `std::async` that starts a thread.
+std::optional<size_t> threadFunctionOf(const Call &C);
+
+/// `join()`, or `get()` or `wait()` on a future.
+bool awaitsThread(const Call &C);
+
+} // namespace clang::nntidy::api
