@@ -4,11 +4,12 @@
 #include "api/Marks.h"
 #include "facts/registry/Completions.h"
 #include "facts/registry/Rebindings.h"
-#include "facts/registry/Uses.h"
 
 namespace clang::nntidy::facts {
 
 using api::State;
+
+static bool has(Use All, Use Wanted) { return (All & Wanted) != Use::None; }
 
 static MemberKind kindOf(const FieldDecl *Field) {
   switch (api::kindOf(api::pointee(Field->getType()))) {
@@ -135,10 +136,10 @@ static bool hasUnseen(const UserCode &Code, const FieldDecl *Field,
 }
 
 static bool isHandledByHand(const UserCode &Code, const LooseObject &Loose,
-                            const Evidence &About, const Uses &Reads) {
+                            const Evidence &About, Use Reads) {
   const Item &Held = Loose.object();
   if (Held.Kind == Sort::Module)
-    return Reads.Returned && api::isModuleContainer(Held.Class) &&
+    return has(Reads, Use::Returned) && api::isModuleContainer(Held.Class) &&
            !declares(About.Field, api::isForward);
   if (Held.has(Trait::Trainable | Trait::FromParameter) || About.MadeTrainable)
     return false;
@@ -146,14 +147,14 @@ static bool isHandledByHand(const UserCode &Code, const LooseObject &Loose,
   // stay.
   if (Held.has(Trait::Random))
     return Held.has(Trait::Fixed);
-  return Held.has(Trait::Placed) || Reads.MovedInPlace ||
-         (Reads.ByHand > 0 && Reads.Plain == 0) ||
+  return Held.has(Trait::Placed) || has(Reads, Use::MovedInPlace) ||
+         (has(Reads, Use::ByHand) && !has(Reads, Use::Plain)) ||
          hasUnseen(Code, About.Field, api::isTransfer) ||
          hasUnseen(Code, About.Field, api::isForward);
 }
 
 static Member describe(const UserCode &Code, const Evidence &About,
-                       States &Holds, const Uses &Reads) {
+                       States &Holds, Use Reads) {
   Member Result;
   Result.Field = About.Field;
   Result.Kind = kindOf(About.Field);
@@ -201,12 +202,12 @@ static Member describe(const UserCode &Code, const Evidence &About,
   }
   if (Result.Registered == Answer::No) {
     Result.HandledByHand = AllByHand;
-    Result.IsReassigned =
-        Reads.MovedInPlace || hasUnseen(Code, About.Field, api::isForward);
+    Result.IsReassigned = has(Reads, Use::MovedInPlace) ||
+                          hasUnseen(Code, About.Field, api::isForward);
     Result.IsRandom = llvm::any_of(Counted, [](const LooseObject *Loose) {
       return Loose->object().has(Trait::Random);
     });
-    if (!Reads.Listed || Result.Lost == State::Buffers)
+    if (!has(Reads, Use::Listed) || Result.Lost == State::Buffers)
       Result.Completions = findCompletions(About, Counted);
     Result.IsScratch = Result.Lost == State::Buffers && !Result.HoldsModules &&
                        isScratch(About);
@@ -219,15 +220,16 @@ RegistrationFacts analyseRegistration(const Program &All) {
   States Holds(All);
   const EvidenceMap Members = gatherEvidence(All, Holds);
 
-  llvm::DenseSet<SourceKey> Suspects, Construction;
-  for (const auto &[Key, About] : Members)
-    if (!About.Loose.empty())
-      Suspects.insert(Key);
+  UseMap Reads;
   for (const Trace &In : All.traces())
-    if (In.Self)
-      Construction.insert(In.Entered.begin(), In.Entered.end());
-  const llvm::DenseMap<SourceKey, Uses> Reads =
-      findUses(Code, Suspects, Construction);
+    for (const auto &[Key, How] : In.Reads)
+      Reads[Key] |= How;
+  // A class's own `to()` is there to move what it names.
+  for (const FunctionDecl *Function : Code.functions())
+    if (api::isTransfer(Function))
+      for (const auto &[Key, About] : Members)
+        if (!About.Loose.empty() && Code.actions().names(Function, About.Field))
+          Reads[Key] |= Use::MovedInPlace;
 
   RegistrationFacts Facts;
   Facts.Rebindings = findRebindings(All, Holds, Members);

@@ -57,6 +57,7 @@ Trace::Trace(const UserCode &Code, const CXXRecordDecl *Class,
     Engine.runConstruction(Class, cast_or_null<CXXConstructorDecl>(Function));
     Modules.completeConstruction();
   } else {
+    Uses Mentions(Engine, Reads);
     Engine.runFunction(Function);
   }
   static_cast<RegistryLog &>(*this) = Modules.log();

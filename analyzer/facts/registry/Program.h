@@ -2,6 +2,7 @@
 #pragma once
 
 #include "facts/registry/Registry.h"
+#include "facts/registry/Uses.h"
 #include <map>
 
 namespace clang::nntidy::facts {
@@ -32,6 +33,8 @@ struct Trace : Run, RegistryLog {
     return Self ? Memory.findMember(*Self, Field) : std::nullopt;
   }
 
+  /// Outside construction.
+  UseMap Reads;
   /// In the registry of a module, itself or through containers.
   llvm::DenseSet<ObjectId> Registered;
   /// Might be: it escaped, or its own parts are registered one by one.
