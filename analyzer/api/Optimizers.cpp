@@ -25,6 +25,8 @@ bool keepsState(const CXXRecordDecl *Class, bool HasMomentum) {
 }
 
 OptionsAccess optionsAccessOf(const Call &C) {
+  if (C.Name == "clone" && isOptimizerOptions(typeOf(C.calleeClass())))
+    return OptionsAccess::Clone;
   if (derivesFrom(C.calleeClass(), "optim", "OptimizerParamGroup"))
     return C.Name == "options" ? OptionsAccess::GroupOptions
                                : OptionsAccess::None;

@@ -16,7 +16,7 @@ bool readsSchedule(const Call &C);
 bool keepsState(const CXXRecordDecl *Class, bool HasMomentum);
 
 /// The calls that lead to an optimizer's options.
-enum class OptionsAccess { None, Groups, GroupOptions, Defaults };
+enum class OptionsAccess { None, Groups, GroupOptions, Defaults, Clone };
 OptionsAccess optionsAccessOf(const Call &C);
 
 /// `AdamOptions` and its kin, or their base.

@@ -48,7 +48,9 @@ void Analysis::run(const FunctionDecl *Function) {
   Graphs Tensors(Engine, Modules, Frozen, Gradients, Runs, Facts.Autograd);
   Storage Where(Engine, Facts.Memory);
   Copies Transfers(Engine, Where, Facts.Memory);
-  Optimizers Steps(Engine, Modules, Frozen, Runs, Tensors, Facts.Optimizers);
+  OptimizerOptions Options(Engine, Facts.Optimizers);
+  Optimizers Steps(Engine, Modules, Frozen, Runs, Tensors, Options,
+                   Facts.Optimizers);
   Modes Switches(Engine,
                  {Modules, Frozen, Gradients, Runs, Tensors, Where, Steps},
                  Facts.Modes);

@@ -1,5 +1,4 @@
 #include "checks/TorchCheck.h"
-#include "facts/syntax/Options.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -8,7 +7,7 @@ class LostOptionCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::LostOption &L : facts::findLostOptions(code())) {
+    for (const facts::LostOption &L : Facts.training().Optimizers.LostOptions) {
       if (!isFirstAt(L.Site))
         continue;
       diag(L.Site,

@@ -16,8 +16,11 @@ std::optional<double> Interpreter::number(const Operands &Given,
       State.Table[State.Tests.valueOf(Given.Arguments[Index].Term)];
   if (Found.isNumber())
     return Found.Number;
-  // One that is wrapped, as in `optional<bool>(true)`.
-  return api::constantInteger(Given.Written[Index], Code.context());
+  // Clang knows some that have no term: `optional<bool>(true)`, or `1e-2 / 10`.
+  if (const auto Whole =
+          api::constantInteger(Given.Written[Index], Code.context()))
+    return *Whole;
+  return api::constantNumber(Given.Written[Index], Code.context());
 }
 
 std::optional<StringRef> Interpreter::text(const Operands &Given,

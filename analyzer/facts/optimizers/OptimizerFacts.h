@@ -1,4 +1,4 @@
-// Optimizers and schedulers that are built in vain.
+// Optimizers, schedulers and options that are made in vain.
 #pragma once
 
 #include "clang/AST/Expr.h"
@@ -31,7 +31,21 @@ struct StaleOptimizer {
   SourceLocation Taken;
 };
 
+/// An option that is set and never takes effect.
+struct LostOption {
+  enum class Cause {
+    OnCopy, ///< `Other` is where the copy is made.
+    OnDefaults,
+    Replaced, ///< `Other` is the optimizer's own value.
+  };
+  Cause How;
+  SourceLocation Site;
+  StringRef Option;
+  SourceLocation Other = {};
+};
+
 struct OptimizerFacts {
+  std::vector<LostOption> LostOptions;
   std::vector<UnsteppedOptimizer> UnsteppedOptimizers;
   std::vector<UnsteppedScheduler> UnsteppedSchedulers;
   std::vector<FreshOptimizer> FreshOptimizers;

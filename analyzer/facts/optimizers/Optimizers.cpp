@@ -25,18 +25,9 @@ Ids ownersOf(const Heap &Memory, const Ids &Parameters) {
 }
 
 bool Optimizers::isRebuiltForSameModel(const Creation &New) const {
-  const bool HasMomentum = llvm::any_of(New.Written, [&](const Expr *Argument) {
-    const auto *Options = dyn_cast_or_null<VarDecl>(
-        declarationIn(Argument->IgnoreUnlessSpelledInSource()));
-    return anyCall(Options ? Options->getInit() : Argument,
-                   [&](const api::Call &C) {
-                     return api::optionSetBy(C) == "momentum" &&
-                            api::constantNumber(C.Arguments.front(),
-                                                Code.context()) != 0.0;
-                   });
-  });
   const Ids Owners = ownersOf(Memory, parametersOf(Memory, New.Result.Objects));
-  return api::keepsState(api::classOf(New.Type), HasMomentum) &&
+  return api::keepsState(api::classOf(New.Type),
+                         Options.hasMomentum(New.objects())) &&
          Engine.isInEveryIteration() && !Owners.empty() &&
          llvm::all_of(Owners, [&](ObjectId Id) {
            const Object &Owner = Memory.object(Id);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "facts/autograd/Graphs.h"
-#include "facts/optimizers/OptimizerFacts.h"
+#include "facts/optimizers/Options.h"
 
 namespace clang::nntidy::facts {
 
@@ -23,9 +23,10 @@ class Optimizers final : public Domain {
 public:
   Optimizers(Interpreter &Engine, const Registry &Modules,
              const Weights &Frozen, const Forwards &Runs, const Graphs &Tensors,
-             OptimizerFacts &Facts)
+             const OptimizerOptions &Options, OptimizerFacts &Facts)
       : Domain(Engine), Modules(Modules), Frozen(Frozen), Runs(Runs),
-        Tensors(Tensors), Facts(Facts), Grown(Engine.paths(), unionOf) {}
+        Tensors(Tensors), Options(Options), Facts(Facts),
+        Grown(Engine.paths(), unionOf) {}
 
   /// Those of the run so far, on all paths.
   ArrayRef<Update> updates() const { return Updates; }
@@ -86,6 +87,7 @@ private:
   const Weights &Frozen;
   const Forwards &Runs;
   const Graphs &Tensors;
+  const OptimizerOptions &Options;
   OptimizerFacts &Facts;
 
   llvm::MapVector<ObjectId, Life> Lives;
