@@ -20,7 +20,8 @@ public:
   TrainingFacts runAll();
 
 private:
-  void run(const FunctionDecl *Function);
+  void run(const FunctionDecl *Function, const CXXRecordDecl *Built = nullptr);
+  void runWaiting();
   bool runOnce(const FunctionDecl *Function);
 
   const UserCode &Code;
@@ -33,7 +34,8 @@ private:
 
 } // namespace
 
-void Analysis::run(const FunctionDecl *Function) {
+/// With a class, \p Function is its constructor.
+void Analysis::run(const FunctionDecl *Function, const CXXRecordDecl *Built) {
   const auto Summarize = [&](const FunctionDecl *Forward) {
     return runOnce(Forward);
   };
@@ -57,7 +59,10 @@ void Analysis::run(const FunctionDecl *Function) {
   Scores Means(Engine, Tensors, Steps, Facts.Advice);
   Loaders Batches(Engine, Runs, Steps, Facts.Advice);
   RuntimeLoops Fits(Engine);
-  Engine.runFunction(Function);
+  if (Built)
+    Engine.runConstruction(Built, cast_or_null<CXXConstructorDecl>(Function));
+  else
+    Engine.runFunction(Function);
   Engine.finish();
   Entered.insert(State.Entered.begin(), State.Entered.end());
 }
@@ -73,6 +78,21 @@ bool Analysis::runOnce(const FunctionDecl *Function) {
   if (Started.insert(Function).second)
     run(Function);
   return true;
+}
+
+/// The methods that run a model in a member, now that all its modes are known.
+void Analysis::runWaiting() {
+  llvm::DenseSet<const CXXRecordDecl *> Classes;
+  for (size_t Next = 0; Next < Facts.Modes.Waiting.size(); ++Next)
+    if (const CXXRecordDecl *Class = Facts.Modes.Waiting[Next].second;
+        Classes.insert(Class).second)
+      for (const CXXConstructorDecl *Constructor : constructorsOf(Class))
+        run(Constructor, Class);
+  Facts.Modes.HasAllMembers = true;
+  for (const FunctionDecl *Function :
+       llvm::make_first_range(Facts.Modes.Waiting))
+    if (Function)
+      run(Function);
 }
 
 static bool touchesLibTorch(const FunctionDecl *Function) {
@@ -104,6 +124,7 @@ TrainingFacts Analysis::runAll() {
           (!Entered.contains(keyOf(Function)) || buildsModule(Function)) &&
           (!Called || touchesLibTorch(Function)))
         runOnce(Function);
+  runWaiting();
   // A guard at a forward that any caller differentiates would break that
   // caller.
   llvm::erase_if(Facts.Modes.MissingGuards, [&](const MissingGuard &Each) {

@@ -187,8 +187,7 @@ const FunctionDecl *UserCode::definitionOf(const FunctionDecl *Function) const {
   return Definition;
 }
 
-/// Whether another file can see \p Class, and so derive from it.
-static bool isInHeader(const CXXRecordDecl *Class) {
+bool UserCode::isInHeader(const CXXRecordDecl *Class) const {
   const SourceManager &Sources = Class->getASTContext().getSourceManager();
   const StringRef File =
       Sources.getFilename(Sources.getExpansionLoc(Class->getLocation()));

@@ -53,6 +53,9 @@ public:
   /// in this file, or any if the class is in a header.
   const FunctionDecl *definitionOf(const api::Call &C) const;
 
+  /// Whether another file can see \p Class, and so use it or derive from it.
+  bool isInHeader(const CXXRecordDecl *Class) const;
+
   /// Whether this file overrides the virtual \p Method.
   bool isOverridden(const FunctionDecl *Method) const {
     return Overridden.contains(keyOf(Method));

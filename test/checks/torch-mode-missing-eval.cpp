@@ -52,6 +52,36 @@ inline float between_epochs(const Batches &batches, Tensor x, Tensor labels) {
   return accuracy;
 }
 
+inline float run(Net model, optim::SGD &optimizer, Tensor x, bool training) {
+  AutoGradMode gradients(training);
+  // CHECK: :[[@LINE+2]]:26: warning: the model is evaluated in training mode; dropout will stay on, and batch norm will learn from this data [torch-mode-missing-eval]
+  // CHECK: :[[@LINE+10]]:16: note: reached through this call
+  Tensor loss = mse_loss(model(x), x);
+  if (training)
+    update(optimizer, loss);
+  return loss.item<float>();
+}
+inline void constant_flag(Tensor x) {
+  Net model;
+  optim::SGD optimizer(model->parameters(), 0.1);
+  run(model, optimizer, x, true);
+  std::cout << run(model, optimizer, x, false);
+}
+
+class Classifier {
+public:
+  Classifier() { load(model, "model.pt"); }
+  int64_t classify(Tensor x) {
+    NoGradGuard no_grad;
+    // CHECK: :[[@LINE+2]]:12: warning: the model is evaluated in training mode; dropout will stay on, and batch norm will learn from this data [torch-mode-missing-eval]
+    // CHECK: :[[@LINE+1]]:5: note: unsafe fix: call eval() first
+    return model(x).argmax().item<int64_t>();
+  }
+
+private:
+  Net model;
+};
+
 // The rest must stay silent.
 
 struct World {

@@ -35,6 +35,22 @@ inline void now_and_then(Net model, optim::SGD &optimizer, Tensor x) {
   }
 }
 
+inline void run(Net model, optim::SGD &optimizer, Tensor x, bool training) {
+  if (!training)
+    model->eval();
+  AutoGradMode gradients(training);
+  // CHECK: :[[@LINE+3]]:17: warning: the model is trained in evaluation mode; dropout will be off, and batch norm will not update its statistics [torch-mode-missing-train]
+  // CHECK: :[[@LINE+8]]:3: note: reached through this call
+  // CHECK: :[[@LINE-4]]:12: note: it is put in evaluation mode here
+  Tensor loss = model(x).sum();
+  if (training)
+    update(optimizer, loss);
+}
+inline void constant_flag(Net model, optim::SGD &optimizer, Tensor x) {
+  run(model, optimizer, x, false);
+  run(model, optimizer, x, true);
+}
+
 // The rest must stay silent.
 
 inline void one_loop_for_both(Net model, optim::SGD &optimizer, Tensor x) {

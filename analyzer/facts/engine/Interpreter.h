@@ -69,7 +69,7 @@ public:
 
   /// Follows \p Function, with nothing known about its arguments and members.
   void runFunction(const FunctionDecl *Function);
-  /// Builds a module; a null \p Constructor is the implicit one.
+  /// Builds a \p Class; a null \p Constructor is the implicit one.
   void runConstruction(const CXXRecordDecl *Class,
                        const CXXConstructorDecl *Constructor);
   /// Lets the domains draw their conclusions, unless the run gave up.

@@ -23,18 +23,17 @@ static const CXXRecordDecl *classOfThis(const DeclContext *Function) {
   return Method->isInstance() ? Method->getParent() : nullptr;
 }
 
+static Sort sortOf(const CXXRecordDecl *Class) {
+  if (api::isModule(Class))
+    return Sort::Module;
+  return api::isOpaque(api::typeOf(Class)) ? Sort::Opaque : Sort::Struct;
+}
+
 void Interpreter::runFunction(const FunctionDecl *Function) {
   State.Root = Function;
   const CXXRecordDecl *Class = classOfThis(Function);
-  Ids Self;
-  if (Class) {
-    Object This{Sort::Struct, Birth::Existing, Class};
-    if (api::isModule(Class))
-      This.Kind = Sort::Module;
-    else if (api::isOpaque(api::typeOf(Class)))
-      This.Kind = Sort::Opaque;
-    Self = {Memory.add(std::move(This))};
-  }
+  const Ids Self =
+      Class ? Ids{Memory.add({sortOf(Class), Birth::Existing, Class})} : Ids();
   const Operands Given{{}, unknownArguments(Function)};
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
     runConstructor(Self.front(), Class, Constructor, Given, nullptr);
@@ -46,13 +45,15 @@ void Interpreter::runConstruction(const CXXRecordDecl *Class,
                                   const CXXConstructorDecl *Constructor) {
   State.Root = Constructor;
   State.Class = Class;
-  State.Self = Memory.add({Sort::Module, Birth::Built, Class});
+  State.Self = Memory.add({sortOf(Class), Birth::Built, Class});
   runConstructor(*State.Self, Class, Constructor,
                  {{}, unknownArguments(Constructor)}, nullptr);
 }
 
 Ids Interpreter::survivors() const {
   Ids Found = State.Result;
+  if (State.Self)
+    Found.push_back(*State.Self);
   for (const CellId Id : Memory.cells()) {
     const Cell &Each = Memory.cell(Id);
     const auto *Variable = dyn_cast_or_null<VarDecl>(Each.Declaration);

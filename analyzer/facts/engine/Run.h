@@ -24,7 +24,8 @@ struct Run {
 
   /// Where it began; null for an implicit constructor.
   const FunctionDecl *Root = nullptr;
-  /// The class and the object under construction, for a module's own run.
+  /// The class and the object under construction, for a run of
+  /// `runConstruction`.
   const CXXRecordDecl *Class = nullptr;
   std::optional<ObjectId> Self;
   bool SelfReachesUnseenCode = false;

@@ -1,7 +1,8 @@
 // Forwards that run in the wrong mode.
 #pragma once
 
-#include "clang/AST/Expr.h"
+#include "api/Autograd.h"
+#include "facts/UserCode.h"
 #include <set>
 
 namespace clang::nntidy::facts {
@@ -33,7 +34,22 @@ struct MissingGuard : WrongForward {
   bool IsUnseen;
 };
 
+/// What all the runs do to a model that a plain class keeps in a member.
+struct MemberModel {
+  /// The one mode that it is ever in, or `Unknown`.
+  std::optional<api::Mode> Always;
+  /// A call that sets that mode, if one does.
+  const Expr *Site = nullptr;
+  bool IsLoaded = false, IsTrained = false;
+};
+
 struct ModeFacts {
+  llvm::DenseMap<SourceKey, MemberModel> Members;
+  /// The functions that run such a model before they set its mode, with its
+  /// class. They are judged once `Members` is complete.
+  llvm::SetVector<std::pair<const FunctionDecl *, const CXXRecordDecl *>>
+      Waiting;
+  bool HasAllMembers = false;
   std::vector<MissingEval> MissingEvals;
   std::vector<MissingTrain> MissingTrains;
   std::vector<MissingGuard> MissingGuards;

@@ -34,6 +34,8 @@ Ids Modes::latestOf(ObjectId Module) {
   const Object &Each = Memory.object(Module);
   if (Each.PartOf.size() == 1 && Known.Runs.isModel(Each.PartOf.front()))
     return latestOf(Each.PartOf.front());
+  if (privateMemberOf(Module))
+    return {record(firstModeOfMember(Module))};
   const bool IsNew = Each.Origin == Birth::Built && Each.Kind == Sort::Module &&
                      Known.Modules[Module].Inputs.empty() &&
                      !managesOwnMode(Code, Each);
@@ -103,8 +105,12 @@ void Modes::restore(ArrayRef<Saved> Before) {
 void Modes::calling(Invocation &Call) {
   const Ids &Modules = Call.Receiver.Objects;
   if (Call.How == Operation::SetMode) {
+    const size_t First = Changes.size();
     set(Modules, api::modeSetBy(Call.Syntax, Engine.flag(Call, 0)),
         Call.site());
+    for (Change &Each : llvm::drop_begin(Changes, First))
+      Each.HasVariableFlag =
+          api::modeSetBy(Call.Syntax, Code.context()) == Mode::Unknown;
     // In a template, it may be any method of that name.
     if (Call.Syntax.Callee)
       Call.standIn();
@@ -184,6 +190,12 @@ void Modes::visit(const Invocation &Call, ObjectId Module) {
   if (New.Modes.size() == 1 && !New.Modes.front().Site &&
       New.Modes.front().To == Mode::Unknown && api::isForward(State.Root))
     return;
+  if (const FieldDecl *Field = privateMemberOf(Module);
+      Field && !Facts.HasAllMembers &&
+      llvm::none_of(New.Modes, std::mem_fn(&Change::Site))) {
+    Facts.Waiting.insert({State.Root, cast<CXXRecordDecl>(Field->getParent())});
+    New.IsWaiting = true;
+  }
   if (!New.Does.CutsGraph)
     New.Gradients = Known.Gradients.mode();
   New.StepsBefore = Known.Steps.updates().size();
@@ -206,7 +218,10 @@ void Modes::visit(const Invocation &Call, ObjectId Module) {
   New.OnTrainable = llvm::any_of(Inputs, [&](ObjectId Id) {
     return Known.Modules[Id].has(Trait::Trainable);
   });
-  New.IsLoaded = Known.Frozen.isLoaded(Module);
+  const MemberModel *Member = knownMember(Module);
+  New.IsLoaded = Known.Frozen.isLoaded(Module) || (Member && Member->IsLoaded);
+  New.IsTrainedElsewhere =
+      Member ? Member->IsTrained : Memory.object(Module).Origin != Birth::Built;
   New.IsFrozen = Known.Frozen.isFrozen(Module);
   Visits.push_back(std::move(New));
 }

@@ -34,6 +34,7 @@ private:
     const Expr *Site = nullptr;
     LoopId In = 0;
     size_t StepsBefore = 0;
+    bool HasVariableFlag = false;
   };
 
   /// One execution of a forward, with all that held at the time.
@@ -55,6 +56,10 @@ private:
     /// Of its inputs.
     bool OnConstants = false, OnTrainable = false;
     bool IsLoaded = false, IsFrozen = false;
+    /// Code outside this run may train it.
+    bool IsTrainedElsewhere = false;
+    /// Its mode depends on runs that are still to come.
+    bool IsWaiting = false;
   };
 
   /// The modes of a module's parts, to be put back later.
@@ -80,6 +85,14 @@ private:
   void restore(ArrayRef<Saved> Before);
   void visit(const Invocation &Call, ObjectId Module);
 
+  // Members.cpp
+  void skipped(const Stmt *Branch, const Expr *Test) override;
+  const FieldDecl *privateMemberOf(ObjectId Module) const;
+  const MemberModel *knownMember(ObjectId Module) const;
+  Change firstModeOfMember(ObjectId Module);
+  void describeMembers(const Ids &Survivors);
+  void describeMember(ObjectId Module, MemberModel &Into);
+
   // Verdicts.cpp
   void finish(const Ids &Survivors) override;
   bool lacksEval(const Visit &Each) const;
@@ -93,6 +106,8 @@ private:
   /// For a module that has none, those of the module that it is a part of hold.
   PathMap<ObjectId, Ids> Latest;
   std::vector<Visit> Visits;
+  /// What code that was not run, and that may set a mode, can reach.
+  Ids Unsettled;
   /// The visits on threads that may still be running, and where those of the
   /// present threads begin.
   SmallVector<size_t> Concurrent, ThreadStarts;

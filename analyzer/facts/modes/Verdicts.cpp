@@ -31,7 +31,7 @@ bool Modes::lacksEval(const Visit &Each) const {
       }))
     return false;
   bool TrainsOn = Each.StepsBefore < Known.Steps.updates().size() ||
-                  Memory.object(Each.Module).Origin != Birth::Built;
+                  Each.IsTrainedElsewhere;
   for (LoopId In = Each.In; In; In = State.Loops[In].Parent)
     TrainsOn |= Known.Steps.mayUpdateIn(In);
   // A rollout acts on its results, or stores them for an update.
@@ -126,7 +126,9 @@ void Modes::judgeTraining(ArrayRef<const Visit *> All) {
   }
 }
 
-void Modes::finish(const Ids &) {
+void Modes::finish(const Ids &Survivors) {
+  if (!Facts.HasAllMembers)
+    describeMembers(Survivors);
   llvm::MapVector<std::pair<const Expr *, SourceLocation>,
                   SmallVector<const Visit *, 2>>
       ByCall;
@@ -139,6 +141,9 @@ void Modes::finish(const Ids &) {
   llvm::DenseSet<const Expr *> Switches;
   for (const auto &[Call, All] : ByCall) {
     const Visit &First = *All.front();
+    if (First.IsWaiting)
+      continue;
+    const MemberModel *Member = knownMember(First.Module);
     const Stmt *Loop = State.Loops[First.In].Site;
     const WrongForward Where{First.Site, First.Via,
                              placeOf(First.Modes.front().Site)};
@@ -146,7 +151,8 @@ void Modes::finish(const Ids &) {
       Facts.NotOnlyEvaluated.insert(First.Site->getExprLoc());
     else if (Evaluated.insert({First.Module, Loop}).second)
       Facts.MissingEvals.push_back(
-          {Where, First.StepsBefore < Known.Steps.updates().size()});
+          {Where, First.StepsBefore < Known.Steps.updates().size() ||
+                      (Member && Member->IsTrained)});
 
     judgeTraining(All);
     if (llvm::any_of(All, [&](const Visit *Each) {

@@ -43,7 +43,7 @@ void Trace::addWithChildren(Ids Pending, llvm::DenseSet<ObjectId> &Set) const {
 
 Trace::Trace(const UserCode &Code, const CXXRecordDecl *Class,
              const FunctionDecl *Function, bool BuildsModules)
-    : Run(Code) {
+    : Run(Code), BuildsModules(BuildsModules) {
   Interpreter Engine(
       Code, *this,
       {RunOptions::AtMostOnce,
@@ -55,7 +55,8 @@ Trace::Trace(const UserCode &Code, const CXXRecordDecl *Class,
     Off.emplace(Engine);
   if (Class) {
     Engine.runConstruction(Class, cast_or_null<CXXConstructorDecl>(Function));
-    Modules.completeConstruction();
+    if (api::isModule(Class))
+      Modules.completeConstruction();
   } else {
     Uses Mentions(Engine, Reads);
     Engine.runFunction(Function);
@@ -167,9 +168,7 @@ const Trace &Program::add(const CXXRecordDecl *Class,
   return Added;
 }
 
-/// The constructors that build a \p Class from nothing. Null stands for the
-/// implicit one.
-static SmallVector<const CXXConstructorDecl *, 2>
+SmallVector<const CXXConstructorDecl *, 2>
 constructorsOf(const CXXRecordDecl *Class) {
   SmallVector<const CXXConstructorDecl *, 2> Found;
   for (const Decl *Member : Class->decls()) {
@@ -291,17 +290,31 @@ Program::builtInto(const ValueDecl *Field) const {
   const auto *Class = cast<CXXRecordDecl>(Field->getDeclContext());
   if (hasUnseenConstructor(Class))
     return Found;
-  for (const Trace *In : constructionsOf(Class)) {
+  for (const Trace *In : api::isModule(Class) ? constructionsOf(Class)
+                                              : constructionsOfPlain(Class)) {
     const std::optional<CellId> Id = In->memberOfSelf(Field);
     Ids Held = Id ? In->Memory.load(*Id) : Ids();
     llvm::erase_if(Held, [&](ObjectId Each) {
       return (*In)[Each].Origin == Birth::Empty;
     });
-    if (Held.size() != 1 || (*In)[Held.front()].Escaped)
+    if (Held.size() != 1 || (*In)[Held.front()].Escaped ||
+        (!api::isModule(Class) && (*In)[Held.front()].Origin != Birth::Built))
       return {};
     Found.emplace_back(In, Held.front());
   }
   return Found;
+}
+
+/// Run on first use, and kept apart from the evidence about modules.
+ArrayRef<const Trace *>
+Program::constructionsOfPlain(const CXXRecordDecl *Class) const {
+  const auto [Entry, IsNew] = Plain.try_emplace(Class);
+  if (IsNew && isFollowed(Code, Class) && !Class->isDependentContext() &&
+      !Code.isBroken(Class))
+    for (const CXXConstructorDecl *Constructor : constructorsOf(Class))
+      Entry->second.push_back(&PlainTraces.emplace_back(
+          Code, Class, Constructor, /*BuildsModules=*/true));
+  return Entry->second;
 }
 
 const Trace &Program::withConstructors(const Trace &In) const {

@@ -33,6 +33,7 @@ struct Trace : Run, RegistryLog {
     return Self ? Memory.findMember(*Self, Field) : std::nullopt;
   }
 
+  bool BuildsModules;
   /// Outside construction.
   UseMap Reads;
   /// In the registry of a module, itself or through containers.
@@ -54,6 +55,11 @@ private:
   std::vector<Item> Items;
   std::vector<Assignment> Writes;
 };
+
+/// The constructors that build a \p Class from nothing. Null stands for the
+/// implicit one.
+SmallVector<const CXXConstructorDecl *, 2>
+constructorsOf(const CXXRecordDecl *Class);
 
 class Program {
 public:
@@ -89,6 +95,8 @@ public:
 private:
   void runConstructors(const CXXRecordDecl *Class);
   void runFunctions();
+  ArrayRef<const Trace *>
+  constructionsOfPlain(const CXXRecordDecl *Class) const;
   const Trace &add(const CXXRecordDecl *Class, const FunctionDecl *Function);
   Answer isRegistered(const Trace &In, ObjectId Id, SourceKey Borrower) const;
 
@@ -102,6 +110,8 @@ private:
   /// The members to whose containers a function adds.
   llvm::DenseSet<SourceKey> Extended;
   mutable std::map<const Trace *, Trace> Deep;
+  mutable std::deque<Trace> PlainTraces;
+  mutable std::map<const CXXRecordDecl *, SmallVector<const Trace *, 1>> Plain;
   mutable std::map<std::pair<const Trace *, ObjectId>, Answer> Arguments;
 };
 

@@ -138,14 +138,20 @@ State States::ofObject(const Heap &Memory,
     }
     const auto Twins =
         All.builtInto(Each.Origin == Birth::Existing ? Each.Source : nullptr);
+    const bool IsExact = !Twins.empty() && Twins.front().first->BuildsModules;
     if (!Each.Class || All.code().isUsers(Each.Class))
-      Found |= ofClass(Each.Class);
+      Found |= IsExact ? State::None : ofClass(Each.Class);
     else if (Twins.empty())
       Found |= api::stateOfLayer(Each.Class, RecordOf(Part).Settings);
     for (const auto &[In, Twin] : Twins)
-      Found |= heldBy(*In, Twin);
+      Found |= IsExact ? ofObject(*In, Twin) : heldBy(*In, Twin);
   });
   return Found;
+}
+
+State States::ofObject(const Trace &In, ObjectId Id) {
+  return ofObject(
+      In.Memory, [&](ObjectId Part) -> const Record & { return In[Part]; }, Id);
 }
 
 /// The constants that a submodule is given may leave it with no state at all.
@@ -157,11 +163,7 @@ State States::lostWith(const Trace &In, ObjectId Id) {
   bool IsBuilt = false;
   for (const ObjectId Twin : llvm::make_first_range(Deep.Constructions))
     if (Deep[Twin].Site == In[Id].Site) {
-      if (ofObject(
-              Deep.Memory,
-              [&](ObjectId Part) -> const Record & { return Deep[Part]; },
-              Twin) != State::None ||
-          !Deep[Twin].IsConstructed)
+      if (!Deep[Twin].IsConstructed || ofObject(Deep, Twin) != State::None)
         return Found;
       IsBuilt = true;
     }

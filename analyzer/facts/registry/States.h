@@ -32,6 +32,7 @@ private:
   api::State ofModule(const Trace &In, ObjectId Id, bool OnlyUnregistered);
   api::State ofField(const ValueDecl *Field);
   api::State ofConstruction(const Trace &In);
+  api::State ofObject(const Trace &In, ObjectId Id);
   api::State ofOwnCode(const CXXRecordDecl *Class);
 
   const Program &All;
