@@ -301,6 +301,11 @@ bool appends(const Call &C) {
   return C.Name.ends_with("_back") || C.Name.ends_with("_front");
 }
 
+bool listsAllParameters(const Call &C) {
+  return C.Name == "parameters" &&
+         llvm::all_of(C.Arguments, std::mem_fn(&Expr::isDefaultArgument));
+}
+
 std::optional<int64_t> positionOf(const Call &C) {
   const TemplateArgumentList *Given = C.Callee->getTemplateSpecializationArgs();
   if (!Given || Given->size() == 0 ||

@@ -115,6 +115,9 @@ bool looksLikeForward(const Call &C);
 /// Whether an `Insert` or `Emplace` keeps all that was there, and adds to it.
 bool appends(const Call &C);
 
+/// `parameters()`, and not `parameters(false)` or `buffers()`.
+bool listsAllParameters(const Call &C);
+
 /// Which part of a pair or tuple `get<N>` takes.
 std::optional<int64_t> positionOf(const Call &C);
 

@@ -15,6 +15,17 @@ inline void swapped(Optimizer &optimizer, torch::Tensor loss) {
   }
 }
 
+inline void own_loss_forgotten(Optimizer &critic, Optimizer &actor,
+                               torch::Tensor value, torch::Tensor policy) {
+  critic.zero_grad();
+  value.backward();
+  critic.step();
+  actor.zero_grad();
+  // CHECK: :[[@LINE+2]]:9: warning: 'actor' steps with no backward() since its gradients were cleared; the model will not learn [torch-loop-step-before-backward]
+  // CHECK: :[[@LINE-2]]:9: note: they are cleared here
+  actor.step();
+}
+
 // The rest must stay silent.
 
 inline void callers_gradients(Optimizer &optimizer) {

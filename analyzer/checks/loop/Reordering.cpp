@@ -1,5 +1,6 @@
 #include "checks/loop/Reordering.h"
 
+#include "api/Operations.h"
 #include "api/Types.h"
 #include "facts/Walk.h"
 
@@ -217,15 +218,64 @@ static Fix move(Fix Edit, const Path &From, const Path &To, Side Where) {
       .remove(From);
 }
 
+/// Whether the call \p S, with all that it calls, changes nothing but
+/// gradients.
+static bool onlyClears(const facts::UserCode &Code, const Stmt *S) {
+  using api::Operation;
+  bool Only = true;
+  const auto Read = [&](const Stmt *Part) {
+    if (const std::optional<api::Call> C = api::asCall(Part))
+      Only &= Code.definitionOf(*C) || api::testsForEmpty(*C) ||
+              llvm::is_contained({Operation::ClearOptimizer,
+                                  Operation::ClearModule, Operation::Same},
+                                 api::operationOf(*C));
+    else if (const auto *Binary = dyn_cast<BinaryOperator>(Part))
+      Only &= !Binary->isAssignmentOp();
+    else if (const auto *Unary = dyn_cast<UnaryOperator>(Part))
+      Only &= !Unary->isIncrementDecrementOp();
+  };
+  facts::forEachStatement(S, Read);
+  for (const FunctionDecl *Callee : Code.actions().calledBy(S))
+    facts::forEachStatement(Callee, Read);
+  return Only;
+}
+
+Fix moveClearingIntoStep(const facts::UserCode &Code,
+                         const facts::StepFacts &Step) {
+  Fix Edit(Code, "clear the gradients after the step");
+  const Path Clearing(Code, Step.Clearing.Site), Stepping(Code, Step.Step.Site);
+  const Path Around = Clearing.outer();
+  const auto *If = dyn_cast_or_null<IfStmt>(Around.statement());
+  const auto *Block = dyn_cast_or_null<CompoundStmt>(Clearing.holder());
+  if (!If || If->getElse() || If->getInit() ||
+      If->getCond()->HasSideEffects(Code.context()) ||
+      (Block && Block->size() > 1) || !isa<CompoundStmt>(Around.holder()) ||
+      !isWholeStatement(Clearing) || !isWholeStatement(Stepping) ||
+      !Stepping.within(Around.holder()).statement() ||
+      !fitsAt(Clearing.statement(), Stepping) ||
+      changesOnTheWay(Around, Stepping) ||
+      gradientsLiveOn(Code, Step, Step.Step))
+    return Edit;
+  const Fix::Lines Text = Edit.statementAt(Clearing);
+  return Edit.addAfter(Stepping, Text).remove(Around);
+}
+
 Fix moveClearing(const facts::UserCode &Code, const facts::StepFacts &Step) {
-  const Path Clearing(Code, Step.Clearing.Site);
+  // The call of a wrapper moves as the clearing itself would.
+  const Path Wrapper(Code, Step.Clearing.Via);
+  const bool IsWrapped = Step.Clearing.Via != Step.Step.Via &&
+                         Wrapper.statement() &&
+                         onlyClears(Code, Wrapper.statement());
+  const Path Clearing = IsWrapped ? Wrapper : Path(Code, Step.Clearing.Site);
   if (const Path Start = startOfGradients(Code, Step, Clearing);
       Start.statement())
     return move({Code, "clear the gradients before backward()"}, Clearing,
                 Start, Side::Before);
   Fix Later(Code, "clear the gradients after the step");
   const Path Stepping(Code, Step.Step.Site);
-  if (!isWholeStatement(Stepping) || gradientsLiveOn(Code, Step, Step.Step))
+  // Another optimizer may step later, and need what a wrapper clears.
+  if (IsWrapped || !isWholeStatement(Stepping) ||
+      gradientsLiveOn(Code, Step, Step.Step))
     return Later;
   return move(Later, Clearing, Stepping, Side::After);
 }

@@ -11,6 +11,10 @@ Fix addClearing(const facts::UserCode &Code, const facts::StepFacts &Step);
 
 Fix moveClearing(const facts::UserCode &Code, const facts::StepFacts &Step);
 
+/// Drops an `if` that only clears, and clears after the step under its twin.
+Fix moveClearingIntoStep(const facts::UserCode &Code,
+                         const facts::StepFacts &Step);
+
 enum class Side { Before, After };
 
 /// Moves the call \p Moved next to the statement of its function that leads to

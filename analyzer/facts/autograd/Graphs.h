@@ -74,6 +74,11 @@ public:
     return Differentiating.contains(Id);
   }
 
+  /// \p Values, and what gradients flow back to from them.
+  Ids behind(const Ids &Values) const {
+    return ancestors(Values, /*ThroughData=*/false, /*StopsAtMetrics=*/false);
+  }
+
   /// Known once this domain has finished.
   const Fates &fates() const { return Fate; }
 

@@ -98,7 +98,8 @@ bool Order::readOperation(Invocation &Call) {
   switch (Call.How) {
   case Operation::Backward:
     append({EventKind::Backward, Site,
-            targetOf({Memory.only(Sort::Opaque, Call.Receiver.Objects)})});
+            targetOf({Memory.only(Sort::Opaque, Call.Receiver.Objects)}),
+            Memory.tensorsIn(Call.objects())});
     return true;
   case Operation::ClearOptimizer:
     appendOn(EventKind::ClearOptimizer, Call);
@@ -169,6 +170,13 @@ void Order::calling(Invocation &Call) {
 }
 
 void Order::called(Invocation &Call) {
+  if (Call.How == Operation::ListParameters &&
+      api::listsAllParameters(Call.Syntax))
+    WholeLists.insert(Call.Result.Objects.begin(), Call.Result.Objects.end());
+  else if (Call.How == Operation::Clear || Call.How == Operation::Resize ||
+           Call.How == Operation::Element)
+    for (const ObjectId Id : Call.subject().Objects)
+      WholeLists.erase(Id);
   const bool OnGradient =
       llvm::any_of(Call.subject().Objects,
                    [&](ObjectId Id) { return Gradients.contains(Id); });

@@ -56,7 +56,7 @@ struct Event {
   EventKind Kind = EventKind::None;
   SourceLocation Site = {};
   Target On = {};
-  /// The tensors that are clipped.
+  /// The tensors that are clipped or differentiated.
   Ids Tensors = {};
   Powers May = {};
   Route Through = Route::Direct;
@@ -69,6 +69,8 @@ struct Event {
   /// The call in the first function that the event lies behind, if any.
   SourceLocation Via = {};
   LoopId Loop = 0;
+  /// Objects from this one on were made after it.
+  ObjectId FirstLater = 0;
   /// The tests that hold there, for `Conditions::holdingAt`.
   unsigned Tests = 0;
   SmallVector<NodeId, 2> Next = {}, Previous = {};

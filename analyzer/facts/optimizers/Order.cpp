@@ -26,6 +26,7 @@ NodeId Order::append(Event New) {
   Count += !IsMarker;
   New.Via = Engine.via();
   New.Loop = Engine.loop();
+  New.FirstLater = Memory.objectCount();
   New.Tests = State.Tests.here();
   const NodeId Added = Events.Nodes.size();
   Events.Nodes.push_back(std::move(New));

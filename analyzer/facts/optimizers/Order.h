@@ -19,6 +19,7 @@ public:
 
   /// Null until the run has finished, and if it gave up.
   const Flow *flow() const { return IsComplete ? &Events : nullptr; }
+  bool isCalled() const { return Code.hasCaller(State.Root); }
   size_t eventCount() const { return Count; }
 
   /// The variable or member by which the first function knows an object.
@@ -26,6 +27,11 @@ public:
 
   /// The optimizers that are given more parameters after their construction.
   const Ids &extended() const { return Extended; }
+
+  /// Whether \p List is all of a module's `parameters()`, never taken apart.
+  bool isWhole(ObjectId List) const {
+    return WholeLists.contains(List) && !Memory.object(List).IsCollected;
+  }
 
 private:
   /// No path gets here. Nothing follows the exit, so its number is free.
@@ -82,6 +88,7 @@ private:
   llvm::DenseMap<ObjectId, std::pair<const ValueDecl *, size_t>> Names;
   /// The results of `grad()` and their views; what optimizers are built from.
   llvm::DenseSet<ObjectId> Gradients, Parameters;
+  llvm::DenseSet<ObjectId> WholeLists;
   Ids Extended;
   size_t Count = 0;
   /// An override of `step()` is running, and whether it has cleared anything.

@@ -154,6 +154,19 @@ bool Ownership::holdsAll(const Ids &Module, const Ids &Owners) const {
          });
 }
 
+bool Ownership::covers(const Target &Optimizer, const Ids &Owners) const {
+  if (Optimizer.Objects.size() != 1 || Optimizer.Key ||
+      Memory.object(Optimizer.Objects.front()).Origin != Birth::Built)
+    return false;
+  return llvm::any_of(
+      Memory.object(Optimizer.Objects.front()).Captured, [&](ObjectId List) {
+        const Ids &Module = Memory.object(List).PartOf;
+        return Events.isWhole(List) && holdsAll(Module, Owners) &&
+               !Memory.object(Module.front()).IsElement &&
+               !Memory.object(Module.front()).IsCollected;
+      });
+}
+
 bool Ownership::hasOwnOptimizer(ObjectId Module) const {
   return llvm::any_of(
              Events.flow()->Nodes,

@@ -35,6 +35,9 @@ public:
   bool holdsAll(const Ids &Module, const Ids &Owners) const;
   bool holdsNone(const Ids &Module, const Ids &Owners) const;
 
+  /// Whether \p Optimizer is certain to hold all the parameters of \p Owners.
+  bool covers(const Target &Optimizer, const Ids &Owners) const;
+
   /// Whether all of them are built by the run, and kept only in variables.
   bool areLocal(const Ids &Objects) const;
   /// Whether code in another file can name any of them.

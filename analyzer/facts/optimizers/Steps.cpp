@@ -86,26 +86,6 @@ bool Timeline::judgeStale(NodeId Step, StepFacts &Facts) const {
   }
 }
 
-/// A `backward()` that reaches \p Clearing in the same iteration as \p Step,
-/// with no step between that could have used it.
-std::optional<NodeId> Timeline::backwardBefore(NodeId Clearing,
-                                               NodeId Step) const {
-  llvm::DenseSet<NodeId> Seen;
-  for (std::deque<NodeId> Pending{Clearing}; !Pending.empty();
-       Pending.pop_front())
-    for (const NodeId Node : Events.Nodes[Pending.front()].Previous) {
-      const Event &Each = Events.Nodes[Node];
-      if (Effects[Node].Backward)
-        return Node;
-      if (!Effects[Node].Steps && !Effects[Node].StepsOther &&
-          !(Each.Kind == EventKind::NextIteration &&
-            isInside(Step, Each.Loop)) &&
-          Seen.insert(Node).second)
-        Pending.push_back(Node);
-    }
-  return std::nullopt;
-}
-
 void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
   const LoopId Loop = Events.Nodes[Step].Loop;
   // The clearings that end the paths, and whether each is in an earlier
@@ -145,7 +125,7 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
          return Loop != 0 && Clearing.second;
        })))
     return;
-  Facts.Has = Gradients::NotComputed;
+  Facts.Has = onlyApplies(Step) ? Gradients::Cleared : Gradients::NotComputed;
   Facts.Clearing = moment(Clearings.front().first);
   for (const auto &[Clearing, Wraps] : Clearings)
     if (const std::optional<NodeId> Backward =
@@ -159,7 +139,7 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
 
 StepFacts Timeline::judge(NodeId Node) const {
   StepFacts Facts{moment(Node)};
-  if (!judgeStale(Node, Facts))
+  if (!judgeStale(Node, Facts) && !judgeInterrupted(Node, Facts))
     judgeEmpty(Node, Facts);
   return Facts;
 }

@@ -4,9 +4,11 @@
 namespace clang::nntidy::facts {
 
 Timeline::Timeline(const Run &State, const Order &Domain, const Flow &Events,
-                   const Ownership &Owned, Target Optimizer)
+                   const Ownership &Owned, const Graphs &Tensors,
+                   Target Optimizer)
     : State(State), Domain(Domain), Events(Events), Owned(Owned),
-      Optimizer(std::move(Optimizer)), Owners(Owned.ownersOf(this->Optimizer)) {
+      Tensors(Tensors), Optimizer(std::move(Optimizer)),
+      Owners(Owned.ownersOf(this->Optimizer)) {
   for (const Event &Node : Events.Nodes)
     Effects.push_back(effectOf(Node));
 }
@@ -61,14 +63,15 @@ Effect Timeline::effectOf(const Event &Node) const {
     Result.Backward = true;
     break;
   case EventKind::ClearOptimizer:
-    Result.Clears = Same;
+    Result.Clears = Same || Owned.covers(Node.On, Owners);
     Result.May.Clear =
-        !Same && (Owned.mayAlias(Node.On, Optimizer) ||
-                  llvm::any_of(Owned.ownersOf(Node.On), [&](ObjectId Other) {
-                    return llvm::any_of(Owners, [&](ObjectId Owner) {
-                      return Owned.holdsAll({Other}, {Owner});
-                    });
-                  }));
+        !Result.Clears &&
+        (Owned.mayAlias(Node.On, Optimizer) ||
+         llvm::any_of(Owned.ownersOf(Node.On), [&](ObjectId Other) {
+           return llvm::any_of(Owners, [&](ObjectId Owner) {
+             return Owned.holdsAll({Other}, {Owner});
+           });
+         }));
     break;
   case EventKind::ClearModule:
     Result.Clears = !Node.On.Key && Owned.holdsAll(Node.On.Objects, Owners);

@@ -1,6 +1,7 @@
 // A flow as one optimizer sees it.
 #pragma once
 
+#include "facts/autograd/Graphs.h"
 #include "facts/optimizers/Ownership.h"
 #include "facts/optimizers/UpdateFacts.h"
 
@@ -24,7 +25,7 @@ struct Effect {
 class Timeline {
 public:
   Timeline(const Run &State, const Order &Domain, const Flow &Events,
-           const Ownership &Owned, Target Optimizer);
+           const Ownership &Owned, const Graphs &Tensors, Target Optimizer);
 
   const Effect &at(NodeId Node) const { return Effects[Node]; }
 
@@ -72,7 +73,12 @@ private:
   Stretch stretchTo(NodeId Step, LoopId Within) const;
   bool judgeStale(NodeId Step, StepFacts &Facts) const;
   void judgeEmpty(NodeId Step, StepFacts &Facts) const;
+
+  // Clearings.cpp
   std::optional<NodeId> backwardBefore(NodeId Clearing, NodeId Step) const;
+  bool isMeantFor(NodeId Backward, NodeId Step) const;
+  bool onlyApplies(NodeId Step) const;
+  bool judgeInterrupted(NodeId Step, StepFacts &Facts) const;
 
   // Attachments.cpp
   bool replays(NodeId Node) const;
@@ -84,6 +90,7 @@ private:
   const Order &Domain;
   const Flow &Events;
   const Ownership &Owned;
+  const Graphs &Tensors;
   Target Optimizer;
   Ids Owners;
   std::vector<Effect> Effects;

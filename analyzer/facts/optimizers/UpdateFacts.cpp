@@ -15,7 +15,9 @@ struct OrderedRun {
       : State(Holds.program().code()),
         Engine(Holds.program().code(), State,
                {RunOptions::Once, Training, /*BuildsModules=*/true}),
-        Modules(Engine), Runs(Engine, Modules, Holds, isVisible),
+        Modules(Engine), Frozen(Engine, Modules), Recording(Engine),
+        Runs(Engine, Modules, Holds, isVisible),
+        Tensors(Engine, Modules, Frozen, Recording, Runs, Unused),
         Events(Engine, Runs, TooLarge),
         Owned(Engine, State, Modules, Events, Members) {}
 
@@ -25,7 +27,11 @@ struct OrderedRun {
   Run State;
   Interpreter Engine;
   Registry Modules;
+  Weights Frozen;
+  Guards Recording;
   Forwards Runs;
+  AutogradFacts Unused;
+  Graphs Tensors;
   Order Events;
   Ownership Owned;
 };
@@ -92,7 +98,8 @@ static void judge(const OrderedRun &In, const Flow &Events,
   // A clipping is idle only if it is so for every optimizer that it may serve.
   llvm::MapVector<NodeId, std::optional<IdleClip>> Clips;
   for (const Target &Optimizer : Optimizers) {
-    const Timeline Line(In.State, In.Events, Events, In.Owned, Optimizer);
+    const Timeline Line(In.State, In.Events, Events, In.Owned, In.Tensors,
+                        Optimizer);
     UpdateFacts &Each = Facts.emplace_back();
     Each.Name = In.Events.nameOf(Optimizer.Objects.front());
     for (const auto [Id, Node] : llvm::enumerate(Events.Nodes)) {

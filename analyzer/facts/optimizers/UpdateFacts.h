@@ -18,6 +18,7 @@ enum class Gradients {
   Usable,      ///< New ones on some path, or nothing is known.
   Stale,       ///< Those of an earlier step, never cleared, are among them.
   Cleared,     ///< They were computed for it and then cleared.
+  Interrupted, ///< They are cleared just before the last batch of each group.
   NotComputed, ///< There is no `backward()` since the last clearing.
 };
 
@@ -26,9 +27,9 @@ struct StepFacts {
   Gradients Has = Gradients::Usable;
   /// For `Stale`: the step that already used them.
   Moment EarlierStep = {};
-  /// For `Stale` and `Cleared`: the `backward()` before this step.
+  /// The `backward()` before this step; invalid if only a caller can have one.
   Moment Backward = {};
-  /// For `Cleared` and `NotComputed`: the last clearing.
+  /// Except for `Stale`: the last clearing.
   Moment Clearing = {};
   /// For `Stale`: the loop, if the earlier step lies in its previous iteration.
   SourceLocation Loop = {};
