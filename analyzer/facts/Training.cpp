@@ -40,9 +40,9 @@ void Analysis::run(const FunctionDecl *Function, const CXXRecordDecl *Built) {
     return runOnce(Forward);
   };
   Run State(Code);
-  Interpreter Engine(
-      Code, State,
-      {RunOptions::Twice, ~Action::UsesLibTorch, /*BuildsModules=*/true});
+  Interpreter Engine(Code, State,
+                     {"training", RunOptions::Twice, ~Action::UsesLibTorch,
+                      /*BuildsModules=*/true});
   Registry Modules(Engine);
   Weights Frozen(Engine, Modules);
   Guards Gradients(Engine);

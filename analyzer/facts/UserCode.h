@@ -91,6 +91,16 @@ public:
   void noteLimit(const NamedDecl *In, const Twine &Reason) const;
   const std::map<SourceLocation, std::string> &limits() const { return Limits; }
 
+  /// A line where each run dumps its state.
+  struct Watch {
+    /// The end of the file's path.
+    std::string File;
+    unsigned Line;
+    raw_ostream *Out;
+  };
+  const Watch *watch() const { return Watched; }
+  void setWatch(const Watch *At) const { Watched = At; }
+
 private:
   void collect(Decl *D);
   void findBroken(ArrayRef<SourceLocation> Errors);
@@ -106,6 +116,7 @@ private:
   llvm::DenseSet<SourceKey> Called, Overridden, Broken;
   /// The text of the broken functions that register. Their trees have holes.
   std::vector<StringRef> BrokenRegistrations;
+  mutable const Watch *Watched = nullptr;
   mutable Bodies Texts;
   mutable Conditionals Directives{Context};
   mutable Actions Does{*this};

@@ -1,5 +1,6 @@
 #include "ParseOptions.h"
 
+#include "Dump.h"
 #include "Pages.h"
 #include "driver/Paths.h"
 #include "driver/Repository.h"
@@ -61,6 +62,11 @@ static cl::opt<bool>
 static cl::opt<std::string>
     Shard("shard", cl::value_desc("I/N"), cl::init("1/1"),
           cl::desc("Check only part I of N, counting from 1"), Command, Own);
+
+static cl::opt<std::string> DumpState(
+    "dump-state", cl::value_desc("[FILE:]LINE"), cl::Hidden,
+    cl::desc("In place of findings, print what the analysis knows at a line"),
+    Command, Own);
 
 static llvm::Error completeOptions(driver::CheckOptions &Options) {
   Options.Paths = Paths.empty() ? std::vector<std::string>{"."}
@@ -130,6 +136,8 @@ static void print(const report::Report &Run,
 static llvm::Expected<int> checkWith(driver::CheckOptions Options) {
   if (llvm::Error Wrong = completeOptions(Options))
     return Wrong;
+  if (!DumpState.empty())
+    return dumpState(std::move(Options), DumpState);
   std::optional<report::Baseline> Accepted;
   if (!BaselinePath.empty())
     if (llvm::Error Failure =

@@ -158,4 +158,16 @@ void Graphs::finish(const Ids &Survivors) {
   summarize();
 }
 
+void Graphs::describe(ObjectId Id, raw_ostream &Out) {
+  static constexpr StringRef Names[] = {"unknown", "constant", "cut",
+                                        "attached"};
+  const auto Known = Nodes.find(Id);
+  if (Known == Nodes.end())
+    return;
+  Out << ", graph " << Names[static_cast<int>(Known->second.State)];
+  if (!Known->second.Models.empty())
+    printObjects(Known->second.Models, Out << ", result of ");
+  Out << (Known->second.IsLoss ? ", loss" : "");
+}
+
 } // namespace clang::nntidy::facts

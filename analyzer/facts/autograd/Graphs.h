@@ -95,6 +95,7 @@ private:
   void constructed(Creation &New) override;
   void unseen(const UnseenCode &Unseen) override;
   void finish(const Ids &Survivors) override;
+  void describe(ObjectId Id, raw_ostream &Out) override;
   Node &node(ObjectId Id) const;
   void differentiate(const Ids &Values);
   void backward(const Invocation &Call);

@@ -105,4 +105,9 @@ void Guards::destroyed(const VarDecl *, CellId Id) {
     Current.set(Before->second);
 }
 
+void Guards::dump(raw_ostream &Out) {
+  static constexpr StringRef Names[] = {"on", "off", "unknown"};
+  Out << "  gradients " << Names[static_cast<int>(mode())] << '\n';
+}
+
 } // namespace clang::nntidy::facts

@@ -22,6 +22,7 @@ private:
   void declared(const VarDecl *Variable, CellId Id) override;
   void stored(const Store &Change) override;
   void destroyed(const VarDecl *Variable, CellId Id) override;
+  void dump(raw_ostream &Out) override;
   void suspend(api::GradMode Inside);
   void resume();
   api::GradMode modeUnder(CellId Holder) const;

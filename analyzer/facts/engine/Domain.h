@@ -85,6 +85,9 @@ struct Callback {
   bool OnNewThread = false;
 };
 
+/// As `#3, #7`.
+void printObjects(const Ids &Objects, raw_ostream &Out);
+
 /// One concern of the analysis. It keeps its own state, in a `PathMap` where
 /// that depends on the path, and only reads other domains. The engine calls
 /// each hook on all domains, in the order of their construction.
@@ -137,6 +140,11 @@ public:
   /// The run is over. \p Survivors are the objects that its caller, or code
   /// that was not followed, can still get at.
   virtual void finish(const Ids &Survivors) {}
+
+  /// For the dump: what the domain knows of one object, each part after a
+  /// comma, and the rest of its state, in indented lines.
+  virtual void describe(ObjectId Id, raw_ostream &Out) {}
+  virtual void dump(raw_ostream &Out) {}
 
 protected:
   Interpreter &Engine;

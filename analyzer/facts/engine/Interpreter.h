@@ -14,6 +14,8 @@ struct RunOptions {
     Once,
     Twice, ///< So that the second iteration meets what the first left.
   };
+  /// For the dump.
+  StringRef Purpose;
   Iterations Loops;
   /// A call that cannot be entered loses nothing unless it may do one of these.
   Action Follows;
@@ -247,6 +249,11 @@ private:
   void noteLimit(const Twine &Reason) const;
   void giveUp();
 
+  // Dump.cpp
+  bool dumpIfWatched(const Stmt *S);
+  void dumpCell(const ValueDecl *Name, const Value &Place, raw_ostream &Out);
+  void dumpObject(ObjectId Id, raw_ostream &Out);
+
   // Roots.cpp
   SmallVector<Value, 4> unknownArguments(const FunctionDecl *Function);
   Ids survivors() const;
@@ -289,6 +296,8 @@ private:
   unsigned Conditions = 0;
   bool Reachable = true;
   bool GaveUp = false;
+  /// A statement around this one is on the watched line.
+  bool HasDumped = false;
   unsigned Steps = 0;
   unsigned Nesting = 0;
 };

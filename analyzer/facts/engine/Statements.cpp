@@ -141,6 +141,8 @@ void Interpreter::execute(const Stmt *S) {
     arriveAtLabel(cast<LabelStmt>(S)->getDecl());
   if (!S || !Reachable)
     return;
+  const llvm::SaveAndRestore Once(
+      HasDumped, HasDumped || (Code.watch() && dumpIfWatched(S)));
   if (const auto *E = dyn_cast<Expr>(S)) {
     evaluate(E);
     return;

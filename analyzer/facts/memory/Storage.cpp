@@ -80,4 +80,12 @@ void Storage::use(const Ids &Objects, SourceLocation Site) {
              Site});
 }
 
+void Storage::describe(ObjectId Id, raw_ostream &Out) {
+  const Location Where = (*this)[Id];
+  if (Where.Owner)
+    Out << (Ended[*Where.Owner] ? ", outlives " : ", borrows ")
+        << Memory.cell(*Where.Owner).Declaration->getName();
+  Out << (Where.IsPinned ? ", pinned" : "");
+}
+
 } // namespace clang::nntidy::facts

@@ -32,6 +32,7 @@ private:
   void unseen(const UnseenCode &Unseen) override;
   void destroyed(const VarDecl *Variable, CellId Id) override;
   void finish(const Ids &Survivors) override;
+  void describe(ObjectId Id, raw_ostream &Out) override;
   void locate(const Invocation &Call, ObjectId Made);
   void use(const Ids &Objects, SourceLocation Site);
 

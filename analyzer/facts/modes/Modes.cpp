@@ -234,4 +234,14 @@ void Modes::called(Invocation &Call) {
       visit(Call, Module);
 }
 
+void Modes::describe(ObjectId Id, raw_ostream &Out) {
+  static constexpr StringRef Names[] = {"train", "eval", "unknown"};
+  if (!Known.Runs.isModel(Id))
+    return;
+  std::set<StringRef> Possible;
+  for (const unsigned Index : latestOf(Id))
+    Possible.insert(Names[static_cast<int>(Changes[Index].To)]);
+  Out << ", mode " << llvm::join(Possible, " or ");
+}
+
 } // namespace clang::nntidy::facts

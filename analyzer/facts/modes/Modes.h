@@ -77,6 +77,7 @@ private:
   void unseen(const UnseenCode &Unseen) override;
   void beginCallback(const Callback &Running) override;
   void endCallback(const Callback &Running) override;
+  void describe(ObjectId Id, raw_ostream &Out) override;
   unsigned record(const Change &New);
   Ids latestOf(ObjectId Module);
   Ids modelsIn(ObjectId Module) const;

@@ -217,4 +217,12 @@ void Optimizers::finish(const Ids &Survivors) {
   }
 }
 
+void Optimizers::describe(ObjectId Id, raw_ostream &Out) {
+  if (const Ids Owners = ownersOf(Memory, parametersOf(Memory, {Id}));
+      Lives.contains(Id) && !Owners.empty())
+    printObjects(Owners, Out << ", updates ");
+  if (Steps.contains(Id))
+    Out << ", has stepped";
+}
+
 } // namespace clang::nntidy::facts

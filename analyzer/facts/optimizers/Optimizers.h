@@ -72,6 +72,7 @@ private:
   void unseen(const UnseenCode &Unseen) override;
   void skipped(const Stmt *Branch, const Expr *Test) override;
   void finish(const Ids &Survivors) override;
+  void describe(ObjectId Id, raw_ostream &Out) override;
   bool isRebuiltForSameModel(const Creation &New) const;
   void step(const Invocation &Call);
   void clear(const Invocation &Call);

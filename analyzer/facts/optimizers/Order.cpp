@@ -101,4 +101,23 @@ void Order::finish(const Ids &) {
   IsComplete = true;
 }
 
+void Order::dump(raw_ostream &Out) {
+  static constexpr StringRef Names[] = {
+      "",          "backward",     "zero_grad",
+      "zero_grad", "step",         "scheduler step",
+      "clipping",  "construction", "unseen code"};
+  const auto IsEvent = [&](NodeId Id) {
+    return Events.Nodes[Id].Kind != EventKind::None &&
+           Events.Nodes[Id].Kind <= EventKind::Unseen;
+  };
+  for (const NodeId Id : IsEvent(*Last)
+                             ? SmallVector<NodeId, 2>{*Last}
+                             : Events.nearest(*Last, Flow::Backwards, IsEvent))
+    Out << "  after the " << Names[static_cast<int>(Events.Nodes[Id].Kind)]
+        << " on line "
+        << Code.context().getSourceManager().getExpansionLineNumber(
+               Events.Nodes[Id].Site)
+        << '\n';
+}
+
 } // namespace clang::nntidy::facts

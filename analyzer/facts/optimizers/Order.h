@@ -45,6 +45,7 @@ private:
   void labelled(const LabelDecl *Label) override;
   void jumpedBack(const LabelDecl *Label) override;
   void finish(const Ids &Survivors) override;
+  void dump(raw_ostream &Out) override;
   NodeId append(Event New);
   NodeId join(NodeId A, NodeId B);
   void jumpTo(NodeId Earlier);

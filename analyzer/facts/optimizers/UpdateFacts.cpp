@@ -14,7 +14,7 @@ struct OrderedRun {
              const MemberOwners &Members)
       : State(Holds.program().code()),
         Engine(Holds.program().code(), State,
-               {RunOptions::Once, Training, /*BuildsModules=*/true}),
+               {"order", RunOptions::Once, Training, /*BuildsModules=*/true}),
         Modules(Engine), Frozen(Engine, Modules), Recording(Engine),
         Runs(Engine, Modules, Holds, isVisible),
         Tensors(Engine, Modules, Frozen, Recording, Runs, Unused),

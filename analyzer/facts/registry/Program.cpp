@@ -46,7 +46,7 @@ Trace::Trace(const UserCode &Code, const CXXRecordDecl *Class,
     : Run(Code), BuildsModules(BuildsModules) {
   Interpreter Engine(
       Code, *this,
-      {RunOptions::AtMostOnce,
+      {"registry", RunOptions::AtMostOnce,
        Action::MovesState | Action::Configures | Action::HandsOver,
        BuildsModules});
   Registry Modules(Engine);

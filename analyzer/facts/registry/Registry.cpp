@@ -325,4 +325,12 @@ void Registry::completeConstruction() {
   }
 }
 
+void Registry::describe(ObjectId Id, raw_ostream &Out) {
+  const Record &Known = record(Id);
+  if (!Known.Children.empty())
+    printObjects(Known.Children, Out << ", registers ");
+  if (Known.has(Trait::Trainable | Trait::FromParameter))
+    Out << ", trainable";
+}
+
 } // namespace clang::nntidy::facts

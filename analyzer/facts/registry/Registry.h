@@ -150,6 +150,7 @@ private:
   void leaving() override;
   void stored(const Store &Change) override;
   void iterating(const CXXForRangeStmt *Site, Value &Elements) override;
+  void describe(ObjectId Id, raw_ostream &Out) override;
   Record &record(ObjectId Id) const;
   void addChildren(const Ids &Owners, const Ids &Objects);
   Value registerIn(const Invocation &Call);

@@ -55,4 +55,8 @@ void Weights::called(Invocation &Call) {
     Loaded.set(unionOf(*Loaded, Enlisted));
 }
 
+void Weights::describe(ObjectId Id, raw_ostream &Out) {
+  Out << (isFrozen(Id) ? ", frozen" : "") << (isLoaded(Id) ? ", loaded" : "");
+}
+
 } // namespace clang::nntidy::facts

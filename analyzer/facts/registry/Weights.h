@@ -19,6 +19,7 @@ public:
 private:
   void constructed(Creation &New) override;
   void called(Invocation &Call) override;
+  void describe(ObjectId Id, raw_ostream &Out) override;
   void requireGradients(const Invocation &Call);
   void thaw(const Ids &Objects);
   bool isIn(ObjectId Part, const Ids &Wholes) const;
