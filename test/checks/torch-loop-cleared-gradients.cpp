@@ -101,11 +101,12 @@ inline void same_parameters(torch::nn::Linear model, torch::Tensor x) {
 struct Pair {
   torch::optim::SGD a, b;
   void clear() {
-    // CHECK: :[[@LINE+5]]:7: warning: the gradients of 'a' are cleared between backward() and step(); the model will not learn from them [torch-loop-cleared-gradients]
-    // CHECK: :[[@LINE+14]]:8: note: reached through this call
-    // CHECK: :[[@LINE+12]]:8: note: they are computed here
-    // CHECK: :[[@LINE+6]]:7: note: this step finds none
-    // CHECK: :[[@LINE+12]]:8: note: reached through this call
+    // CHECK: :[[@LINE+6]]:7: warning: the gradients of 'a' are cleared between backward() and step(); the model will not learn from them [torch-loop-cleared-gradients]
+    // CHECK: :[[@LINE+15]]:8: note: reached through this call
+    // CHECK: :[[@LINE+13]]:8: note: they are computed here
+    // CHECK: :[[@LINE+7]]:7: note: this step finds none
+    // CHECK: :[[@LINE+13]]:8: note: reached through this call
+    // CHECK: :[[@LINE+10]]:3: note: unsafe fix: clear the gradients before backward()
     a.zero_grad();
     b.zero_grad();
   }

@@ -151,7 +151,9 @@ static Path startOfGradients(const facts::UserCode &Code,
   // Gradients from outside a branch, or from a caller, may be meant for it too.
   const bool IsWhole =
       FollowsUpdate || facts::isLoop(Backward.outer().statement()) ||
-      (Block == Beside.function()->getBody() && !Step.Step.Via.isValid());
+      (Block == Beside.function()->getBody() &&
+       (Step.Step.Via.isInvalid() ||
+        Path(Code, Step.Step.Via).function() == Beside.function()));
   return IsWhole && !Code.bodies().jumpsOut(First, Stepping.statement())
              ? Beside.sibling(First)
              : None;
