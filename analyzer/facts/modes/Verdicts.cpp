@@ -49,9 +49,14 @@ bool Modes::lacksGuard(const Visit &Each) const {
   // forces does. A classifier's does not.
   if (Each.Does.IsUnseen && !intersect(Each.Results, Fate.Ranked))
     return false;
+  // A model that is known to have no parameters records nothing.
+  if (!api::has(Each.Holds, api::State::Parameters) &&
+      (Each.Holds == api::State::Mode ||
+       Memory.object(Each.Module).IsConstructed))
+    return false;
   return Each.Gradients == GradMode::On && !Each.Does.Differentiates &&
          !Each.OnTrainable && !Each.IsFrozen &&
-         Each.Holds != api::State::Mode &&
+
          llvm::all_of(
              Each.Modes,
              [](const Change &Last) { return Last.To == Mode::Eval; }) &&

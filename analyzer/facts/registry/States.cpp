@@ -121,6 +121,8 @@ State States::ofObject(const Heap &Memory,
                    : State::Buffers;
     if (Each.Kind != Sort::Module || Each.Origin == Birth::Empty)
       return;
+    if (Part != Id && Each.Origin == Birth::Unknown)
+      Found |= State::Parameters;
     Next.append(RecordOf(Part).Children);
     if (Part != Id && isFilledElsewhere(All.code(), Each))
       Found |= State::Parameters;

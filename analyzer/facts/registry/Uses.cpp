@@ -28,6 +28,12 @@ Ids Uses::membersBehind(const Ids &Objects, bool OnlyWhole) const {
 }
 
 void Uses::add(const Ids &Members, Use How) {
+  // Code outside any module may only be looking at it.
+  if (How == Use::Plain &&
+      llvm::none_of(Engine.frames(), [&](const auto *Each) {
+        return !Memory.only(Sort::Module, Each->Self).empty();
+      }))
+    return;
   for (const SourceKey Key : Members)
     Found[Key] |= How;
 }

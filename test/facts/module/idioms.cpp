@@ -422,4 +422,14 @@ Tensor flat(Net &n) {
 }
 } // namespace stale_copy_of_vector
 
+namespace table_is_looked_at_from_outside {
+struct Positions : torch::nn::Module {
+  torch::Tensor table = torch::ones({4});
+  torch::Tensor forward(torch::Tensor x) { return x + table.to(x.device()); }
+};
+inline void plot(Positions &model, torch::Tensor scale) {
+  std::cout << model.table * scale;
+}
+} // namespace table_is_looked_at_from_outside
+
 } // namespace idioms

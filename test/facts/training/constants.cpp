@@ -110,6 +110,11 @@ void f(Tensor x) {
   // CHECK: :[[@LINE+1]]:{{.*}}[torch-mode-missing-eval]
   std::cout << noisy(x);
 }
+void has_nothing_to_record(Tensor x) {
+  Net plain(0.0);
+  plain->eval();
+  std::cout << plain(x);
+}
 struct Holds : nn::Module {
   // CHECK: :[[@LINE+1]]:{{.*}}'normed'{{.*}}[torch-module-unregistered-submodule]
   Block normed{0.0, true};
