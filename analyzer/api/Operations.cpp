@@ -215,6 +215,18 @@ Operation operationOf(const Call &C) {
   }
 }
 
+bool returnsItsSubject(const Call &C, Operation How) {
+  // `requires_grad` changes a tensor in place, and options by copy.
+  if (How == Operation::RequireGradients)
+    return kindOf(C.Site->getType()) == TypeKind::Tensor;
+  return How == Operation::SetLayerOption || How == Operation::FillRandom ||
+         How == Operation::InPlace;
+}
+
+bool returnsView(Operation How) {
+  return How == Operation::View || How == Operation::Detach;
+}
+
 static bool isModuleMethod(const FunctionDecl *Function, StringRef Name) {
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Function);
   return Method && Method->getIdentifier() && Method->getName() == Name &&

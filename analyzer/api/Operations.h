@@ -74,6 +74,11 @@ enum class Operation {
 /// Overrides count as the LibTorch method that they replace.
 Operation operationOf(const Call &C);
 
+/// Whether \p C, which is a \p How, changes its subject and returns it; and
+/// whether it returns a new tensor on its subject's storage.
+bool returnsItsSubject(const Call &C, Operation How);
+bool returnsView(Operation How);
+
 /// Whether \p Function is the `forward` of a module.
 bool isForward(const FunctionDecl *Function);
 

@@ -6,9 +6,9 @@
 #include "api/Optimizers.h"
 #include "api/Runtime.h"
 #include "api/Types.h"
+#include "facts/Reach.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
-#include "facts/engine/Reach.h"
 
 namespace clang::nntidy::facts {
 

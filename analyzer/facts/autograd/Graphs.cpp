@@ -2,7 +2,7 @@
 #include "facts/autograd/Graphs.h"
 
 #include "api/Runtime.h"
-#include "facts/engine/Reach.h"
+#include "facts/Reach.h"
 
 namespace clang::nntidy::facts {
 

@@ -1,10 +1,7 @@
-// The engine's part: the terms of expressions, and the code that drops them.
+// The engine's part that works out the term of an expression.
 #include "api/Optimizers.h"
 #include "api/Values.h"
-#include "facts/Syntax.h"
-#include "facts/Walk.h"
 #include "facts/engine/Interpreter.h"
-#include "facts/engine/Reach.h"
 
 namespace clang::nntidy::facts {
 
@@ -127,16 +124,6 @@ TermId Interpreter::termOfUnary(const UnaryOperator *Unary,
   }
 }
 
-void Interpreter::assignTerm(const Value &Place, TermId New, QualType Type) {
-  // Through a pointer or a reference that leads nowhere known, any variable
-  // whose address was taken may change.
-  if (api::isScalar(Type) && !Place.IsElement && !Known.read(Place, Type)) {
-    Known.forgetExposed();
-    New = 0;
-  }
-  Known.write(Place, api::isScalar(Type) ? New : 0);
-}
-
 TermId Interpreter::termOfLibraryCall(const Invocation &Call) {
   const api::Call &C = Call.Syntax;
   const TermId First = Call.subject().Term;
@@ -188,133 +175,31 @@ TermId Interpreter::termOfConstruction(const Creation &New) {
              : 0;
 }
 
-/// For a callee that is not followed.
-void Interpreter::forgetOperands(const Operands &Given, bool KeepsModules) {
-  for (const auto &[Written, Argument] :
-       llvm::zip(Given.Written, Given.Arguments)) {
-    if (!isMutable(Written))
-      continue;
-    if (Written->isGLValue() && !Written->getType().isConstQualified())
-      Known.expose(Argument.Cells);
-    Known.forgetMembers(KeepsModules
-                            ? Memory.only(Sort::Struct, Argument.Objects)
-                            : Argument.Objects);
+TermId Interpreter::identityOf(const Value &Place) {
+  const TermId Own = Known.identityOf(Place);
+  return Table[Own].HasSymbol ? Own : Table.symbol();
+}
+
+/// Of any operator but `=`, `&&` and `||`. One such as `+=` stores it too.
+TermId Interpreter::termOfBinary(const BinaryOperator *Binary,
+                                 const Value &Left, const Value &Right) {
+  const auto *Compound = dyn_cast<CompoundAssignOperator>(Binary);
+  if (Binary->isTypeDependent()) {
+    if (Compound)
+      Known.forget(Left.Cells);
+    return 0;
   }
-}
-
-void Interpreter::forgetAfterLibraryCall(const Invocation &Call) {
-  if (Call.Syntax.Receiver && api::changesReceiver(Call.Syntax))
-    Known.forget(Call.Receiver.Cells);
-  if (Call.How == api::Operation::Move &&
-      !Call.Written.front()->getType()->isScalarType())
-    Known.forget(Call.subject().Cells);
-  else if (api::changesArguments(Call.Syntax))
-    forgetOperands(Call, /*KeepsModules=*/true);
-  if (Call.How == api::Operation::None)
-    shareCopies(Call);
-}
-
-/// A library class holds the user's struct itself, in place of its copy.
-void Interpreter::shareCopies(const Operands &Given) {
-  for (const auto &[Written, Argument] :
-       llvm::zip(Given.Written, Given.Arguments))
-    if (Written->isLValue() &&
-        isFollowed(Code, api::classOf(Written->getType())))
-      Known.share(Argument.Objects);
-}
-
-void Interpreter::forgetChangesBy(const Stmt *Root) {
-  const Changed &All = Code.changes().by(Root);
-  for (const ValueDecl *Name : All.Names) {
-    Known.forgetNamed(Name);
-    if (const auto Bound = Variables.find(Name); Bound != Variables.end())
-      Known.forget(Bound->second.Cells);
-  }
-  if (All.CallsUnseen)
-    Known.forgetGlobals();
-}
-
-/// A lambda may run at any later time, and on any thread.
-void Interpreter::exposeChangesBy(const LambdaExpr *Lambda) {
-  for (const ValueDecl *Name : Code.changes().by(Lambda->getBody()).Names)
-    if (const auto *Variable = dyn_cast<VarDecl>(Name);
-        !Variable || Variable->hasGlobalStorage())
-      Known.exposeNamed(Name);
-    else if (const auto Bound = Variables.find(Name); Bound != Variables.end())
-      Known.expose(Bound->second.Cells);
-}
-
-/// A struct of settings is really copied. One that holds tensors or modules
-/// stands for its copy as well, since that holds the same ones.
-Value Interpreter::copyOf(const Value &Source, QualType Type) {
-  const CXXRecordDecl *Class = api::classOf(Type);
-  if (Source.Objects.empty() || !isFollowed(Code, Class) ||
-      api::kindOf(Type) != api::TypeKind::Other)
-    return Source;
-  if (Source.Objects.size() > 1 || Class->hasUserDeclaredCopyConstructor() ||
-      Class->isUnion() || api::canHoldState(Type) ||
-      reachOf(Code, Type).Optimizers) {
-    Known.share(Source.Objects);
-    return {Source.Objects};
-  }
-  const ObjectId Copy = Memory.add({Sort::Struct, Birth::Built, Class});
-  api::anyInHierarchy(Class, [&](const CXXRecordDecl *Each) {
-    if (isFollowed(Code, Each))
-      for (const FieldDecl *Field : Each->fields()) {
-        const Value Held = member(Source, Field);
-        initializeMember(Copy, Field,
-                         Field->getType()->isReferenceType()
-                             ? Value{Held.Objects}
-                             : copyOf(Held, Field->getType()),
-                         nullptr);
-      }
-    return false;
-  });
-  return {{Copy}};
-}
-
-/// A global that keeps its first value, if that needs no code to run.
-std::optional<Value> Interpreter::fixedValueOf(const VarDecl *Global) {
-  const QualType Type = Global->getType();
-  const Expr *Initializer = Global->getAnyInitializer();
-  const bool IsSettings = isFollowed(Code, api::classOf(Type)) &&
-                          api::kindOf(Type) == api::TypeKind::Other &&
-                          Type.isConstQualified() && !api::canHoldState(Type);
-  if (!Initializer || !Global->hasGlobalStorage() ||
-      Type.isVolatileQualified() || Type->isReferenceType() ||
-      (!api::isScalar(Type) && !IsSettings) ||
-      (!Type.isConstQualified() &&
-       (Global->isExternallyVisible() || Code.changes().ever(Global))) ||
-      anyCall(Initializer, [](const api::Call &) { return true; }) ||
-      !Initializing.insert(Global).second)
-    return std::nullopt;
-  const Value Found = initialize(Type, Initializer);
-  Initializing.erase(Global);
-  return IsSettings || Table[Found.Term].isConstant() ? std::optional(Found)
-                                                      : std::nullopt;
-}
-
-/// The objects that \p Root names, without running it.
-Ids Interpreter::namedIn(const Stmt *Root) {
-  Ids Found;
-  llvm::SmallPtrSet<const Stmt *, 8> Bases;
-  forEachStatement(Root, [&](const Stmt *S) {
-    if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
-      if (Variables.contains(Name->getDecl()))
-        unite(Found, variable(Name->getDecl()).Objects);
-    } else if (const auto *Access = dyn_cast<MemberExpr>(S)) {
-      const Expr *Base = api::unwrap(Access->getBase());
-      const auto *Field = dyn_cast<FieldDecl>(Access->getMemberDecl());
-      if (isa<CXXThisExpr>(Base) &&
-          (Field || !Code.isUsers(Access->getMemberDecl())))
-        Bases.insert(Base);
-      if (isa<CXXThisExpr>(Base) && Field)
-        unite(Found, member({frame().Self}, Field).Objects);
-    } else if (isa<CXXThisExpr>(S) && !Bases.contains(S)) {
-      unite(Found, frame().Self);
-    }
-  });
-  return Found;
+  const TermId Result = Known.convert(
+      Compound
+          ? termOfOperation(
+                BinaryOperator::getOpForCompoundAssignment(Binary->getOpcode()),
+                Compound->getComputationLHSType(), Left.Term, Right.Term)
+          : termOfOperation(Binary->getOpcode(), Binary->getLHS()->getType(),
+                            Left.Term, Right.Term),
+      Binary->getType());
+  if (Compound)
+    assignTerm(Left, Result, Binary->getType());
+  return Result;
 }
 
 } // namespace clang::nntidy::facts

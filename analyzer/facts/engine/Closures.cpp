@@ -1,5 +1,4 @@
 // Lambdas, functions that are passed around, and callbacks.
-#include "api/Values.h"
 #include "facts/engine/Interpreter.h"
 
 namespace clang::nntidy::facts {
@@ -27,37 +26,12 @@ Value Interpreter::evaluateLambda(const LambdaExpr *Lambda) {
       declare(cast<VarDecl>(Name));
     const Value Outside = variable(Name);
     unite(Closure.Captured, Outside.Objects);
-    Value Bound = Variables.lookup(Name);
-    // A copy keeps the value that the variable has now.
-    if (const QualType Type = Name->getType().getNonReferenceType();
-        Capture.getCaptureKind() == LCK_ByCopy && !Type->isPointerType() &&
-        (api::isScalar(Type) || isFollowed(Code, api::classOf(Type)))) {
-      Bound = {
-          {},
-          {Memory.addCell(Name, std::nullopt, copyOf(Outside, Type).Objects)}};
-      if (!Lambda->isMutable())
-        Known.write(Bound, Outside.Term);
-    }
-    Inside.emplace_back(Name, std::move(Bound));
+    Inside.emplace_back(Name, captured(Lambda, Capture, Outside));
   }
   exposeChangesBy(Lambda);
   const ObjectId Id = Memory.add(std::move(Closure));
   Captures[Id] = std::move(Inside);
   return {{Id}};
-}
-
-Value Interpreter::enterClosure(ObjectId Closure,
-                                const FunctionDecl *Definition,
-                                ArrayRef<Value> Arguments, const Expr *Site) {
-  const auto Exchange = [&] {
-    for (auto &[Name, Bound] : Captures[Closure])
-      std::swap(Variables[Name], Bound);
-  };
-  Exchange();
-  Value Returned =
-      enter(Definition, Memory.object(Closure).Self, Arguments, Site);
-  Exchange();
-  return Returned;
 }
 
 std::optional<Value> Interpreter::callClosures(const Ids &Closures,

@@ -1,13 +1,10 @@
 // The constructors of the user's classes, with their bases and members.
 #include "facts/engine/Interpreter.h"
-#include "facts/engine/Limits.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::facts {
 
-/// The only constructor of \p Class that can take \p Count arguments.
-static const CXXConstructorDecl *constructorFor(const CXXRecordDecl *Class,
-                                                size_t Count) {
+const CXXConstructorDecl *constructorFor(const CXXRecordDecl *Class,
+                                         size_t Count) {
   SmallVector<const CXXConstructorDecl *, 2> Fitting;
   for (const CXXConstructorDecl *Constructor : Class->ctors())
     if (!Constructor->isCopyOrMoveConstructor() && !Constructor->isImplicit() &&
@@ -34,35 +31,6 @@ void Interpreter::constructAs(ObjectId Self, const CXXRecordDecl *Class,
     escape(Given.objects());
     unite(Memory.object(Self).Captured, Given.objects());
   }
-}
-
-/// A module whose constructor is not followed has members that are unknown.
-void Interpreter::constructModule(ObjectId Self,
-                                  const CXXConstructorDecl *Constructor,
-                                  const Creation &New) {
-  const CXXRecordDecl *Class = Memory.object(Self).Class;
-  if (!isFollowed(Code, Class))
-    return;
-  if (!Constructor)
-    Constructor = constructorFor(Class, New.Arguments.size());
-  const FunctionDecl *Definition = Code.definitionOf(Constructor);
-  if (!Options.BuildsModules || Steps >= limits::Steps / 2 ||
-      Code.isBroken(Class) || !canEnter(Definition) ||
-      (Constructor
-           ? !Definition && !Constructor->isDefaulted()
-           : !New.Arguments.empty() || Class->hasUserDeclaredConstructor()))
-    return;
-  {
-    // A second iteration would only build the same layers again.
-    const llvm::SaveAndRestore Once(Options.Loops, RunOptions::AtMostOnce);
-    runConstructor(Self, Class, Constructor, New, New.Site);
-  }
-  Memory.object(Self).IsConstructed = true;
-  for (const CellId Member : Memory.object(Self).Members)
-    for (const ObjectId Held : Memory.load(Member))
-      if (Object &Part = Memory.object(Held);
-          Held > Self && Part.PartOf.empty())
-        Part.PartOf = {Self};
 }
 
 void Interpreter::initializeMember(ObjectId Self, const FieldDecl *Field,

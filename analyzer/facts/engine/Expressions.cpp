@@ -69,32 +69,6 @@ Value Interpreter::elementOf(Value Collection, TermId Index) {
   return Collection;
 }
 
-TermId Interpreter::identityOf(const Value &Place) {
-  const TermId Own = Known.identityOf(Place);
-  return Table[Own].HasSymbol ? Own : Table.symbol();
-}
-
-Value Interpreter::evaluateChoice(const ConditionalOperator *Choice) {
-  std::optional<Value> Either;
-  choose(Choice->getCond(), Choice->getTrueExpr(), Choice->getFalseExpr(),
-         [&](const Stmt *Side) { addTo(Either, evaluate(cast<Expr>(Side))); });
-  Value Found = Either.value_or(Value());
-  Found.IsElement |= Found.Cells.size() > 1;
-  return Found;
-}
-
-Value Interpreter::evaluateLogical(const BinaryOperator *Binary) {
-  const bool IsAnd = Binary->getOpcode() == BO_LAnd;
-  TermId Right = 0;
-  const TermId Left =
-      choose(Binary->getLHS(), IsAnd ? Binary->getRHS() : nullptr,
-             IsAnd ? nullptr : Binary->getRHS(), [&](const Stmt *Side) {
-               if (Side)
-                 Right = evaluate(Binary->getRHS()).Term;
-             });
-  return {.Term = Table.apply(Binary->getOpcode(), Left, Right)};
-}
-
 Value Interpreter::evaluateBinary(const BinaryOperator *Binary) {
   if (Binary->isLogicalOp())
     return evaluateLogical(Binary);
@@ -117,19 +91,7 @@ Value Interpreter::evaluateBinary(const BinaryOperator *Binary) {
     Moved.Key = Table.symbol();
     return Moved;
   }
-  const auto *Compound = dyn_cast<CompoundAssignOperator>(Binary);
-  const TermId Result = Known.convert(
-      termOfOperation(Compound ? BinaryOperator::getOpForCompoundAssignment(
-                                     Binary->getOpcode())
-                               : Binary->getOpcode(),
-                      Compound && !Binary->isTypeDependent()
-                          ? Compound->getComputationLHSType()
-                          : Binary->getLHS()->getType(),
-                      Left.Term, Right.Term),
-      Type);
-  if (Compound)
-    assignTerm(Left, Result, Type);
-  return {.Term = Result};
+  return {.Term = termOfBinary(Binary, Left, Right)};
 }
 
 Value Interpreter::evaluateNode(const Expr *E) {

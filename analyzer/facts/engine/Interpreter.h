@@ -165,10 +165,6 @@ private:
   void executeTry(const CXXTryStmt *Try);
   void branch(ArrayRef<llvm::function_ref<void()>> Alternatives,
               TermId Test = 0);
-  /// Runs \p Visit on the sides that \p Test allows, and returns its term.
-  TermId choose(const Expr *Test, const Stmt *Then, const Stmt *Else,
-                llvm::function_ref<void(const Stmt *)> Visit);
-  void assume(TermId Test);
 
   // Jumps.cpp
   Exit exitHere() const { return {State.Branches.mark(), Scopes.size()}; }
@@ -188,8 +184,6 @@ private:
   // Expressions.cpp
   Value evaluateNode(const Expr *E);
   Value elementOf(Value Collection, TermId Index);
-  Value evaluateChoice(const ConditionalOperator *Choice);
-  Value evaluateLogical(const BinaryOperator *Binary);
   Value evaluateBinary(const BinaryOperator *Binary);
   SmallVector<Value, 4> evaluateAll(ArrayRef<const Expr *> Expressions);
   void keepOfType(Ids &Objects, QualType Type) const;
@@ -214,8 +208,6 @@ private:
   void constructAs(ObjectId Self, const CXXRecordDecl *Class,
                    const CXXConstructorDecl *Constructor, const Operands &Given,
                    const Expr *Site);
-  void constructModule(ObjectId Self, const CXXConstructorDecl *Constructor,
-                       const Creation &New);
   void runConstructor(ObjectId Self, const CXXRecordDecl *Class,
                       const CXXConstructorDecl *Constructor,
                       const Operands &Given, const Expr *Site);
@@ -233,8 +225,6 @@ private:
 
   // Closures.cpp
   Value evaluateLambda(const LambdaExpr *Lambda);
-  Value enterClosure(ObjectId Closure, const FunctionDecl *Definition,
-                     ArrayRef<Value> Arguments, const Expr *Site);
   std::optional<Value> runCallback(const Ids &Closures,
                                    ArrayRef<Value> Arguments, const Expr *Site);
   void startThread(ArrayRef<Value> Arguments, const Expr *Site);
@@ -258,6 +248,18 @@ private:
   SmallVector<Value, 4> unknownArguments(const FunctionDecl *Function);
   Ids survivors() const;
 
+  // ../constants/Branching.cpp
+  void assume(TermId Test);
+  /// Runs \p Visit on the sides that \p Test allows, and returns its term.
+  TermId choose(const Expr *Test, const Stmt *Then, const Stmt *Else,
+                llvm::function_ref<void(const Stmt *)> Visit);
+  Value evaluateChoice(const ConditionalOperator *Choice);
+  Value evaluateLogical(const BinaryOperator *Binary);
+  llvm::SmallDenseMap<const Stmt *, TermId>
+  openLabels(const SwitchStmt *Switch);
+  bool neverRuns(const Stmt *Loop, const Expr *Test);
+  void testLoop(const Stmt *Loop, const Expr *Test);
+
   // ../constants/Folding.cpp
   TermId termOfLiteral(const Expr *E);
   TermId termAfterCasts(TermId Inner, const Expr *Outer);
@@ -266,11 +268,23 @@ private:
   TermId termOfUnary(const UnaryOperator *Unary, const Value &Operand);
   TermId termOfLibraryCall(const Invocation &Call);
   TermId termOfConstruction(const Creation &New);
+  TermId termOfBinary(const BinaryOperator *Binary, const Value &Left,
+                      const Value &Right);
+
+  // ../constants/Forgetting.cpp
   void assignTerm(const Value &Place, TermId New, QualType Type);
   void forgetOperands(const Operands &Given, bool KeepsModules);
   void forgetAfterLibraryCall(const Invocation &Call);
   void shareCopies(const Operands &Given);
   void exposeChangesBy(const LambdaExpr *Lambda);
+
+  // ../constants/Settings.cpp
+  Value captured(const LambdaExpr *Lambda, const LambdaCapture &Capture,
+                 const Value &Outside);
+  Value enterClosure(ObjectId Closure, const FunctionDecl *Definition,
+                     ArrayRef<Value> Arguments, const Expr *Site);
+  void constructModule(ObjectId Self, const CXXConstructorDecl *Constructor,
+                       const Creation &New);
   Value copyOf(const Value &Source, QualType Type);
   std::optional<Value> fixedValueOf(const VarDecl *Global);
 
@@ -304,6 +318,10 @@ private:
 
 /// Whether \p Class is a class of the user's, whose members are followed.
 bool isFollowed(const UserCode &Code, const CXXRecordDecl *Class);
+
+/// The only constructor of \p Class that can take \p Count arguments.
+const CXXConstructorDecl *constructorFor(const CXXRecordDecl *Class,
+                                         size_t Count);
 
 /// The arguments of a construction, or the elements of a list.
 SmallVector<const Expr *, 4> argumentsOf(const Expr *Initializer);

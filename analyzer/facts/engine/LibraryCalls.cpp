@@ -101,25 +101,16 @@ Value Interpreter::callLibrary(const Invocation &Call) {
           C.Site, Heap::Update::Append);
     return {};
   }
-  case Operation::RequireGradients:
-    // It changes a tensor in place, and options by copy.
-    return api::kindOf(C.Site->getType()) == TypeKind::Tensor
-               ? Value{Call.objects()}
-               : compute(Type, C.Site);
-  case Operation::SetLayerOption:
-    return First.Objects.empty() ? compute(Type, C.Site) : First;
-  case Operation::FillRandom:
-  case Operation::InPlace:
+  default:
+    break;
+  }
+  if (api::returnsItsSubject(C, Call.How) && !First.Objects.empty())
     return {First.Objects};
-  case Operation::View:
-  case Operation::Detach: {
+  if (api::returnsView(Call.How)) {
     Value View = compute(Type, C.Site);
     for (const ObjectId Id : View.Objects)
       Memory.object(Id).PartOf = First.Objects;
     return View;
-  }
-  default:
-    break;
   }
   if (const std::optional<size_t> Function = api::threadFunctionOf(C)) {
     startThread(ArrayRef(Call.Arguments).drop_front(*Function), C.Site);

@@ -14,12 +14,6 @@ bool Interpreter::isInEveryIteration() const {
                       });
 }
 
-static bool hasConditionVariable(const Stmt *Site) {
-  const auto *While = dyn_cast<WhileStmt>(Site);
-  return While ? While->getConditionVariable() != nullptr
-               : cast<ForStmt>(Site)->getConditionVariable() != nullptr;
-}
-
 /// Each iteration that runs stands for any, so it starts without the constants
 /// that the loop may change.
 void Interpreter::repeat(const Stmt *Site, const Expr *Test,
@@ -27,9 +21,7 @@ void Interpreter::repeat(const Stmt *Site, const Expr *Test,
                          const Expr *Increment) {
   if (!Reachable)
     return;
-  if (Test && !Test->HasSideEffects(Code.context()) &&
-      !hasConditionVariable(Site) &&
-      State.Tests.decide(Table.truth(evaluate(Test).Term)) == false)
+  if (neverRuns(Site, Test))
     return tell(&Domain::skipped, Site, Test);
   const bool RunsTwice = Options.Loops == RunOptions::Twice &&
                          Iterations.size() < limits::RepeatedLoops;
@@ -51,15 +43,7 @@ void Interpreter::repeat(const Stmt *Site, const Expr *Test,
     inScope(nullptr, [&] {
       if (const auto *While = dyn_cast<WhileStmt>(Site))
         execute(While->getConditionVariableDeclStmt());
-      const TermId Holds = evaluate(Test).Term;
-      Iteration &Current = Iterations.back();
-      if (const auto *For = dyn_cast<ForStmt>(Site))
-        if (const auto *Counters = dyn_cast_or_null<DeclStmt>(For->getInit()))
-          for (const Decl *Counter : Counters->decls())
-            if (isa<VarDecl>(Counter))
-              Current.Counters.push_back(variable(cast<VarDecl>(Counter)).Term);
-      Current.IsEndless =
-          Test ? Table.truth(Holds) == Table.integer(1) : isa<ForStmt>(Site);
+      testLoop(Site, Test);
       tell(&Domain::beginBody);
       Body();
     });

@@ -22,31 +22,6 @@ void Interpreter::branch(ArrayRef<llvm::function_ref<void()>> Alternatives,
   arriveAt(End, Test);
 }
 
-void Interpreter::assume(TermId Test) {
-  State.Tests.assume(Test);
-  if (!Table[Test].isConstant())
-    tell(&Domain::assumed, Test);
-}
-
-TermId Interpreter::choose(const Expr *Test, const Stmt *Then, const Stmt *Else,
-                           llvm::function_ref<void(const Stmt *)> Visit) {
-  const TermId Holds = Table.truth(evaluate(Test).Term);
-  if (const std::optional<bool> Decided = State.Tests.decide(Holds)) {
-    if (const Stmt *Other = *Decided ? Else : Then; Other && Reachable)
-      tell(&Domain::skipped, Other, Test);
-    inScope(nullptr, [&] { Visit(*Decided ? Then : Else); });
-    return Table.integer(*Decided);
-  }
-  const auto Side = [&](TermId Assumed, const Stmt *Branch) {
-    assume(Assumed);
-    Visit(Branch);
-  };
-  branch(
-      {[&] { Side(Holds, Then); }, [&] { Side(Table.negation(Holds), Else); }},
-      Holds);
-  return Holds;
-}
-
 bool Interpreter::isOnEveryPath() const {
   return Conditions == 0 && Iterations.empty() &&
          llvm::all_of(Frames, [](const Frame *Each) {
@@ -67,37 +42,16 @@ void Interpreter::executeIf(const IfStmt *If) {
 void Interpreter::executeSwitch(const SwitchStmt *Switch) {
   execute(Switch->getInit());
   execute(Switch->getConditionVariableDeclStmt());
-  TermId Chosen = evaluate(Switch->getCond()).Term;
-  Chosen = Chosen ? Chosen : Table.symbol();
+  const auto Open = openLabels(Switch);
   const auto *Body = dyn_cast<CompoundStmt>(Switch->getBody());
   if (!Body || !Reachable) {
     branch({[&] { execute(Switch->getBody()); }, [] {}});
     return;
   }
-  // The test of each label that may be chosen; none for the default.
-  llvm::SmallDenseMap<const Stmt *, TermId> Open;
-  const Stmt *Default = nullptr;
-  bool IsDecided = false;
-  for (const SwitchCase *Label = Switch->getSwitchCaseList(); Label;
-       Label = Label->getNextSwitchCase()) {
-    const auto *Case = dyn_cast<CaseStmt>(Label);
-    if (!Case) {
-      Default = Label;
-      continue;
-    }
-    const TermId Test = Table.apply(
-        BO_EQ, Chosen, Case->getRHS() ? 0 : evaluate(Case->getLHS()).Term);
-    if (State.Tests.decide(Test) != false)
-      Open[Label] = Test;
-    IsDecided |= State.Tests.decide(Test) == true;
-  }
-  if (Default && !IsDecided)
-    Open[Default] = 0;
   Exit End = exitHere();
-  if (!Default && !IsDecided)
+  if (Open.contains(nullptr))
     End.Arrivals.emplace_back();
-  const llvm::SaveAndRestore Inside(
-      Conditions, Conditions + (Open.size() + End.Arrivals.size() > 1));
+  const llvm::SaveAndRestore Inside(Conditions, Conditions + (Open.size() > 1));
   frame().Breaks.push_back(&End);
   Reachable = false;
   inScope(Body, [&] {
@@ -110,8 +64,7 @@ void Interpreter::executeSwitch(const SwitchStmt *Switch) {
         leaveTo(Label);
         paths().rollBack(End.Start);
         Reachable = true;
-        if (Open[S])
-          assume(Open[S]);
+        assume(Open.lookup(S));
         arriveAt(Label);
       }
       if (!Reachable && !isa<BreakStmt>(S))

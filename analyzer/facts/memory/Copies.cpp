@@ -77,8 +77,7 @@ void Copies::called(Invocation &Call) {
       Flag && Engine.flag(Call, *Flag) == true)
     return start(Call);
   if (All.empty() || (!IsOperation && Call.How != Operation::RunModule) ||
-      !api::touchesValues(C) || Call.How == Operation::View ||
-      Call.How == Operation::Detach)
+      !api::touchesValues(C) || api::returnsView(Call.How))
     return;
   access(C.Site, Call.objects(), /*Writes=*/false);
   // Whatever brings a value from the device to the host waits for it.

@@ -3,8 +3,8 @@
 
 #include "api/Optimizers.h"
 #include "api/Runtime.h"
+#include "facts/Reach.h"
 #include "facts/Syntax.h"
-#include "facts/engine/Reach.h"
 
 namespace clang::nntidy::facts {
 
@@ -181,8 +181,7 @@ void Order::called(Invocation &Call) {
       llvm::any_of(Call.subject().Objects,
                    [&](ObjectId Id) { return Gradients.contains(Id); });
   if (Call.How == Operation::Gradient ||
-      (OnGradient &&
-       (Call.How == Operation::View || Call.How == Operation::Detach)))
+      (OnGradient && api::returnsView(Call.How)))
     Gradients.insert(Call.Result.Objects.begin(), Call.Result.Objects.end());
   else if (OnGradient && Call.How == Operation::InPlace)
     writeGradient(Call);

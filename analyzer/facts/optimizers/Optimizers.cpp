@@ -2,8 +2,8 @@
 
 #include "api/Optimizers.h"
 #include "api/Runtime.h"
+#include "facts/Reach.h"
 #include "facts/Syntax.h"
-#include "facts/engine/Reach.h"
 
 namespace clang::nntidy::facts {
 

@@ -1,7 +1,7 @@
 // What code that cannot be followed may do to the gradients.
 #include "facts/optimizers/Order.h"
 
-#include "facts/engine/Reach.h"
+#include "facts/Reach.h"
 
 namespace clang::nntidy::facts {
 

@@ -1,39 +1,10 @@
 #include "facts/registry/Program.h"
 
-#include "facts/Syntax.h"
 #include "facts/Walk.h"
+#include "facts/constants/Switches.h"
 #include "clang/AST/DeclTemplate.h"
 
 namespace clang::nntidy::facts {
-
-namespace {
-
-/// A layer whose registration is under `if (use_head)` is most likely used
-/// under the same switch. A flag that is only passed along is no such switch.
-class Switches final : public Domain {
-public:
-  using Domain::Domain;
-
-private:
-  void skipped(const Stmt *Branch, const Expr *Test) override {
-    bool IsSwitch = false;
-    forEachStatement(Test, [&](const Stmt *S) {
-      const ValueDecl *Name = declarationIn(dyn_cast<Expr>(S));
-      IsSwitch |=
-          isa_and_nonnull<FieldDecl, VarDecl>(Name) && !isa<ParmVarDecl>(Name);
-    });
-    if ((!IsSwitch && !isa<SubstNonTypeTemplateParmExpr>(api::unwrap(Test))) ||
-        !Code.may(Branch, Action::MovesState | Action::HandsOver))
-      return;
-    for (const ObjectId Id : Engine.namedIn(Branch))
-      if (Id == State.Self)
-        Engine.escapeMembers({Id});
-      else
-        Engine.escape({Id});
-  }
-};
-
-} // namespace
 
 void Trace::addWithChildren(Ids Pending, llvm::DenseSet<ObjectId> &Set) const {
   while (!Pending.empty())

@@ -65,8 +65,7 @@ void Registry::derive(const Value &Made, const Ids &Inputs, QualType Type,
 void Registry::called(Invocation &Call) {
   if (Call.Through != Invocation::Library)
     return;
-  const bool IsView =
-      Call.How == Operation::View || Call.How == Operation::Detach;
+  const bool IsView = api::returnsView(Call.How);
   derive(Call.Result, IsView ? Call.subject().Objects : Call.objects(),
          api::resultTypeOf(Call.Syntax), Call.site());
   for (const ObjectId Id : Call.Result.Objects) {

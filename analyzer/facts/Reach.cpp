@@ -1,4 +1,4 @@
-#include "facts/engine/Reach.h"
+#include "facts/Reach.h"
 
 #include "api/Layers.h"
 #include "api/Types.h"

@@ -1,0 +1,121 @@
+// The engine's part where constants travel: in copies of structs, in globals,
+// in captures and into the constructors of submodules.
+#include "api/Values.h"
+#include "facts/Reach.h"
+#include "facts/Syntax.h"
+#include "facts/engine/Interpreter.h"
+#include "facts/engine/Limits.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace clang::nntidy::facts {
+
+/// A struct of settings is really copied. One that holds tensors or modules
+/// stands for its copy as well, since that holds the same ones.
+Value Interpreter::copyOf(const Value &Source, QualType Type) {
+  const CXXRecordDecl *Class = api::classOf(Type);
+  if (Source.Objects.empty() || !isFollowed(Code, Class) ||
+      api::kindOf(Type) != api::TypeKind::Other)
+    return Source;
+  if (Source.Objects.size() > 1 || Class->hasUserDeclaredCopyConstructor() ||
+      Class->isUnion() || api::canHoldState(Type) ||
+      reachOf(Code, Type).Optimizers) {
+    Known.share(Source.Objects);
+    return {Source.Objects};
+  }
+  const ObjectId Copy = Memory.add({Sort::Struct, Birth::Built, Class});
+  api::anyInHierarchy(Class, [&](const CXXRecordDecl *Each) {
+    if (isFollowed(Code, Each))
+      for (const FieldDecl *Field : Each->fields()) {
+        const Value Held = member(Source, Field);
+        initializeMember(Copy, Field,
+                         Field->getType()->isReferenceType()
+                             ? Value{Held.Objects}
+                             : copyOf(Held, Field->getType()),
+                         nullptr);
+      }
+    return false;
+  });
+  return {{Copy}};
+}
+
+/// A global that keeps its first value, if that needs no code to run.
+std::optional<Value> Interpreter::fixedValueOf(const VarDecl *Global) {
+  const QualType Type = Global->getType();
+  const Expr *Initializer = Global->getAnyInitializer();
+  const bool IsSettings = isFollowed(Code, api::classOf(Type)) &&
+                          api::kindOf(Type) == api::TypeKind::Other &&
+                          Type.isConstQualified() && !api::canHoldState(Type);
+  if (!Initializer || !Global->hasGlobalStorage() ||
+      Type.isVolatileQualified() || Type->isReferenceType() ||
+      (!api::isScalar(Type) && !IsSettings) ||
+      (!Type.isConstQualified() &&
+       (Global->isExternallyVisible() || Code.changes().ever(Global))) ||
+      anyCall(Initializer, [](const api::Call &) { return true; }) ||
+      !Initializing.insert(Global).second)
+    return std::nullopt;
+  const Value Found = initialize(Type, Initializer);
+  Initializing.erase(Global);
+  return IsSettings || Table[Found.Term].isConstant() ? std::optional(Found)
+                                                      : std::nullopt;
+}
+
+/// A capture by copy keeps the value that the variable has now.
+Value Interpreter::captured(const LambdaExpr *Lambda,
+                            const LambdaCapture &Capture,
+                            const Value &Outside) {
+  const ValueDecl *Name = Capture.getCapturedVar();
+  const QualType Type = Name->getType().getNonReferenceType();
+  if (Capture.getCaptureKind() != LCK_ByCopy || Type->isPointerType() ||
+      (!api::isScalar(Type) && !isFollowed(Code, api::classOf(Type))))
+    return Variables.lookup(Name);
+  Value Copy{.Cells = {Memory.addCell(Name, std::nullopt,
+                                      copyOf(Outside, Type).Objects)}};
+  if (!Lambda->isMutable())
+    Known.write(Copy, Outside.Term);
+  return Copy;
+}
+
+Value Interpreter::enterClosure(ObjectId Closure,
+                                const FunctionDecl *Definition,
+                                ArrayRef<Value> Arguments, const Expr *Site) {
+  const auto Exchange = [&] {
+    for (auto &[Name, Bound] : Captures[Closure])
+      std::swap(Variables[Name], Bound);
+  };
+  Exchange();
+  Value Returned =
+      enter(Definition, Memory.object(Closure).Self, Arguments, Site);
+  Exchange();
+  return Returned;
+}
+
+/// A module whose constructor is not followed has members that are unknown.
+void Interpreter::constructModule(ObjectId Self,
+                                  const CXXConstructorDecl *Constructor,
+                                  const Creation &New) {
+  const CXXRecordDecl *Class = Memory.object(Self).Class;
+  if (!isFollowed(Code, Class))
+    return;
+  if (!Constructor)
+    Constructor = constructorFor(Class, New.Arguments.size());
+  const FunctionDecl *Definition = Code.definitionOf(Constructor);
+  if (!Options.BuildsModules || Steps >= limits::Steps / 2 ||
+      Code.isBroken(Class) || !canEnter(Definition) ||
+      (Constructor
+           ? !Definition && !Constructor->isDefaulted()
+           : !New.Arguments.empty() || Class->hasUserDeclaredConstructor()))
+    return;
+  {
+    // A second iteration would only build the same layers again.
+    const llvm::SaveAndRestore Once(Options.Loops, RunOptions::AtMostOnce);
+    runConstructor(Self, Class, Constructor, New, New.Site);
+  }
+  Memory.object(Self).IsConstructed = true;
+  for (const CellId Member : Memory.object(Self).Members)
+    for (const ObjectId Held : Memory.load(Member))
+      if (Object &Part = Memory.object(Held);
+          Held > Self && Part.PartOf.empty())
+        Part.PartOf = {Self};
+}
+
+} // namespace clang::nntidy::facts
