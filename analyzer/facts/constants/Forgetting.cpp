@@ -8,7 +8,7 @@ void Interpreter::assignTerm(const Value &Place, TermId New, QualType Type) {
   // Through a pointer or a reference that leads nowhere known, any variable
   // whose address was taken may change.
   if (api::isScalar(Type) && !Place.IsElement && !Known.read(Place, Type)) {
-    Known.forgetExposed();
+    Known.forgetAliased();
     New = 0;
   }
   Known.write(Place, api::isScalar(Type) ? New : 0);
@@ -26,6 +26,18 @@ void Interpreter::forgetOperands(const Operands &Given, bool KeepsModules) {
                             ? Memory.only(Sort::Struct, Argument.Objects)
                             : Argument.Objects);
   }
+}
+
+void Interpreter::forgetAfterUnseenCall(const UnseenCode &Unseen) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Unseen.Callee);
+  forgetOperands(Unseen, /*KeepsModules=*/false);
+  if (!Method || !Method->isConst())
+    Known.forgetMembers(Unseen.Receiver.Objects);
+  Known.forgetGlobals();
+  Known.forgetExposedCounters();
+  // A callback may hold the object that calls it.
+  if (!Memory.only(Sort::Closure, Unseen.Receiver.Objects).empty())
+    Known.forgetMembers(frame().Self);
 }
 
 void Interpreter::forgetAfterLibraryCall(const Invocation &Call) {

@@ -20,6 +20,12 @@ bool Scalars::isTracked(const Value &Place) const {
          });
 }
 
+/// Whether it is a member of an object whose other names are not known.
+bool Scalars::isOlderThanRun(CellId Id) const {
+  const std::optional<ObjectId> Owner = Memory.cell(Id).Owner;
+  return Owner && Memory.object(*Owner).Origin != Birth::Built;
+}
+
 void Scalars::set(CellId Id, TermId New) {
   const Cell &Each = Memory.cell(Id);
   const auto *Variable = dyn_cast<VarDecl>(Each.Declaration);
@@ -57,6 +63,13 @@ TermId Scalars::read(const Value &Place, QualType Type) {
 }
 
 void Scalars::write(const Value &Place, TermId New) {
+  // Two objects that were found, and not built, may be one.
+  for (const CellId Id : Place.Cells)
+    if (isOlderThanRun(Id))
+      for (const CellId Twin :
+           ByName.lookup(keyOf(Memory.cell(Id).Declaration)))
+        if (isOlderThanRun(Twin))
+          forget({Twin});
   if (!New || !isTracked(Place))
     return forget(Place.Cells);
   const CellId Id = Place.Cells.front();
@@ -106,7 +119,20 @@ void Scalars::exposeNamed(const ValueDecl *Name) {
   ExposedNames.insert(keyOf(Name));
 }
 
-void Scalars::forgetExposed() { forget(Exposed); }
+void Scalars::forgetAliased() {
+  forget(Exposed);
+  for (const CellId Id : llvm::to_vector(Held.keys()))
+    if (isOlderThanRun(Id))
+      forget({Id});
+}
+
+void Scalars::forgetExposedCounters() {
+  for (const CellId Id : Exposed)
+    if (const QualType Type = Memory.cell(Id).Declaration->getType();
+        Type->isIntegerType() && !Type->isBooleanType() &&
+        !Type->isEnumeralType())
+      forget({Id});
+}
 
 void Scalars::share(const Ids &Objects) {
   if (const Ids Structs = Memory.only(Sort::Struct, Objects); !Structs.empty())

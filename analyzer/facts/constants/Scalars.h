@@ -34,7 +34,11 @@ public:
   /// taken for constants again.
   void expose(const Ids &Cells);
   void exposeNamed(const ValueDecl *Name);
-  void forgetExposed();
+  /// After a write through a pointer that leads nowhere known.
+  void forgetAliased();
+  /// Code that is not visible may keep the address of an integer to count with.
+  /// A flag or a name is rather given to it once, to be read from the options.
+  void forgetExposedCounters();
 
   /// The objects stand for copies of themselves too, whose members may differ.
   void share(const Ids &Objects);
@@ -45,6 +49,7 @@ public:
 private:
   bool isTracked(const Value &Place) const;
   void set(CellId Id, TermId New);
+  bool isOlderThanRun(CellId Id) const;
 
   const UserCode &Code;
   const Heap &Memory;

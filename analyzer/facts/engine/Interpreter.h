@@ -274,6 +274,7 @@ private:
   // ../constants/Forgetting.cpp
   void assignTerm(const Value &Place, TermId New, QualType Type);
   void forgetOperands(const Operands &Given, bool KeepsModules);
+  void forgetAfterUnseenCall(const UnseenCode &Unseen);
   void forgetAfterLibraryCall(const Invocation &Call);
   void shareCopies(const Operands &Given);
   void exposeChangesBy(const LambdaExpr *Lambda);

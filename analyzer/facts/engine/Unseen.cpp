@@ -109,10 +109,7 @@ Value Interpreter::callUnseen(UnseenCode Unseen) {
   }
   const Ids Reached = Unseen.changeable();
   escapeMembers(Reached);
-  forgetOperands(Unseen, /*KeepsModules=*/false);
-  if (!Method || !Method->isConst())
-    Known.forgetMembers(Unseen.Receiver.Objects);
-  Known.forgetGlobals();
+  forgetAfterUnseenCall(Unseen);
   bool MayAlias = !Unseen.Callee || (Method && Method->isInstance()) ||
                   Unseen.Site->isGLValue();
   for (const ObjectId Id : Reached) {
