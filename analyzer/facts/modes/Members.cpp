@@ -13,8 +13,8 @@ static bool isSealed(const UserCode &Code, const FieldDecl *Field) {
       Field->getType()->isReferenceType() ||
       api::kindOf(api::pointee(Field->getType())) ==
           api::TypeKind::Collection ||
-      (Code.isInHeader(Class) &&
-       (Field->getAccess() != AS_private || Class->hasFriends())))
+      Class->hasFriends() ||
+      (Code.isInHeader(Class) && Field->getAccess() != AS_private))
     return false;
   return llvm::all_of(Class->decls(), [&](const Decl *Member) {
     const FunctionDecl *Method = Member->getAsFunction();
@@ -82,6 +82,8 @@ void Modes::describeMember(ObjectId Module, MemberModel &Into) {
                                                          : Mode::Unknown,
           Each.Site);
   Into.IsLoaded |= Known.Frozen.isLoaded(Module);
+  Into.IsFrozen |= Known.Frozen.isFrozen(Module) ||
+                   Known.Gradients.mode() != api::GradMode::On;
   Into.IsTrained |= !Known.Steps.updates().empty();
   for (const ObjectId Id : Memory.objects())
     if (const Object &Each = Memory.object(Id);

@@ -41,6 +41,8 @@ struct MemberModel {
   /// A call that sets that mode, if one does.
   const Expr *Site = nullptr;
   bool IsLoaded = false, IsTrained = false;
+  /// Some method freezes it, or leaves gradients switched off.
+  bool IsFrozen = false;
 };
 
 struct ModeFacts {

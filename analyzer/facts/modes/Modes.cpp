@@ -222,13 +222,20 @@ void Modes::visit(const Invocation &Call, ObjectId Module) {
   New.IsLoaded = Known.Frozen.isLoaded(Module) || (Member && Member->IsLoaded);
   New.IsTrainedElsewhere =
       Member ? Member->IsTrained : Memory.object(Module).Origin != Birth::Built;
-  New.IsFrozen = Known.Frozen.isFrozen(Module);
+  New.IsFrozen = Known.Frozen.isFrozen(Module) || (Member && Member->IsFrozen);
   Visits.push_back(std::move(New));
 }
 
 void Modes::called(Invocation &Call) {
   if (!Concurrent.empty() && api::awaitsThread(Call.Syntax))
     Concurrent.clear();
+  // `apply()` gives each part to a function, which may pick among them.
+  if (Call.How == Operation::ApplyToModules)
+    for (const ObjectId Id : Memory.only(Sort::Closure, Call.argumentObjects()))
+      if (const FunctionDecl *Body =
+              Code.definitionOf(Memory.object(Id).Function);
+          Body && Code.may(Body, Action::SetsMode))
+        set(Call.Receiver.Objects, Mode::Unknown, Call.site());
   if (Call.How == Operation::RunModule && !Known.Runs.current().IsFunction)
     for (const ObjectId Module : Known.Runs.current().Modules)
       visit(Call, Module);

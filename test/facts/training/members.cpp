@@ -142,6 +142,45 @@ struct Classifier {
 };
 } // namespace eval_in_a_callback
 
+namespace eval_through_apply {
+struct Classifier {
+  Classifier() { model->apply([](nn::Module &part) { part.eval(); }); }
+  PREDICT
+  Net model;
+};
+} // namespace eval_through_apply
+
+namespace eval_in_a_friend {
+class Classifier {
+  friend void prepare(Classifier &);
+  PREDICT
+  Net model;
+};
+} // namespace eval_in_a_friend
+
+namespace frozen_in_constructor {
+struct Teacher {
+  Teacher() {
+    model->eval();
+    for (auto &weight : model->parameters())
+      weight.requires_grad_(false);
+  }
+  int64_t label(Tensor x) { return model(x).argmax().item<int64_t>(); }
+  Net model;
+};
+} // namespace frozen_in_constructor
+
+namespace gradients_off_in_constructor {
+struct Teacher {
+  Teacher() {
+    GradMode::set_enabled(false);
+    model->eval();
+  }
+  int64_t label(Tensor x) { return model(x).argmax().item<int64_t>(); }
+  Net model;
+};
+} // namespace gradients_off_in_constructor
+
 namespace handed_out {
 struct Classifier {
   Net network() { return model; }
