@@ -11,6 +11,7 @@ namespace clang::nntidy::api {
 bool isGuard(QualType Type) {
   return derivesFrom(classOf(Type), "c10", "AutoGradMode") ||
          derivesFrom(classOf(Type), "c10", "InferenceMode") ||
+         derivesFrom(classOf(Type), "at", "ThreadLocalStateGuard") ||
          runtimePartOf(Type) == RuntimePart::EvalGuard;
 }
 
@@ -29,7 +30,8 @@ bool holdsGuard(QualType Type) {
 
 GradMode modeOfGuard(QualType Guard, std::optional<bool> Flag) {
   const CXXRecordDecl *Class = classOf(Guard);
-  if (!inTorchNamespace(Class))
+  if (!inTorchNamespace(Class) ||
+      derivesFrom(Class, "at", "ThreadLocalStateGuard"))
     return GradMode::Unknown;
   if (derivesFrom(Class, "c10", "NoGradGuard") ||
       runtimePartOf(Guard) == RuntimePart::EvalGuard)

@@ -13,6 +13,10 @@ bool isThread(QualType Type) {
   return llvm::is_contained({"thread", "jthread"}, standardName(classOf(Type)));
 }
 
+bool joinsItself(QualType Type) {
+  return standardName(classOf(Type)) != "thread";
+}
+
 std::optional<size_t> threadFunctionOf(const Call &C) {
   if (standardName(C.Callee) != "async" || C.Arguments.empty())
     return std::nullopt;
@@ -27,6 +31,15 @@ std::optional<size_t> threadFunctionOf(const Call &C) {
 bool awaitsThread(const Call &C) {
   return C.Name == "join" ? isThread(typeOf(C.calleeClass()))
                           : standardName(C.calleeClass()).ends_with("future");
+}
+
+bool mayAwaitThread(const Call &C) {
+  return awaitsThread(C) ||
+         llvm::any_of(std::array{"atomic", "barrier", "condition_variable",
+                                 "latch", "semaphore"},
+                      [&](StringRef Part) {
+                        return standardName(C.calleeClass()).contains(Part);
+                      });
 }
 
 } // namespace clang::nntidy::api

@@ -1,4 +1,5 @@
 // Lambdas, functions that are passed around, and callbacks.
+#include "api/Threads.h"
 #include "facts/engine/Interpreter.h"
 
 namespace clang::nntidy::facts {
@@ -81,7 +82,8 @@ std::optional<Value> Interpreter::runCallback(const Ids &Closures,
 }
 
 /// Runs the first of \p Arguments on the rest, as if that could happen at once.
-void Interpreter::startThread(ArrayRef<Value> Arguments, const Expr *Site) {
+void Interpreter::startThread(QualType Handle, ArrayRef<Value> Arguments,
+                              const Expr *Site) {
   const Ids Closures =
       Arguments.empty() ? Ids()
                         : Memory.only(Sort::Closure, Arguments.front().Objects);
@@ -90,7 +92,7 @@ void Interpreter::startThread(ArrayRef<Value> Arguments, const Expr *Site) {
   const Callback Running{
       Closures.size() == 1 ? Memory.object(Closures.front()).Function : nullptr,
       Site,
-      /*OnNewThread=*/true};
+      /*OnNewThread=*/true, !api::joinsItself(Handle)};
   const auto Body = [&] {
     // Other threads go on meanwhile.
     Known.forgetChangeable();

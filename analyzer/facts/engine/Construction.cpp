@@ -186,7 +186,7 @@ Value Interpreter::build(const Creation &New,
     return {New.Written.front()->isLValue() ? copyOf({Given}, New.Type).Objects
                                             : Given};
   if (api::isThread(New.Type))
-    startThread(New.Arguments, New.Site);
+    startThread(New.Type, New.Arguments, New.Site);
   if (api::isOpaque(New.Type)) {
     const ObjectId Built = Add(Sort::Opaque);
     Memory.object(Built).Captured = Given;

@@ -83,6 +83,8 @@ struct Callback {
   const FunctionDecl *Function;
   const Expr *Site;
   bool OnNewThread = false;
+  /// No destructor waits for that thread.
+  bool MayOutliveScope = false;
 };
 
 /// As `#3, #7`.

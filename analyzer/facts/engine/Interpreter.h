@@ -227,7 +227,8 @@ private:
   Value evaluateLambda(const LambdaExpr *Lambda);
   std::optional<Value> runCallback(const Ids &Closures,
                                    ArrayRef<Value> Arguments, const Expr *Site);
-  void startThread(ArrayRef<Value> Arguments, const Expr *Site);
+  void startThread(QualType Handle, ArrayRef<Value> Arguments,
+                   const Expr *Site);
   Value closureOf(const FunctionDecl *Function, const Expr *Site);
 
   // LibraryCalls.cpp

@@ -113,7 +113,7 @@ Value Interpreter::callLibrary(const Invocation &Call) {
     return View;
   }
   if (const std::optional<size_t> Function = api::threadFunctionOf(C)) {
-    startThread(ArrayRef(Call.Arguments).drop_front(*Function), C.Site);
+    startThread(Type, ArrayRef(Call.Arguments).drop_front(*Function), C.Site);
     return {Inputs.Objects};
   }
   if (api::exposesStorage(C))

@@ -1,6 +1,7 @@
 #include "facts/memory/Storage.h"
 
 #include "api/Storage.h"
+#include "api/Threads.h"
 
 namespace clang::nntidy::facts {
 
@@ -42,6 +43,8 @@ void Storage::locate(const Invocation &Call, ObjectId Made) {
 
 void Storage::called(Invocation &Call) {
   const api::Call &C = Call.Syntax;
+  if (!Concurrent.empty() && Threads.empty() && api::mayAwaitThread(C))
+    Concurrent.clear();
   if (Call.Through == Invocation::Library && api::releasesStorage(C)) {
     Released.insert(Call.subject().Cells.begin(), Call.subject().Cells.end());
     for (const Value &Argument : Call.Arguments)
@@ -60,24 +63,46 @@ void Storage::called(Invocation &Call) {
 }
 
 void Storage::unseen(const UnseenCode &Unseen) {
+  if (Threads.empty())
+    Concurrent.clear();
   use(Unseen.argumentObjects(), Unseen.Site->getExprLoc());
 }
 
+void Storage::beginCallback(const Callback &Running) {
+  if (Running.MayOutliveScope)
+    Threads.push_back(Memory.cells().size());
+}
+
+void Storage::endCallback(const Callback &Running) {
+  if (Running.MayOutliveScope)
+    Threads.pop_back();
+}
+
 void Storage::destroyed(const VarDecl *, CellId Id) {
-  if (Owners.contains(Id) && !Released.contains(Id))
-    Ended.set(Id, true);
+  if (!Owners.contains(Id) || Released.contains(Id))
+    return;
+  Ended.set(Id, true);
+  if (Threads.empty())
+    for (const auto &[Tensor, Site] : Concurrent)
+      use({Tensor}, Site);
 }
 
 void Storage::finish(const Ids &Survivors) { use(Survivors, {}); }
 
 void Storage::use(const Ids &Objects, SourceLocation Site) {
-  if (!Owners.empty())
-    for (const ObjectId Id : Memory.tensorsIn(Objects))
-      if (const Location Where = (*this)[Id];
-          Where.Owner && Ended[*Where.Owner])
-        Facts.DanglingBlobs.push_back(
-            {Where.Blob, cast<VarDecl>(Memory.cell(*Where.Owner).Declaration),
-             Site});
+  if (Owners.empty())
+    return;
+  for (const ObjectId Id : Memory.tensorsIn(Objects)) {
+    const Location Where = (*this)[Id];
+    if (!Where.Owner)
+      continue;
+    if (Ended[*Where.Owner])
+      Facts.DanglingBlobs.push_back(
+          {Where.Blob, cast<VarDecl>(Memory.cell(*Where.Owner).Declaration),
+           Site});
+    else if (!Threads.empty() && *Where.Owner < Threads.back())
+      Concurrent.emplace_back(Id, Site);
+  }
 }
 
 void Storage::describe(ObjectId Id, raw_ostream &Out) {

@@ -31,6 +31,8 @@ private:
   void called(Invocation &Call) override;
   void unseen(const UnseenCode &Unseen) override;
   void destroyed(const VarDecl *Variable, CellId Id) override;
+  void beginCallback(const Callback &Running) override;
+  void endCallback(const Callback &Running) override;
   void finish(const Ids &Survivors) override;
   void describe(ObjectId Id, raw_ostream &Out) override;
   void locate(const Invocation &Call, ObjectId Made);
@@ -43,6 +45,10 @@ private:
   llvm::DenseSet<CellId> Owners, Released;
   /// Whether an owner's scope has ended, on any path.
   PathMap<CellId, bool> Ended;
+  /// The first cell of the thread that is running, if nothing waits for it.
+  SmallVector<CellId, 1> Threads;
+  /// The uses on such threads of memory from outside, until one is waited for.
+  SmallVector<std::pair<ObjectId, SourceLocation>, 0> Concurrent;
 };
 
 } // namespace clang::nntidy::facts

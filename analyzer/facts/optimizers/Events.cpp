@@ -3,6 +3,7 @@
 
 #include "api/Optimizers.h"
 #include "api/Runtime.h"
+#include "api/Threads.h"
 #include "facts/Reach.h"
 #include "facts/Syntax.h"
 
@@ -170,6 +171,8 @@ void Order::calling(Invocation &Call) {
 }
 
 void Order::called(Invocation &Call) {
+  if (HasPending && api::awaitsThread(Call.Syntax))
+    appendMay({true, true, true}, Call.site()->getExprLoc());
   if (Call.How == Operation::ListParameters &&
       api::listsAllParameters(Call.Syntax))
     WholeLists.insert(Call.Result.Objects.begin(), Call.Result.Objects.end());

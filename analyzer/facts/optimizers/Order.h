@@ -94,6 +94,8 @@ private:
   size_t Count = 0;
   /// An override of `step()` is running, and whether it has cleared anything.
   std::optional<bool> StepClears;
+  /// A library has been given a function that may train, and may run it late.
+  bool HasPending = false;
   bool IsComplete = false;
 };
 

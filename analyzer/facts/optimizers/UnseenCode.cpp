@@ -17,8 +17,10 @@ bool Order::mayTrain(const FunctionDecl *Function) const {
 
 /// A library runs it at some time, and perhaps more than once.
 void Order::beginCallback(const Callback &Running) {
-  if (mayTrain(Running.Function))
-    appendMay(Anything, Running.Site->getExprLoc());
+  if (!mayTrain(Running.Function))
+    return;
+  HasPending = true;
+  appendMay(Anything, Running.Site->getExprLoc());
 }
 
 void Order::endCallback(const Callback &Running) { beginCallback(Running); }

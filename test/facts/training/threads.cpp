@@ -2,6 +2,7 @@
 // RUN: exits 1 nntidy check %s -- | %warnings
 
 #include <future>
+#include <latch>
 #include <iostream>
 #include <thread>
 #include <torch/torch.h>
@@ -69,6 +70,64 @@ void mode_set_meanwhile(Tensor x, std::future<void> ready) {
   });
   model->eval();
   worker.join();
+}
+
+void takes_the_parents_state(nn::Linear model, Tensor x) {
+  model->eval();
+  NoGradGuard no_grad;
+  at::ThreadLocalState state;
+  std::thread([&] {
+    at::ThreadLocalStateGuard inherited(state);
+    std::cout << model(x);
+  }).join();
+}
+
+void differentiates_when_awaited(nn::Linear model, Tensor x) {
+  optim::SGD optimizer(model->parameters(), 0.1);
+  for (int i = 0; i < 9; ++i) {
+    auto later = std::async(std::launch::deferred, [&] { model(x).sum().backward(); });
+    optimizer.zero_grad();
+    later.get();
+    optimizer.step();
+  }
+}
+
+void detached_with_borrowed_memory() {
+  std::vector<float> data(2);
+  // CHECK: :[[@LINE+1]]:{{.*}}[torch-tensor-dangling-blob]
+  auto x = torch::from_blob(data.data(), {2});
+  std::thread([x] { std::cout << x; }).detach();
+}
+
+void joined_too_late() {
+  std::vector<std::thread> pool;
+  for (int i = 0; i < 2; ++i) {
+    std::vector<float> data(2);
+    // CHECK: :[[@LINE+1]]:{{.*}}[torch-tensor-dangling-blob]
+    auto x = torch::from_blob(data.data(), {2});
+    pool.emplace_back([x] { std::cout << x; });
+  }
+  for (auto &worker : pool)
+    worker.join();
+}
+
+void waited_for(std::latch &done) {
+  std::vector<float> data(2);
+  auto x = torch::from_blob(data.data(), {2});
+  std::thread([x] { std::cout << x; }).join();
+  std::thread([x, &done] {
+    std::cout << x;
+    done.count_down();
+  }).detach();
+  done.wait();
+  std::jthread joins_itself([x] { std::cout << x; });
+}
+
+void borrows_its_own_memory() {
+  std::thread([] {
+    std::vector<float> data(2);
+    std::cout << torch::from_blob(data.data(), {2});
+  }).detach();
 }
 
 } // namespace threads
