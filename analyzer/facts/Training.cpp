@@ -124,13 +124,19 @@ TrainingFacts Analysis::runAll() {
           (!Entered.contains(keyOf(Function)) || buildsModule(Function)) &&
           (!Called || touchesLibTorch(Function)))
         runOnce(Function);
+  // Another caller, or the next edit, may switch the rest of a function on.
+  for (size_t Next = 0; Next < Partial.size(); ++Next)
+    if (const FunctionDecl *Function = Partial.begin()[Next].first;
+        touchesLibTorch(Function))
+      runOnce(Function);
   runWaiting();
   // A guard at a forward that any caller differentiates would break that
-  // caller.
+  // caller, unless a flag tells the two apart.
   llvm::erase_if(Facts.Modes.MissingGuards, [&](const MissingGuard &Each) {
-    return Facts.Autograd.Differentiated.contains(
-        Code.context().getSourceManager().getExpansionLoc(
-            Each.Site->getExprLoc()));
+    return !Each.IsSwitched &&
+           Facts.Autograd.Differentiated.contains(
+               Code.context().getSourceManager().getExpansionLoc(
+                   Each.Site->getExprLoc()));
   });
   llvm::erase_if(Facts.Autograd.RetainedGraphs, [&](const RetainedGraph &Each) {
     return Facts.Autograd.NeededSums.contains(Each.Loss->getExprLoc()) ||

@@ -59,8 +59,10 @@ Modes::Change Modes::firstModeOfMember(ObjectId Module) {
           Module};
 }
 
-/// Another file may call the same method with other constants.
 void Modes::skipped(const Stmt *Branch, const Expr *) {
+  if (Code.may(Branch, Action::Differentiates))
+    Switched.insert(Engine.function());
+  // Another file may call the same method with other constants.
   if (Code.may(Branch, Action::SetsMode | Action::Unseen))
     unite(Unsettled, Memory.reachedFrom(Engine.namedIn(Branch)));
 }

@@ -32,6 +32,8 @@ struct MissingTrain : WrongForward {
 struct MissingGuard : WrongForward {
   /// Not all of the `forward` is visible.
   bool IsUnseen;
+  /// A constant keeps its function from differentiating, on this call.
+  bool IsSwitched;
 };
 
 /// What all the runs do to a model that a plain class keeps in a member.

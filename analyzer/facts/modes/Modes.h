@@ -109,6 +109,8 @@ private:
   std::vector<Visit> Visits;
   /// What code that was not run, and that may set a mode, can reach.
   Ids Unsettled;
+  /// The functions in which a constant has ruled out a `backward()`.
+  llvm::SmallPtrSet<const FunctionDecl *, 2> Switched;
   /// The visits on threads that may still be running, and where those of the
   /// present threads begin.
   SmallVector<size_t> Concurrent, ThreadStarts;

@@ -171,8 +171,10 @@ void Modes::finish(const Ids &Survivors) {
     const bool IsNewScope = Scopes.insert({First.Function, Loop}).second;
     if (Switches.insert(First.Modes.front().Site).second && IsNewScope)
       Facts.MissingGuards.push_back(
-          {Where, First.Does.IsUnseen ||
-                      api::isScriptModule(Memory.object(First.Module).Class)});
+          {Where,
+           First.Does.IsUnseen ||
+               api::isScriptModule(Memory.object(First.Module).Class),
+           Switched.contains(First.Function)});
   }
 }
 
