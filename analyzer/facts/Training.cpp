@@ -8,10 +8,33 @@
 #include "facts/engine/Limits.h"
 #include "facts/memory/Copies.h"
 #include "facts/modes/Modes.h"
+#include "clang/AST/ASTLambda.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::facts {
 namespace {
+
+/// The functions in which a caller's constant rules code out, each with whether
+/// gradients were always on there.
+using PartlyRun = llvm::MapVector<const FunctionDecl *, bool>;
+
+/// The domain that lists them.
+class Skips final : public Domain {
+public:
+  Skips(Interpreter &Engine, const Guards &Gradients, PartlyRun &Found)
+      : Domain(Engine), Gradients(Gradients), Found(Found) {}
+
+private:
+  void skipped(const Stmt *, const Expr *) override {
+    if (const FunctionDecl *In = Engine.function();
+        In && !isLambdaCallOperator(In))
+      Found.try_emplace(In, true).first->second &=
+          Gradients.mode() == api::GradMode::On;
+  }
+
+  const Guards &Gradients;
+  PartlyRun &Found;
+};
 
 class Analysis {
 public:
@@ -29,6 +52,7 @@ private:
   TrainingFacts Facts;
   llvm::DenseSet<const FunctionDecl *> Started;
   llvm::DenseSet<SourceKey> Entered;
+  PartlyRun Partial;
   unsigned Depth = 0;
 };
 
@@ -45,7 +69,11 @@ void Analysis::run(const FunctionDecl *Function, const CXXRecordDecl *Built) {
                       /*BuildsModules=*/true});
   Registry Modules(Engine);
   Weights Frozen(Engine, Modules);
-  Guards Gradients(Engine);
+  const auto *Before = Partial.find(Function);
+  Guards Gradients(Engine, Before == Partial.end() || Before->second
+                               ? api::GradMode::On
+                               : api::GradMode::Unknown);
+  Skips Omissions(Engine, Gradients, Partial);
   Forwards Runs(Engine, Modules, Holds, Summarize);
   Graphs Tensors(Engine, Modules, Frozen, Gradients, Runs, Facts.Autograd);
   Storage Where(Engine, Facts.Memory);

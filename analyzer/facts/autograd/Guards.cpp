@@ -4,9 +4,9 @@ namespace clang::nntidy::facts {
 
 using api::GradMode;
 
-Guards::Guards(Interpreter &Engine)
+Guards::Guards(Interpreter &Engine, GradMode Initial)
     : Domain(Engine),
-      Current(Engine.paths(), sameOr<GradMode::Unknown>, GradMode::On) {}
+      Current(Engine.paths(), sameOr<GradMode::Unknown>, Initial) {}
 
 GradMode Guards::mode() const {
   return IsSetByHand && *Current == GradMode::On ? GradMode::Unknown : *Current;

@@ -8,7 +8,8 @@ namespace clang::nntidy::facts {
 
 class Guards final : public Domain {
 public:
-  explicit Guards(Interpreter &Engine);
+  explicit Guards(Interpreter &Engine,
+                  api::GradMode Initial = api::GradMode::On);
 
   api::GradMode mode() const;
 

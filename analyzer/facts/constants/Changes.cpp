@@ -162,6 +162,33 @@ bool Changes::isStepped(const ValueDecl *Name) {
   return Function && own(Function).Stepped.contains(Name);
 }
 
+/// Whether a branch of \p If is a part of the program, and not one step.
+static bool picksWork(const UserCode &Code, const IfStmt *If) {
+  bool HasLoop = false;
+  forEachStatement(If, [&](const Stmt *S) { HasLoop |= isLoop(S); });
+  return Code.may(If, Action::RunsModule) ||
+         (HasLoop && Code.may(If, Action::UsesLibTorch));
+}
+
+bool Changes::isHandSwitch(const VarDecl *Name) {
+  if (!HandSwitches) {
+    llvm::DenseSet<const Decl *> &Found = HandSwitches.emplace();
+    const auto Add = [&](const Stmt *S) {
+      if (const auto *Variable =
+              dyn_cast_or_null<VarDecl>(declarationIn(dyn_cast<Expr>(S))))
+        Found.insert(Variable->getCanonicalDecl());
+    };
+    for (const FunctionDecl *Function : Code.functions())
+      forEachStatement(Function, [&](const Stmt *S) {
+        if (const auto *If = dyn_cast<IfStmt>(S);
+            If && !If->isConstexpr() && picksWork(Code, If))
+          forEachStatement(If->getCond(), Add);
+      });
+  }
+  return HandSwitches && HandSwitches->contains(Name->getCanonicalDecl()) &&
+         !Name->isCXXForRangeDecl() && !isa<ParmVarDecl>(Name) && !ever(Name);
+}
+
 const Expr *Changes::onlyValueOf(const Expr *E) {
   E = api::unwrap(E);
   if (const auto *Copy = dyn_cast<CXXConstructExpr>(E);

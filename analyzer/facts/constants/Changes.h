@@ -36,6 +36,10 @@ public:
   /// Whether its function moves the local pointer \p Name along an array.
   bool isStepped(const ValueDecl *Name);
 
+  /// Whether \p Name picks the part of a program that runs: an `if` tests it
+  /// around a loop or a forward. People edit such a constant between runs.
+  bool isHandSwitch(const VarDecl *Name);
+
   /// The initializer of the local variable that \p E names, unless that
   /// changes.
   const Expr *onlyValueOf(const Expr *E);
@@ -53,6 +57,7 @@ private:
   /// In any function, and in the lambdas and virtual methods.
   std::optional<llvm::DenseSet<SourceLocation>> Anywhere;
   Changed Indirectly;
+  std::optional<llvm::DenseSet<const Decl *>> HandSwitches;
 };
 
 /// Whether a callee is given \p Operand in a way that lets it change it, or

@@ -3,6 +3,7 @@
 #include "api/Values.h"
 #include "facts/Reach.h"
 #include "facts/Syntax.h"
+#include "facts/Walk.h"
 #include "facts/engine/Interpreter.h"
 #include "facts/engine/Limits.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -36,6 +37,21 @@ Value Interpreter::copyOf(const Value &Source, QualType Type) {
     return false;
   });
   return {{Copy}};
+}
+
+/// Whether \p Variable counts as unknown, so that a fault in the code that it
+/// switches off is still found.
+bool Interpreter::isLeftOpen(const VarDecl *Variable) const {
+  const Expr *Initializer = Variable->getAnyInitializer();
+  if (!Initializer || !api::isScalar(Variable->getType()) ||
+      Variable->getType()->isPointerType())
+    return false;
+  bool IsLiteral = true;
+  forEachStatement(Initializer, [&](const Stmt *S) {
+    IsLiteral &=
+        !isa_and_nonnull<VarDecl, FieldDecl>(declarationIn(dyn_cast<Expr>(S)));
+  });
+  return IsLiteral && Code.changes().isHandSwitch(Variable);
 }
 
 /// A global that keeps its first value, if that needs no code to run.

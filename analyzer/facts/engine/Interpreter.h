@@ -288,6 +288,7 @@ private:
   void constructModule(ObjectId Self, const CXXConstructorDecl *Constructor,
                        const Creation &New);
   Value copyOf(const Value &Source, QualType Type);
+  bool isLeftOpen(const VarDecl *Variable) const;
   std::optional<Value> fixedValueOf(const VarDecl *Global);
 
   Frame &frame() { return *Frames.back(); }

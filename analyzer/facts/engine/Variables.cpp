@@ -81,6 +81,8 @@ void Interpreter::declare(const VarDecl *Variable) {
     if (Code.changes().ever(Variable))
       Initial.Term = 0;
   }
+  if (isLeftOpen(Variable))
+    Initial.Term = 0;
   bind(Variable, Initial, Variable->getInit());
 }
 
@@ -95,10 +97,12 @@ Value Interpreter::variable(const ValueDecl *Variable) {
   const auto *Global = dyn_cast<VarDecl>(Variable);
   if (!Global || !Code.isUsers(Global))
     return {};
-  if (std::optional<Value> Fixed = fixedValueOf(Global))
-    return *Fixed;
-  if (Global->isConstexpr())
-    return {};
+  if (!isLeftOpen(Global)) {
+    if (std::optional<Value> Fixed = fixedValueOf(Global))
+      return *Fixed;
+    if (Global->isConstexpr())
+      return {};
+  }
   const Ids Found = materialize(Type, Birth::Existing, nullptr, Global);
   Variables[Variable] = {{}, {Memory.addCell(Variable, std::nullopt, Found)}};
   return variable(Variable);
