@@ -181,8 +181,9 @@ std::optional<int64_t> constantInteger(const Expr *Expression,
 }
 
 std::optional<StringRef> constantString(const Expr *Expression) {
-  // A constant may be initialized with itself, so the chain needs an end.
-  for (int Hops = 0; Expression && Hops < 8; ++Hops) {
+  // A constant may be initialized with itself.
+  for (llvm::SmallPtrSet<const Expr *, 4> Seen;
+       Expression && Seen.insert(Expression).second;) {
     Expression = unwrap(Expression);
     if (const auto *Literal = dyn_cast<StringLiteral>(Expression))
       return Literal->getBytes();

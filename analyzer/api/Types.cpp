@@ -282,26 +282,24 @@ SmallVector<QualType, 2> leavesOf(QualType Type) {
   return Leaves;
 }
 
-static bool canHoldState(QualType Type, unsigned Depth) {
-  return llvm::any_of(leavesOf(Type), [&](QualType Leaf) {
-    const TypeKind Kind = kindOf(Leaf);
-    if (Kind == TypeKind::Tensor || Kind == TypeKind::Module ||
-        Kind == TypeKind::AnyModule)
-      return true;
-    // Structs may point to each other, so the search needs an end.
-    const CXXRecordDecl *Class = classOf(Leaf);
-    return Kind == TypeKind::Other && Class && Class->hasDefinition() &&
-           Depth < 3 && !inTorchNamespace(Class) &&
-           !inStandardNamespace(Class) &&
-           llvm::any_of(
-               Class->fields(),
-               [&](const FieldDecl *Field) {
-                 return canHoldState(Field->getType(), Depth + 1);
-               });
-  });
+bool canHoldState(QualType Type) {
+  // Structs may point to each other.
+  llvm::SmallPtrSet<const CXXRecordDecl *, 4> Seen;
+  for (SmallVector<QualType> Pending{Type}; !Pending.empty();)
+    for (const QualType Leaf : leavesOf(Pending.pop_back_val())) {
+      const TypeKind Kind = kindOf(Leaf);
+      if (Kind == TypeKind::Tensor || Kind == TypeKind::Module ||
+          Kind == TypeKind::AnyModule)
+        return true;
+      if (const CXXRecordDecl *Class = classOf(Leaf);
+          Kind == TypeKind::Other && Class && Class->hasDefinition() &&
+          !inTorchNamespace(Class) && !inStandardNamespace(Class) &&
+          Seen.insert(Class).second)
+        for (const FieldDecl *Field : Class->fields())
+          Pending.push_back(Field->getType());
+    }
+  return false;
 }
-
-bool canHoldState(QualType Type) { return canHoldState(Type, 0); }
 
 bool isParameterContainer(const CXXRecordDecl *Class) {
   return derivesFrom(Class, "nn", "ParameterListImpl") ||

@@ -3,6 +3,7 @@
 #include "api/Marks.h"
 #include "api/Operations.h"
 #include "api/Shapes.h"
+#include "facts/engine/Limits.h"
 #include "facts/registry/Faults.h"
 
 namespace clang::nntidy::checks {
@@ -118,7 +119,8 @@ bool Writer::write(const std::string &Owner, const std::string &Key,
     return true;
   }
   if (!(IsContainer && Form.Depth > 0 && Form.Holds != Leaf::BadKey) &&
-      !(Struct && Form.Holds == Leaf::Opaque && Depth < 8))
+      !(Struct && Form.Holds == Leaf::Opaque &&
+        Depth < facts::limits::ContainerDepth))
     return false;
 
   const std::string Group = variable("group");
