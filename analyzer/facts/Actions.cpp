@@ -81,8 +81,7 @@ static Action ofLibraryCall(const api::Call &C) {
   case Operation::AddParameters:
     return Action::Updates;
   default:
-    return C.Name.starts_with("clip_grad") ? Action::ReadsGradients
-                                           : Action::None;
+    return api::clipsGradients(C) ? Action::ReadsGradients : Action::None;
   }
 }
 
