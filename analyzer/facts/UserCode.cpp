@@ -192,7 +192,8 @@ bool UserCode::isInHeader(const CXXRecordDecl *Class) const {
   const StringRef File =
       Sources.getFilename(Sources.getExpansionLoc(Class->getLocation()));
   return Class->isExternallyVisible() &&
-         !llvm::sys::path::extension(File).starts_with_insensitive(".c");
+         (!llvm::sys::path::extension(File).starts_with_insensitive(".c") ||
+          File.ends_with(".cuh"));
 }
 
 const FunctionDecl *UserCode::definitionOf(const api::Call &C) const {
