@@ -1,4 +1,4 @@
-// Guards, modes and forward passes.
+// Guards, modes and forwards.
 #pragma once
 
 #include "api/Call.h"

@@ -112,8 +112,8 @@ bool movesToDevice(const Call &C);
 /// The position of the flag in a call such as `requires_grad_()`.
 size_t flagOf(const Call &C);
 
-/// Whether a call that a template leaves unresolved is, by its name, a backward
-/// pass or a forward pass.
+/// Whether a call that a template leaves unresolved is, by its name, a
+/// `backward()` or a forward.
 bool looksLikeBackward(const Call &C);
 bool looksLikeForward(const Call &C);
 

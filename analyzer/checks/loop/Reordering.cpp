@@ -137,7 +137,8 @@ static Path startOfGradients(const facts::UserCode &Code,
   if (Stepping.holder() != Block || !Backward.statement() ||
       !precedes(Backward.statement(), Stepping.statement()))
     return None;
-  // Starting at the first also keeps out what another optimizer's passes leave.
+  // Starting at the first also keeps out what another optimizer's updates
+  // leave.
   const Stmt *First = Backward.statement();
   bool FollowsUpdate = false;
   for (const Stmt *Each : llvm::reverse(llvm::make_range(

@@ -43,7 +43,7 @@ std::vector<BadReset> findBadResets(const Program &All);
 /// Whether anything but its constructors calls the `reset()` of \p Class.
 bool isResetAgain(const UserCode &Code, const CXXRecordDecl *Class);
 
-/// The constructions of layers that live for one forward pass.
+/// The constructions of layers that live for one forward.
 std::vector<const Expr *> findLayersInForward(const Program &All);
 
 struct WrongRole {

@@ -28,7 +28,7 @@ private:
   States &State;
   const EvidenceMap &Members;
   std::vector<Rebinding> Found;
-  /// Assignments that some forward pass makes to recompute a weight.
+  /// Assignments that some forward makes to recompute a weight.
   llvm::DenseSet<SourceLocation> Recomputed;
 };
 
@@ -95,7 +95,7 @@ bool Finder::isOutsideRegistry(const Trace &In, const Cell &Member,
   return !Replaces && !Traded;
 }
 
-/// Whether \p By computes a weight, for one forward pass, from other
+/// Whether \p By computes a weight, for one forward, from other
 /// parameters.
 bool Finder::recomputes(const Trace &In, const Assignment &By) const {
   const auto MayBeParameter = [&](ObjectId Id) {
