@@ -127,7 +127,7 @@ private:
 /// The same for a single value.
 template <typename T> class PathValue {
 public:
-  PathValue(Paths &All, typename PathMap<int, T>::Join Joins, T Initial = {})
+  PathValue(Paths &All, PathMap<int, T>::Join Joins, T Initial = {})
       : Map(All, std::move(Joins), std::move(Initial)) {}
 
   const T &operator*() const { return Map[0]; }

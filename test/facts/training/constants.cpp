@@ -40,8 +40,11 @@ void f(Tensor x) { score(x); }
 } // namespace through_an_argument
 
 namespace through_a_struct {
-// CHECK: :[[@LINE+1]]:{{.*}}[torch-mode-missing-eval]
-void score(Tensor x, Settings s) { SCORE_UNLESS(s.evaluate || s.phase != Phase::Train || s.name == "test" || s.inner.level > 1); }
+void score(Tensor x, Settings s) {
+  // CHECK: :[[@LINE+1]]:{{.*}}[torch-mode-missing-eval]
+  SCORE_UNLESS(s.evaluate || s.phase != Phase::Train || s.name == "test" ||
+               s.inner.level > 1);
+}
 void f(Tensor x) {
   Settings s;
   s.inner.level += 1;
@@ -99,7 +102,8 @@ struct BlockImpl : nn::Module {
 TORCH_MODULE(Block);
 struct NetImpl : nn::Module {
   Block block;
-  explicit NetImpl(double rate) : block(register_module("block", Block(rate))) {}
+  explicit NetImpl(double rate)
+      : block(register_module("block", Block(rate))) {}
   Tensor forward(Tensor x) { return block(x); }
 };
 TORCH_MODULE(Net);
@@ -174,26 +178,113 @@ bool verbose = false;
 static bool toggled = false;
 void toggle() { toggled = true; }
 
-void by_reference(Tensor x) { bool on = false; parse(on); SCORE_UNLESS(on); }
-void from_a_stream(Tensor x) { bool on = false; std::cin >> on; SCORE_UNLESS(on); }
-void whole_struct(Tensor x) { Settings s; parse(s); SCORE_UNLESS(s.inner.level); }
-void kept_pointer(Tensor x) { bool on; watch(&on); on = false; wait(); SCORE_UNLESS(on); }
-void own_pointer(Tensor x) { bool on = false, *p = &on; *p = true; SCORE_UNLESS(on); }
-void in_a_callback(Tensor x) { bool on; later([&] { on = true; }); on = false; wait(); SCORE_UNLESS(on); }
+void by_reference(Tensor x) {
+  bool on = false;
+  parse(on);
+  SCORE_UNLESS(on);
+}
+void from_a_stream(Tensor x) {
+  bool on = false;
+  std::cin >> on;
+  SCORE_UNLESS(on);
+}
+void whole_struct(Tensor x) {
+  Settings s;
+  parse(s);
+  SCORE_UNLESS(s.inner.level);
+}
+void kept_pointer(Tensor x) {
+  bool on;
+  watch(&on);
+  on = false;
+  wait();
+  SCORE_UNLESS(on);
+}
+void own_pointer(Tensor x) {
+  bool on = false, *p = &on;
+  *p = true;
+  SCORE_UNLESS(on);
+}
+void in_a_callback(Tensor x) {
+  bool on;
+  later([&] { on = true; });
+  on = false;
+  wait();
+  SCORE_UNLESS(on);
+}
 void other_files(Tensor x) { SCORE_UNLESS(verbose); }
 void other_functions(Tensor x) { SCORE_UNLESS(toggled); }
-void earlier_calls(Tensor x) { static int calls = 0; SCORE_UNLESS(calls++); }
-void tied(Tensor x) { bool on = false; std::tie(on) = std::tuple(true); SCORE_UNLESS(on); }
-void appended(Tensor x) { std::string s = "a"; s += "b"; SCORE_UNLESS(s != "a"); }
-void wrapped(Tensor x) { unsigned n = 0; --n; SCORE_UNLESS(n > 0); }
-void filled(Tensor x) { std::optional<int> n; n = 0; SCORE_UNLESS(n); }
-void after_a_loop(Tensor x, int n) { int count = 0; while (n--) ++count; SCORE_UNLESS(count > 2); }
-void original(Tensor x) { Settings s{true}, copy = s; copy.evaluate = false; SCORE_UNLESS(s.evaluate); }
-void assigned(Tensor x) { Settings s, other{true}; s = other; other.evaluate = false; SCORE_UNLESS(s.evaluate); }
-void element(Tensor x) { Settings s{true}; std::vector<Settings> all; all.push_back(s); all[0].evaluate = false; SCORE_UNLESS(s.evaluate); }
-void captured(Tensor x) { bool on = true; auto score = [=] { SCORE_UNLESS(on); }; on = false; score(); }
-void handled(Tensor x) { bool on = false; try { on = true; wait(); } catch (...) { SCORE_UNLESS(on); } }
-void jumped(Tensor x, bool skip) { bool on = true; if (skip) goto done; on = false; done: SCORE_UNLESS(on); }
+void earlier_calls(Tensor x) {
+  static int calls = 0;
+  SCORE_UNLESS(calls++);
+}
+void tied(Tensor x) {
+  bool on = false;
+  std::tie(on) = std::tuple(true);
+  SCORE_UNLESS(on);
+}
+void appended(Tensor x) {
+  std::string s = "a";
+  s += "b";
+  SCORE_UNLESS(s != "a");
+}
+void wrapped(Tensor x) {
+  unsigned n = 0;
+  --n;
+  SCORE_UNLESS(n > 0);
+}
+void filled(Tensor x) {
+  std::optional<int> n;
+  n = 0;
+  SCORE_UNLESS(n);
+}
+void after_a_loop(Tensor x, int n) {
+  int count = 0;
+  while (n--)
+    ++count;
+  SCORE_UNLESS(count > 2);
+}
+void original(Tensor x) {
+  Settings s{true}, copy = s;
+  copy.evaluate = false;
+  SCORE_UNLESS(s.evaluate);
+}
+void assigned(Tensor x) {
+  Settings s, other{true};
+  s = other;
+  other.evaluate = false;
+  SCORE_UNLESS(s.evaluate);
+}
+void element(Tensor x) {
+  Settings s{true};
+  std::vector<Settings> all;
+  all.push_back(s);
+  all[0].evaluate = false;
+  SCORE_UNLESS(s.evaluate);
+}
+void captured(Tensor x) {
+  bool on = true;
+  auto score = [=] { SCORE_UNLESS(on); };
+  on = false;
+  score();
+}
+void handled(Tensor x) {
+  bool on = false;
+  try {
+    on = true;
+    wait();
+  } catch (...) {
+    SCORE_UNLESS(on);
+  }
+}
+void jumped(Tensor x, bool skip) {
+  bool on = true;
+  if (skip)
+    goto done;
+  on = false;
+done:
+  SCORE_UNLESS(on);
+}
 void bump(Settings &s) { ++s.inner.level; }
 void third_iteration(Tensor x) {
   Settings s;

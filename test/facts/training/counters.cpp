@@ -8,7 +8,8 @@ namespace counters {
 using namespace torch;
 
 #define ACCUMULATE(counter, advance)                                           \
-  void fit(nn::Linear model, optim::SGD &optimizer, std::vector<Tensor> &all) { \
+  void fit(nn::Linear model, optim::SGD &optimizer,                            \
+           std::vector<Tensor> &all) {                                         \
     for (auto &x : all) {                                                      \
       if (counter % 4 == 0)                                                    \
         optimizer.zero_grad();                                                 \
@@ -44,7 +45,8 @@ struct Bar {
   explicit Bar(int *count);
   void tick();
 };
-void through_unseen_code(nn::Linear model, optim::SGD &optimizer, std::vector<Tensor> &all) {
+void through_unseen_code(nn::Linear model, optim::SGD &optimizer,
+                         std::vector<Tensor> &all) {
   int batches = 0;
   Bar bar(&batches);
   for (auto &x : all) {

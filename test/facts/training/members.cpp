@@ -11,7 +11,9 @@ using namespace torch;
 struct NetImpl : nn::Module {
   nn::Linear fc = register_module("fc", nn::Linear(2, 2));
   nn::Dropout drop{nullptr};
-  explicit NetImpl(double rate = 0.5) { drop = register_module("drop", nn::Dropout(rate)); }
+  explicit NetImpl(double rate = 0.5) {
+    drop = register_module("drop", nn::Dropout(rate));
+  }
   Tensor forward(Tensor x) { return drop(fc(x)); }
 };
 TORCH_MODULE(Net);
@@ -136,7 +138,9 @@ struct Classifier {
 
 namespace eval_in_a_callback {
 struct Classifier {
-  std::function<void()> switcher() { return [this] { model->eval(); }; }
+  std::function<void()> switcher() {
+    return [this] { model->eval(); };
+  }
   PREDICT
   Net model;
 };
@@ -144,7 +148,9 @@ struct Classifier {
 
 namespace eval_through_apply {
 struct Classifier {
-  Classifier() { model->apply([](nn::Module &part) { part.eval(); }); }
+  Classifier() {
+    model->apply([](nn::Module &part) { part.eval(); });
+  }
   PREDICT
   Net model;
 };

@@ -2,8 +2,8 @@
 // RUN: exits 1 nntidy check %s -- | %warnings
 
 #include <future>
-#include <latch>
 #include <iostream>
+#include <latch>
 #include <thread>
 #include <torch/torch.h>
 
@@ -85,7 +85,8 @@ void takes_the_parents_state(nn::Linear model, Tensor x) {
 void differentiates_when_awaited(nn::Linear model, Tensor x) {
   optim::SGD optimizer(model->parameters(), 0.1);
   for (int i = 0; i < 9; ++i) {
-    auto later = std::async(std::launch::deferred, [&] { model(x).sum().backward(); });
+    auto later =
+        std::async(std::launch::deferred, [&] { model(x).sum().backward(); });
     optimizer.zero_grad();
     later.get();
     optimizer.step();
