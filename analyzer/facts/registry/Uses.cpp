@@ -11,8 +11,9 @@ Ids Uses::membersBehind(const Ids &Objects, bool OnlyWhole) const {
     if (!OnlyWhole)
       unite(Members, Derived.lookup(Id));
     // A member of a struct speaks for the member that holds the struct.
-    for (const ObjectId Holder :
-         unionOf({Id}, Memory.only(Sort::Struct, Memory.wholesOf(Id)))) {
+    for (const ObjectId Holder : closure({Id}, [&](ObjectId Part, Ids &Next) {
+           Next.append(Memory.only(Sort::Struct, Memory.object(Part).PartOf));
+         })) {
       const Object &Each = Memory.object(Holder);
       if (const ValueDecl *Field =
               Each.Home ? Memory.cell(*Each.Home).Declaration : Each.Source;
