@@ -33,8 +33,16 @@ bool awaitsThread(const Call &C) {
                           : standardName(C.calleeClass()).ends_with("future");
 }
 
+/// `&std::thread::join`, as it is given to `mem_fn`.
+static bool namesJoin(const Expr *Argument) {
+  const auto *Address = dyn_cast<UnaryOperator>(unwrap(Argument));
+  const auto *Name =
+      Address ? dyn_cast<DeclRefExpr>(Address->getSubExpr()) : nullptr;
+  return Name && standardName(Name->getDecl()) == "join";
+}
+
 bool mayAwaitThread(const Call &C) {
-  return awaitsThread(C) ||
+  return awaitsThread(C) || llvm::any_of(C.Arguments, namesJoin) ||
          llvm::any_of(std::array{"atomic", "barrier", "condition_variable",
                                  "latch", "semaphore"},
                       [&](StringRef Part) {

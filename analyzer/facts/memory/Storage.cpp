@@ -87,7 +87,13 @@ void Storage::destroyed(const VarDecl *, CellId Id) {
       use({Tensor}, Site);
 }
 
-void Storage::finish(const Ids &Survivors) { use(Survivors, {}); }
+/// A thread that is kept in a member still holds what it used, even once it has
+/// been joined.
+void Storage::finish(const Ids &Survivors) {
+  Ids Kept = Survivors;
+  llvm::erase_if(Kept, [&](ObjectId Id) { return OnThreads.contains(Id); });
+  use(Kept, {});
+}
 
 void Storage::use(const Ids &Objects, SourceLocation Site) {
   if (Owners.empty())
@@ -100,8 +106,10 @@ void Storage::use(const Ids &Objects, SourceLocation Site) {
       Facts.DanglingBlobs.push_back(
           {Where.Blob, cast<VarDecl>(Memory.cell(*Where.Owner).Declaration),
            Site});
-    else if (!Threads.empty() && *Where.Owner < Threads.back())
+    else if (!Threads.empty() && *Where.Owner < Threads.back()) {
       Concurrent.emplace_back(Id, Site);
+      OnThreads.insert(Id);
+    }
   }
 }
 

@@ -49,6 +49,7 @@ private:
   SmallVector<CellId, 1> Threads;
   /// The uses on such threads of memory from outside, until one is waited for.
   SmallVector<std::pair<ObjectId, SourceLocation>, 0> Concurrent;
+  llvm::DenseSet<ObjectId> OnThreads;
 };
 
 } // namespace clang::nntidy::facts

@@ -124,6 +124,13 @@ void waited_for(std::latch &done) {
   std::jthread joins_itself([x] { std::cout << x; });
 }
 
+void joined_in_a_pool(std::vector<std::thread> &pool) {
+  std::vector<float> data(2);
+  auto x = torch::from_blob(data.data(), {2});
+  pool.emplace_back([x] { std::cout << x; });
+  std::for_each(pool.begin(), pool.end(), std::mem_fn(&std::thread::join));
+}
+
 void borrows_its_own_memory() {
   std::thread([] {
     std::vector<float> data(2);
