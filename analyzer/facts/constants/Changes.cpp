@@ -6,6 +6,7 @@
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
 #include "facts/engine/Interpreter.h"
+#include "llvm/ADT/SetOperations.h"
 
 namespace clang::nntidy::facts {
 
@@ -173,17 +174,23 @@ static bool picksWork(const UserCode &Code, const IfStmt *If) {
 bool Changes::isHandSwitch(const VarDecl *Name) {
   if (!HandSwitches) {
     llvm::DenseSet<const Decl *> &Found = HandSwitches.emplace();
-    const auto Add = [&](const Stmt *S) {
-      if (const auto *Variable =
-              dyn_cast_or_null<VarDecl>(declarationIn(dyn_cast<Expr>(S))))
-        Found.insert(Variable->getCanonicalDecl());
+    llvm::DenseSet<const Decl *> Compiled;
+    const auto Add = [&](const IfStmt *If) {
+      forEachStatement(If->getCond(), [&](const Stmt *S) {
+        if (const auto *Variable =
+                dyn_cast_or_null<VarDecl>(declarationIn(dyn_cast<Expr>(S))))
+          (If->isConstexpr() ? Compiled : Found)
+              .insert(Variable->getCanonicalDecl());
+      });
     };
     for (const FunctionDecl *Function : Code.functions())
       forEachStatement(Function, [&](const Stmt *S) {
         if (const auto *If = dyn_cast<IfStmt>(S);
-            If && !If->isConstexpr() && picksWork(Code, If))
-          forEachStatement(If->getCond(), Add);
+            If && (If->isConstexpr() || picksWork(Code, If)))
+          Add(If);
       });
+    // An `if constexpr` takes one side, and the other tests must agree with it.
+    llvm::set_subtract(Found, Compiled);
   }
   return HandSwitches && HandSwitches->contains(Name->getCanonicalDecl()) &&
          !Name->isCXXForRangeDecl() && !isa<ParmVarDecl>(Name) && !ever(Name);

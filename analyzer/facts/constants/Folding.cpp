@@ -13,6 +13,10 @@ std::optional<double> Interpreter::number(const Operands &Given,
       State.Table[State.Tests.valueOf(Given.Arguments[Index].Term)];
   if (Found.isNumber())
     return Found.Number;
+  // A switch that is left open is a constant to Clang.
+  if (Found.HasSymbol &&
+      Given.Written[Index]->getType()->isIntegralOrEnumerationType())
+    return std::nullopt;
   // Clang knows some that have no term: `optional<bool>(true)`, or `1e-2 / 10`.
   if (const auto Whole =
           api::constantInteger(Given.Written[Index], Code.context()))

@@ -71,8 +71,12 @@ std::optional<Value> Interpreter::fixedValueOf(const VarDecl *Global) {
     return std::nullopt;
   const Value Found = initialize(Type, Initializer);
   Initializing.erase(Global);
-  return IsSettings || Table[Found.Term].isConstant() ? std::optional(Found)
-                                                      : std::nullopt;
+  // One such as `!training` follows a switch that is left open.
+  return IsSettings || Table[Found.Term].isConstant() ||
+                 (Table[Found.Term].isTest() &&
+                  Global->isUsableInConstantExpressions(Code.context()))
+             ? std::optional(Found)
+             : std::nullopt;
 }
 
 /// A capture by copy keeps the value that the variable has now.
