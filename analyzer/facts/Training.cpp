@@ -15,23 +15,25 @@ namespace clang::nntidy::facts {
 namespace {
 
 /// The functions in which a caller's constant rules code out, each with whether
-/// gradients were always on there.
+/// gradients were always on there, and nothing was frozen.
 using PartlyRun = llvm::MapVector<const FunctionDecl *, bool>;
 
 /// The domain that lists them.
 class Skips final : public Domain {
 public:
-  Skips(Interpreter &Engine, const Guards &Gradients, PartlyRun &Found)
-      : Domain(Engine), Gradients(Gradients), Found(Found) {}
+  Skips(Interpreter &Engine, const Weights &Frozen, const Guards &Gradients,
+        PartlyRun &Found)
+      : Domain(Engine), Frozen(Frozen), Gradients(Gradients), Found(Found) {}
 
 private:
   void skipped(const Stmt *, const Expr *) override {
     if (const FunctionDecl *In = Engine.function();
         In && !isLambdaCallOperator(In))
       Found.try_emplace(In, true).first->second &=
-          Gradients.mode() == api::GradMode::On;
+          Gradients.mode() == api::GradMode::On && !Frozen.isAnyFrozen();
   }
 
+  const Weights &Frozen;
   const Guards &Gradients;
   PartlyRun &Found;
 };
@@ -45,6 +47,7 @@ public:
 private:
   void run(const FunctionDecl *Function, const CXXRecordDecl *Built = nullptr);
   void runWaiting();
+  void runPartial();
   bool runOnce(const FunctionDecl *Function);
 
   const UserCode &Code;
@@ -53,6 +56,7 @@ private:
   llvm::DenseSet<const FunctionDecl *> Started;
   llvm::DenseSet<SourceKey> Entered;
   PartlyRun Partial;
+  size_t NextPartial = 0;
   unsigned Depth = 0;
 };
 
@@ -73,7 +77,7 @@ void Analysis::run(const FunctionDecl *Function, const CXXRecordDecl *Built) {
   Guards Gradients(Engine, Before == Partial.end() || Before->second
                                ? api::GradMode::On
                                : api::GradMode::Unknown);
-  Skips Omissions(Engine, Gradients, Partial);
+  Skips Omissions(Engine, Frozen, Gradients, Partial);
   Forwards Runs(Engine, Modules, Holds, Summarize);
   Graphs Tensors(Engine, Modules, Frozen, Gradients, Runs, Facts.Autograd);
   Storage Where(Engine, Facts.Memory);
@@ -142,21 +146,28 @@ static bool buildsModule(const FunctionDecl *Function) {
   return Constructor && api::isModule(Constructor->getParent());
 }
 
+/// Another caller, or the next edit, may switch the rest of a function on.
+void Analysis::runPartial() {
+  while (NextPartial < Partial.size())
+    if (const FunctionDecl *Function = Partial.begin()[NextPartial++].first;
+        touchesLibTorch(Function) || Code.may(Function, Action::RunsModule))
+      runOnce(Function);
+}
+
 TrainingFacts Analysis::runAll() {
   // A function is judged as a part of its callers, which may hold the guard.
   // Those tend to come later in a file.
   for (const bool Called : {false, true})
-    for (const FunctionDecl *Function : llvm::reverse(Code.functions()))
+    for (const FunctionDecl *Function : llvm::reverse(Code.functions())) {
+      if (Called)
+        runPartial();
       if ((Code.hasCaller(Function) ||
            isa<CXXConstructorDecl, CXXDestructorDecl>(Function)) == Called &&
           (!Entered.contains(keyOf(Function)) || buildsModule(Function)) &&
           (!Called || touchesLibTorch(Function)))
         runOnce(Function);
-  // Another caller, or the next edit, may switch the rest of a function on.
-  for (size_t Next = 0; Next < Partial.size(); ++Next)
-    if (const FunctionDecl *Function = Partial.begin()[Next].first;
-        touchesLibTorch(Function))
-      runOnce(Function);
+    }
+  runPartial();
   runWaiting();
   // A guard at a forward that any caller differentiates would break that
   // caller, unless a flag tells the two apart.

@@ -13,6 +13,7 @@ public:
         Loaded(Engine.paths(), unionOf) {}
 
   bool isFrozen(ObjectId Module) const { return isIn(Module, *Frozen); }
+  bool isAnyFrozen() const { return !(*Frozen).empty(); }
   /// Optimizers are loaded too.
   bool isLoaded(ObjectId Id) const { return isIn(Id, *Loaded); }
 

@@ -40,6 +40,50 @@ void f(nn::Linear model, Tensor x) {
 }
 } // namespace under_the_callers_guard
 
+namespace helper_under_the_callers_guard {
+void show(nn::Linear model, Tensor x) {
+  model->eval();
+  std::cout << model(x);
+}
+void report(nn::Linear model, Tensor x, bool verbose) {
+  if (verbose)
+    show(model, x);
+}
+void f(nn::Linear model, Tensor x) {
+  NoGradGuard no_grad;
+  report(model, x, false);
+}
+} // namespace helper_under_the_callers_guard
+
+namespace frozen_by_the_caller {
+void score(nn::Linear model, Tensor x, bool verbose = false) {
+  model->eval();
+  std::cout << model(x);
+  if (verbose)
+    std::cout << x;
+}
+void f(nn::Linear model, Tensor x) {
+  for (auto &weight : model->parameters())
+    weight.requires_grad_(false);
+  score(model, x);
+}
+} // namespace frozen_by_the_caller
+
+namespace right_for_either_value {
+constexpr bool training = false, testing = !training;
+void f(Tensor x) {
+  nn::Sequential model(nn::Linear(2, 2), nn::Dropout());
+  optim::SGD optimizer(model->parameters(), 0.1);
+  model->train(training);
+  AutoGradMode gradients(!testing);
+  if (training) {
+    optimizer.zero_grad();
+    model->forward(x).sum().backward();
+    optimizer.step();
+  }
+}
+} // namespace right_for_either_value
+
 namespace by_hand {
 constexpr bool retrain = false;
 void f(nn::Linear model, Tensor x) {
