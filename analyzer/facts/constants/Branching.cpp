@@ -17,7 +17,10 @@ TermId Interpreter::choose(const Expr *Test, const Stmt *Then, const Stmt *Else,
   if (const std::optional<bool> Decided = State.Tests.decide(Holds)) {
     if (const Stmt *Other = *Decided ? Else : Then; Other && Reachable)
       tell(&Domain::skipped, Other, Test);
+    const bool WasReachable = Reachable;
     inScope(nullptr, [&] { Visit(*Decided ? Then : Else); });
+    if (WasReachable && !Reachable)
+      CutOffBy = Test;
     return Table.integer(*Decided);
   }
   const auto Side = [&](TermId Assumed, const Stmt *Branch) {

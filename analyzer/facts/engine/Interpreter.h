@@ -312,6 +312,8 @@ private:
   /// How many branches lie around what is running.
   unsigned Conditions = 0;
   bool Reachable = true;
+  /// The decided test that led to the jump, while nothing is reachable.
+  const Expr *CutOffBy = nullptr;
   bool GaveUp = false;
   /// A statement around this one is on the watched line.
   bool HasDumped = false;

@@ -137,6 +137,10 @@ void Interpreter::executeControl(const Stmt *S) {
     for (const Stmt *Child : S->children()) {
       if (IsBody)
         frame().Current = Child;
+      if (Reachable)
+        CutOffBy = nullptr;
+      else if (CutOffBy && Child)
+        tell(&Domain::skipped, Child, CutOffBy);
       execute(Child);
     }
   }

@@ -18,9 +18,9 @@ Tensor sample(bool borrowed) {
   std::vector<float> data(2);
   // CHECK: :[[@LINE+1]]:{{.*}}[torch-tensor-dangling-blob]
   auto x = torch::from_blob(data.data(), {2});
-  if (borrowed)
-    return x;
-  return x.clone();
+  if (!borrowed)
+    return x.clone();
+  return x;
 }
 void f(optim::SGD &optimizer) {
   decay(optimizer, 0);
@@ -45,12 +45,22 @@ void show(nn::Linear model, Tensor x) {
   model->eval();
   std::cout << model(x);
 }
+void show_all(nn::Linear model, Tensor x) {
+  model->eval();
+  std::cout << model(x) << x;
+}
 void report(nn::Linear model, Tensor x, bool verbose) {
   if (verbose)
     show(model, x);
 }
+void report_all(nn::Linear model, Tensor x, bool quiet) {
+  if (quiet)
+    return;
+  show_all(model, x);
+}
 void f(nn::Linear model, Tensor x) {
   NoGradGuard no_grad;
+  report_all(model, x, true);
   report(model, x, false);
 }
 } // namespace helper_under_the_callers_guard
