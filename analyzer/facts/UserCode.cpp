@@ -160,7 +160,10 @@ void UserCode::findCalls() {
 }
 
 bool UserCode::isUsers(const Decl *D) const {
-  return !Library.contains(D->getLocation());
+  const auto [Answer, IsNew] = IsUsers.try_emplace(D->getLocation());
+  if (IsNew)
+    Answer->second = !Library.contains(D->getLocation());
+  return Answer->second;
 }
 
 bool UserCode::isKnownLibrary(const FunctionDecl *Function) const {

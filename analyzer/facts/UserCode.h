@@ -108,6 +108,9 @@ private:
 
   ASTContext &Context;
   api::LibraryFiles Library;
+  /// Runs ask this of every callee, and Clang is slow to find the file of a
+  /// location in a precompiled header.
+  mutable llvm::DenseMap<SourceLocation, bool> IsUsers;
   llvm::SetVector<const FunctionDecl *> AllFunctions;
   llvm::SetVector<const CXXRecordDecl *> AllClasses;
   std::vector<const FunctionDecl *> Functions;
