@@ -7,6 +7,8 @@
 #include "facts/autograd/Guards.h"
 #include "facts/registry/Weights.h"
 
+#include <unordered_map>
+
 namespace clang::nntidy::facts {
 
 enum class Graph {
@@ -127,7 +129,7 @@ private:
   const Forwards &Runs;
   AutogradFacts &Facts;
 
-  mutable std::map<ObjectId, Node> Nodes;
+  mutable std::unordered_map<ObjectId, Node> Nodes;
   /// What is differentiated, given to code that may keep it, and acted on.
   Ids Roots, HandedOver, Acting;
   llvm::DenseMap<LoopId, SourceLocation> Backwards;
