@@ -11,6 +11,7 @@ void unite(Ids &Into, ArrayRef<unsigned> More) {
     return;
   }
   Ids Both;
+  Both.reserve(Into.size() + More.size());
   std::set_union(Into.begin(), Into.end(), More.begin(), More.end(),
                  std::back_inserter(Both));
   Into = std::move(Both);
