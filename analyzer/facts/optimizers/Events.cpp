@@ -80,7 +80,7 @@ void Order::step(const Invocation &Call) {
   for (const Value &Closure : Call.Arguments)
     if (!Closure.Objects.empty() &&
         !Engine.callClosures(Closure.Objects, {}, Call.site()))
-      appendMay({true, true, true}, Site);
+      appendMay(Anything, Site);
   appendOn(EventKind::Step, Call);
   // The user's own optimizer may clear as a part of its step.
   const FunctionDecl *Override = Code.definitionOf(Call.Syntax.Callee);
@@ -157,7 +157,7 @@ void Order::calling(Invocation &Call) {
       if (Engine.canEnter(Forward))
         Engine.enter(Forward, Runs.current().Modules, Call.Arguments, C.Site);
       else
-        appendMay({true, true, true}, Site);
+        appendMay(Anything, Site);
     }
   } else if (readOperation(Call)) {
     Call.standIn();
@@ -172,7 +172,7 @@ void Order::calling(Invocation &Call) {
 
 void Order::called(Invocation &Call) {
   if (HasPending && api::awaitsThread(Call.Syntax))
-    appendMay({true, true, true}, Call.site()->getExprLoc());
+    appendMay(Anything, Call.site()->getExprLoc());
   if (Call.How == Operation::ListParameters &&
       api::listsAllParameters(Call.Syntax))
     WholeLists.insert(Call.Result.Objects.begin(), Call.Result.Objects.end());

@@ -40,6 +40,7 @@ struct Powers {
   bool Clear = false;
   bool Step = false;
 };
+constexpr Powers Anything{true, true, true};
 
 /// How code that is not visible could get at an optimizer or its modules.
 enum class Route {

@@ -28,7 +28,7 @@ Effect Timeline::effectOfUnseen(const Event &Node) const {
   Result.May = Node.May;
   if (Events.LosesOptimizer ||
       Owned.hasGlobal(unionOf(Owners, Optimizer.Objects))) {
-    Result.May = {true, true, true};
+    Result.May = Anything;
   } else if (isOutOfReach(Node.Through)) {
     Result.May.Clear = Result.May.Step = false;
   } else if (!State.Memory.only(Sort::Opaque, Node.On.Objects).empty()) {

@@ -7,8 +7,6 @@ namespace clang::nntidy::facts {
 
 using api::TypeKind;
 
-constexpr Powers Anything{true, true, true};
-
 bool Order::mayTrain(const FunctionDecl *Function) const {
   const FunctionDecl *Definition = Code.definitionOf(Function);
   return !Definition ||
