@@ -46,9 +46,7 @@ std::optional<NodeId> Timeline::backwardBefore(NodeId Clearing,
          Events.nearest(Clearing, Flow::Backwards, [&](NodeId Node) {
            const Effect &Does = Effects[Node];
            return Does.Backward || Does.Steps ||
-                  (Does.StepsOther && !PastOthers) ||
-                  (Events.Nodes[Node].Kind == EventKind::NextIteration &&
-                   isInside(Step, Events.Nodes[Node].Loop));
+                  (Does.StepsOther && !PastOthers) || wrapsAround(Node, Step);
          }))
       if (Effects[Node].Backward && (!PastOthers || isMeantFor(Node, Step)))
         return Node;
@@ -83,14 +81,12 @@ static bool counts(const Terms &Table, TermId Test) {
 
 /// Finds `if (due) zero_grad(); backward(); if (due) step();`.
 bool Timeline::judgeInterrupted(NodeId Step, StepFacts &Facts) const {
-  const Ids AtStep = State.Tests.holdingAt(Events.Nodes[Step].Tests);
+  const Ids AtStep = testsAt(Step);
   if (llvm::none_of(AtStep,
                     [&](TermId Test) { return counts(State.Table, Test); }))
     return false;
   const auto Ends = [&](NodeId Node) {
-    return Node == Flow::Entry || Node == Flow::Exit ||
-           (Events.Nodes[Node].Kind == EventKind::NextIteration &&
-            isInside(Step, Events.Nodes[Node].Loop));
+    return Node == Flow::Entry || Node == Flow::Exit || wrapsAround(Node, Step);
   };
   const auto IsRuledOut = [&](NodeId Node, const Ids &Holding) {
     return Events.Nodes[Node].Kind == EventKind::Assume &&
@@ -107,13 +103,11 @@ bool Timeline::judgeInterrupted(NodeId Step, StepFacts &Facts) const {
   if (Starts.size() != 1 || !Effects[Starts.front()].Clears ||
       Backwards.empty())
     return false;
-  const Ids AtClearing =
-      State.Tests.holdingAt(Events.Nodes[Starts.front()].Tests);
+  const Ids AtClearing = testsAt(Starts.front());
   const auto *Due = llvm::find_if(AtStep, [&](TermId Test) {
     return counts(State.Table, Test) && llvm::binary_search(AtClearing, Test) &&
            llvm::none_of(Backwards, [&](NodeId Node) {
-             return llvm::binary_search(
-                 State.Tests.holdingAt(Events.Nodes[Node].Tests), Test);
+             return llvm::binary_search(testsAt(Node), Test);
            });
   });
   if (Due == AtStep.end())
@@ -121,8 +115,7 @@ bool Timeline::judgeInterrupted(NodeId Step, StepFacts &Facts) const {
   // In the other iterations the gradients must be left to add up, and not be
   // there for another optimizer.
   const auto IsDue = [&](NodeId Node) {
-    return llvm::binary_search(State.Tests.holdingAt(Events.Nodes[Node].Tests),
-                               *Due);
+    return llvm::binary_search(testsAt(Node), *Due);
   };
   for (const auto [Id, Node] : llvm::enumerate(Events.Nodes))
     if (Effects[Id].Clears && isInside(Id, Events.Nodes[Step].Loop) &&

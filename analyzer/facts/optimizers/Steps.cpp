@@ -92,7 +92,7 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
   // iteration.
   SmallVector<std::pair<NodeId, bool>, 2> Clearings;
   bool FromStart = false;
-  const Ids Needed = State.Tests.holdingAt(Events.Nodes[Step].Tests);
+  const Ids Needed = testsAt(Step);
   llvm::DenseSet<std::pair<NodeId, unsigned>> Seen;
   for (std::deque<std::pair<NodeId, bool>> Pending{{Step, false}};
        !Pending.empty(); Pending.pop_front()) {
@@ -100,8 +100,7 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
     for (const NodeId Node : Events.Nodes[From].Previous) {
       const Event &Each = Events.Nodes[Node];
       const Effect &Does = Effects[Node];
-      const bool Wraps = Wrapped || (Each.Kind == EventKind::NextIteration &&
-                                     isInside(Step, Each.Loop));
+      const bool Wraps = Wrapped || wrapsAround(Node, Step);
       if (!Wraps && Each.Kind == EventKind::Assume &&
           State.Tests.contradicts(Each.Test, Needed))
         continue;

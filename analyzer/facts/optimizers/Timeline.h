@@ -63,6 +63,14 @@ private:
   bool isInside(NodeId Node, LoopId Outer) const {
     return State.isInside(Events.Nodes[Node].Loop, Outer);
   }
+  /// Whether \p Node is the way back to the top of a loop around \p Step.
+  bool wrapsAround(NodeId Node, NodeId Step) const {
+    return Events.Nodes[Node].Kind == EventKind::NextIteration &&
+           isInside(Step, Events.Nodes[Node].Loop);
+  }
+  Ids testsAt(NodeId Node) const {
+    return State.Tests.holdingAt(Events.Nodes[Node].Tests);
+  }
   bool isOutOfReach(Route Through) const;
   Effect effectOf(const Event &Node) const;
   Effect effectOfUnseen(const Event &Node) const;
