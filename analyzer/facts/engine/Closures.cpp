@@ -69,12 +69,16 @@ std::optional<Value> Interpreter::callClosures(const Ids &Closures,
   return AllKnown && !Targets.empty() ? std::optional(Returned) : std::nullopt;
 }
 
+static const FunctionDecl *onlyFunction(const Heap &Memory,
+                                        const Ids &Closures) {
+  return Closures.size() == 1 ? Memory.object(Closures.front()).Function
+                              : nullptr;
+}
+
 std::optional<Value> Interpreter::runCallback(const Ids &Closures,
                                               ArrayRef<Value> Arguments,
                                               const Expr *Site) {
-  const Callback Running{
-      Closures.size() == 1 ? Memory.object(Closures.front()).Function : nullptr,
-      Site};
+  const Callback Running{onlyFunction(Memory, Closures), Site};
   tell(&Domain::beginCallback, Running);
   std::optional<Value> Returned = callClosures(Closures, Arguments, Site);
   tell(&Domain::endCallback, Running);
@@ -89,10 +93,8 @@ void Interpreter::startThread(QualType Handle, ArrayRef<Value> Arguments,
                         : Memory.only(Sort::Closure, Arguments.front().Objects);
   if (Closures.empty())
     return;
-  const Callback Running{
-      Closures.size() == 1 ? Memory.object(Closures.front()).Function : nullptr,
-      Site,
-      /*OnNewThread=*/true, !api::joinsItself(Handle)};
+  const Callback Running{onlyFunction(Memory, Closures), Site,
+                         /*OnNewThread=*/true, !api::joinsItself(Handle)};
   const auto Body = [&] {
     // Other threads go on meanwhile.
     Known.forgetChangeable();
