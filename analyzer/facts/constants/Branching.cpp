@@ -72,9 +72,10 @@ Interpreter::openLabels(const SwitchStmt *Switch) {
     }
     const TermId Test = Table.apply(
         BO_EQ, Chosen, Case->getRHS() ? 0 : evaluate(Case->getLHS()).Term);
-    if (State.Tests.decide(Test) != false)
+    const std::optional<bool> Holds = State.Tests.decide(Test);
+    if (Holds != false)
       Open[Label] = Test;
-    IsDecided |= State.Tests.decide(Test) == true;
+    IsDecided |= Holds == true;
   }
   if (!IsDecided)
     Open[Default] = 0;

@@ -225,10 +225,11 @@ bool Ownership::holdsNone(const Ids &Module, const Ids &Owners) const {
 bool Ownership::areLocal(const Ids &Objects) const {
   return !Objects.empty() && llvm::all_of(Objects, [&](ObjectId Id) {
     const Object &Each = Memory.object(Id);
-    return Each.Origin == Birth::Built && !Each.Home &&
-           (!api::asCall(Each.Site) ||
-            api::isLibTorchs(*api::asCall(Each.Site)) ||
-            api::operationOf(*api::asCall(Each.Site)) != api::Operation::None);
+    if (Each.Origin != Birth::Built || Each.Home)
+      return false;
+    const std::optional<api::Call> Maker = api::asCall(Each.Site);
+    return !Maker || api::isLibTorchs(*Maker) ||
+           api::operationOf(*Maker) != api::Operation::None;
   });
 }
 

@@ -41,11 +41,11 @@ Effect Timeline::effectOfUnseen(const Event &Node) const {
 }
 
 Effect Timeline::effectOfMaking(const Event &Node) const {
+  const Ids Inside = State.Memory.reachedFrom(
+      State.Memory.only(Sort::Struct, Node.On.Objects));
   const auto IsMade = [&](ObjectId Id) {
     return intersect(State.Memory.wholesOf(Id), Node.On.Objects) ||
-           llvm::binary_search(State.Memory.reachedFrom(State.Memory.only(
-                                   Sort::Struct, Node.On.Objects)),
-                               Id);
+           llvm::binary_search(Inside, Id);
   };
   Effect Result;
   Result.Makes = llvm::any_of(Optimizer.Objects, IsMade);
