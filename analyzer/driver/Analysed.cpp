@@ -3,6 +3,7 @@
 #include "api/Marks.h"
 #include "checks/Catalogue.h"
 #include "driver/project/StandIns.h"
+#include "report/Text.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace clang::nntidy::driver {
@@ -16,26 +17,35 @@ static bool concerns(const report::Finding &Found,
          llvm::any_of(Found.Notes, IsIn);
 }
 
-static std::string describeErrors(const Outcome &Result, bool Generating) {
-  const std::vector<std::string> &Missing = Result.MissingHeaders;
-  if (llvm::any_of(Missing,
-                   [](StringRef Header) { return Header == "torch/torch.h"; }))
-    return "not analysed, because LibTorch was not found; set Torch_DIR or "
-           "CMAKE_PREFIX_PATH, or pass a build folder with -p";
-  if (!Missing.empty())
-    return (Generating ? "nothing was generated, for lack of '"
-                       : "analysed only in part, for lack of '") +
-           llvm::join(Missing, "', '") +
-           "'; pass a build folder with -p, or include folders with -- -I DIR";
+static report::Problem problemOf(const Job &Done, const Outcome &Result) {
+  const auto Missing = llvm::map_range(Result.MissingHeaders,
+                                       std::mem_fn(&report::Message::Text));
+  const auto Fails = [&](const Twine &Summary) {
+    return report::Problem{Done.File,
+                           Summary.str() + adviceOnStandIns(Done.Command),
+                           Result.Errors};
+  };
+  if (llvm::is_contained(Missing, "torch/torch.h"))
+    return Fails("not analysed, because LibTorch was not found; set Torch_DIR "
+                 "or CMAKE_PREFIX_PATH, or pass a build folder with -p");
   if (Result.ErrorCount == 0)
-    return "has a NOLINT or an option that is not valid";
-  if (Generating)
-    return "does not compile, so nothing was generated";
-  if (StringRef(Result.Errors.front().File).ends_with(api::GeneratedSuffix))
-    return "its generated code does not compile; run 'nntidy gen'";
-  return "does not compile (" + std::to_string(Result.ErrorCount) +
-         (Result.ErrorCount == 1 ? " error" : " errors") +
-         "); classes and functions with errors were not analysed";
+    return Fails("has a NOLINT or an option that is not valid");
+  const std::string Lack = "for lack of '" + llvm::join(Missing, "', '") +
+                           "'; " + report::AdviceOnHeaders;
+  if (Done.regenerates())
+    return Missing.empty() ? Fails("does not compile, so nothing was generated")
+                           : Fails("nothing was generated, " + Lack);
+  if (Missing.empty() &&
+      StringRef(Result.Errors.front().File).ends_with(api::GeneratedSuffix))
+    return Fails("its generated code does not compile; run 'nntidy gen'");
+  report::Problem Partial =
+      Missing.empty() ? Fails("does not compile (" + Twine(Result.ErrorCount) +
+                              (Result.ErrorCount == 1 ? " error" : " errors") +
+                              "); code with errors was not analysed")
+                      : Fails("analysed only in part, " + Lack);
+  Partial.IsPartial = Result.WasAnalysed;
+  Partial.Missing = Result.MissingHeaders;
+  return Partial;
 }
 
 /// False for a check that ran only to judge fixes.
@@ -77,10 +87,7 @@ report::Report assemble(report::Report Run, ArrayRef<Analysed> All) {
     }
     const Outcome &Result = *Each.Result;
     if (!Result.Errors.empty())
-      Run.Problems.push_back({Done.File,
-                              describeErrors(Result, Done.regenerates()) +
-                                  adviceOnStandIns(Done.Command),
-                              Result.Errors});
+      Run.Problems.push_back(problemOf(Done, Result));
     Run.Inputs.insert(Result.Headers.begin(), Result.Headers.end());
     for (const std::string &File :
          Done.OnBehalfOf.empty() ? Result.Headers : Done.OnBehalfOf)

@@ -50,6 +50,7 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
   if (!Config)
     return Config.takeError();
   report::Report Run;
+  Run.AllowsPartial = Options.AllowsPartial;
   Databases Commands(Options.Database, Options.Flags);
   if (llvm::Error Failure = Commands.validate())
     return Failure;

@@ -27,6 +27,8 @@ struct CheckOptions {
   /// A named file is skipped, as one in a folder is, if it does not use
   /// LibTorch.
   bool SkipsUnrelated = false;
+  /// A file that is analysed in part does not fail the run.
+  bool AllowsPartial = false;
   /// Which part of the work to do, counting from 0, and how many there are.
   unsigned Shard = 0, Shards = 1;
   bool Verbose = false;

@@ -47,15 +47,18 @@ struct Outcome {
   std::vector<report::Message> Errors;
   /// Those of the compiler, which leaves out a `NOLINT` that is not valid.
   unsigned ErrorCount = 0;
-  std::vector<std::string> MissingHeaders;
+  /// Each as the text of its first `#include`.
+  std::vector<report::Message> MissingHeaders;
   /// The project's headers that the parse read.
   std::vector<std::string> Headers;
   std::string Payload;
   std::vector<report::Omission> Omissions;
+  /// False if the parse stopped at a fatal error, or never began.
+  bool WasAnalysed = false;
 
   template <typename Archive> void fields(Archive &A) {
-    A(Findings, Errors, ErrorCount, MissingHeaders, Headers, Payload,
-      Omissions);
+    A(Findings, Errors, ErrorCount, MissingHeaders, Headers, Payload, Omissions,
+      WasAnalysed);
   }
 };
 

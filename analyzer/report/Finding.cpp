@@ -1,6 +1,7 @@
 #include "report/Finding.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include <map>
 
 namespace clang::nntidy::report {
 
@@ -36,8 +37,29 @@ void Report::normalize() {
   Omissions.erase(llvm::unique(Omissions), Omissions.end());
 }
 
+std::vector<MissingHeader> Report::missingHeaders() const {
+  std::map<std::string, MissingHeader> ByName;
+  for (const Problem &Each : Problems)
+    for (const Message &Include : Each.Missing)
+      ++ByName.try_emplace(Include.Text, Include.Text, Include)
+            .first->second.Files;
+  std::vector<MissingHeader> All;
+  for (auto &[Name, Header] : ByName) {
+    Header.At.Text = "'" + Name + "' file not found, which affects " +
+                     std::to_string(Header.Files) +
+                     (Header.Files == 1 ? " file" : " files");
+    All.push_back(std::move(Header));
+  }
+  return All;
+}
+
+bool Report::hasFailed() const {
+  return llvm::any_of(Problems,
+                      [&](const Problem &Each) { return isFailure(Each); });
+}
+
 int Report::exitCode() const {
-  if (!Problems.empty())
+  if (hasFailed())
     return 2;
   return Findings.empty() ? 0 : 1;
 }

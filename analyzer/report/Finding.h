@@ -68,8 +68,19 @@ struct Problem {
   std::string File;
   std::string Summary;
   std::vector<Message> Errors;
+  /// What parsed was analysed.
+  bool IsPartial = false;
+  /// The headers whose lack is the cause, each as the text of its `#include`.
+  std::vector<Message> Missing = {};
 
   auto operator<=>(const Problem &) const = default;
+};
+
+struct MissingHeader {
+  std::string Name;
+  /// Its first `#include`, and what to say there.
+  Message At;
+  unsigned Files = 0;
 };
 
 /// Code that was not analysed, though nothing is wrong with it.
@@ -114,6 +125,16 @@ struct Report {
   unsigned Accepted = 0;
   /// The project's files that were checked, and all that decided the result.
   std::set<std::string> Files, Inputs;
+  /// A file that is analysed in part does not fail the run.
+  bool AllowsPartial = false;
+
+  bool isFailure(const Problem &Each) const {
+    return !(AllowsPartial && Each.IsPartial);
+  }
+  bool hasFailed() const;
+
+  /// Each one once, by name.
+  std::vector<MissingHeader> missingHeaders() const;
 
   /// Orders everything by place, and keeps one of each fault.
   void normalize();

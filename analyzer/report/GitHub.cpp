@@ -37,8 +37,13 @@ void printGitHub(const Report &Run, StringRef Root, llvm::raw_ostream &Out) {
     annotate(Each.IsError ? "error" : "warning", Each.Warning, Each.Check,
              Each.Notes, Root, Out);
   for (const Problem &Each : Run.Problems)
-    annotate("error", {Each.File, 0, 0, Each.Summary, ""}, "nntidy",
-             Each.Errors, Root, Out);
+    if (Each.Missing.empty())
+      annotate(Run.isFailure(Each) ? "error" : "notice",
+               {Each.File, 0, 0, Each.Summary, ""}, "nntidy", Each.Errors, Root,
+               Out);
+  for (const MissingHeader &Each : Run.missingHeaders())
+    annotate(Run.AllowsPartial ? "notice" : "error", Each.At, "nntidy", {},
+             Root, Out);
 }
 
 } // namespace clang::nntidy::report

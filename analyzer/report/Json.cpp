@@ -77,6 +77,13 @@ void printJson(const Report &Run, llvm::raw_ostream &Out) {
           writeMessages("errors", Each.Errors, Json);
         });
     });
+    Json.attributeArray("missing_headers", [&] {
+      for (const MissingHeader &Each : Run.missingHeaders())
+        Json.object([&] {
+          Json.attribute("header", jsonText(Each.Name));
+          Json.attribute("files", Each.Files);
+        });
+    });
     Json.attributeArray("omissions", [&] {
       for (const Omission &Each : Run.Omissions)
         Json.object([&] {

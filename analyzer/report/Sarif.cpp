@@ -175,12 +175,17 @@ void printSarif(const Report &Run, llvm::ArrayRef<Rule> Rules,
   for (const Finding &Each : Run.Findings)
     Results.push_back(Parts.result(Each));
   for (const Problem &Each : Run.Problems)
+    if (Each.Missing.empty())
+      Problems.push_back(
+          Parts.notification(Run.isFailure(Each) ? "error" : "note",
+                             {Each.File, 0, 0, Each.Summary, ""}));
+  for (const MissingHeader &Each : Run.missingHeaders())
     Problems.push_back(
-        Parts.notification("error", {Each.File, 0, 0, Each.Summary, ""}));
+        Parts.notification(Run.AllowsPartial ? "note" : "error", Each.At));
   Object Tool{{"name", "nntidy"},
               {"version", Version},
               {"rules", std::move(Described)}};
-  Object Invocation{{"executionSuccessful", Run.Problems.empty()},
+  Object Invocation{{"executionSuccessful", !Run.hasFailed()},
                     {"toolExecutionNotifications", std::move(Problems)}};
   Object Only{{"tool", Object{{"driver", std::move(Tool)}}},
               {"invocations", Array{std::move(Invocation)}},

@@ -9,6 +9,7 @@ namespace clang::nntidy::report {
 
 using llvm::raw_ostream;
 using llvm::StringRef;
+using llvm::Twine;
 
 std::string pathFrom(StringRef Root, StringRef Path) {
   Path.consume_front((Root.rtrim('/') + "/").str());
@@ -65,24 +66,58 @@ void printFindings(const Report &Run, raw_ostream &Out) {
   }
 }
 
+static std::string count(size_t Number, StringRef Noun) {
+  return std::to_string(Number) + " " + Noun.str() + (Number == 1 ? "" : "s");
+}
+
+static void printProblem(const Message &At, bool Fails, raw_ostream &Out) {
+  print(At, Fails ? "error" : "note",
+        Fails ? raw_ostream::RED : raw_ostream::CYAN, "", Out);
+}
+
+static Message about(const Problem &First, size_t Files, const Twine &Text) {
+  const std::string Others =
+      Files > 1 ? " and " + std::to_string(Files - 1) + " more" : "";
+  return {"", 0, 0, (displayPath(First.File) + Others + ": " + Text).str(), ""};
+}
+
+static bool lacksHeaders(const Problem &Each) { return !Each.Missing.empty(); }
+
+static void printMissingHeaders(const Report &Run, raw_ostream &Out) {
+  const std::vector<MissingHeader> Headers = Run.missingHeaders();
+  if (Headers.empty())
+    return;
+  for (const MissingHeader &Each : Headers)
+    printProblem({Each.At.File, Each.At.Line, Each.At.Column, Each.At.Text, ""},
+                 !Run.AllowsPartial, Out);
+  printProblem(
+      about(*llvm::find_if(Run.Problems, lacksHeaders),
+            llvm::count_if(Run.Problems, lacksHeaders),
+            "analysed only in part, for lack of " +
+                count(Headers.size(), "header") + "; " + AdviceOnHeaders +
+                (Run.AllowsPartial ? ""
+                                   : ", or accept that with --allow-partial")),
+      !Run.AllowsPartial, Out);
+}
+
 void printProblems(const Report &Run, raw_ostream &Out) {
   std::set<Message> Printed;
   for (auto P = Run.Problems.begin(); P != Run.Problems.end();) {
-    for (const Message &Error : P->Errors)
-      if (Printed.insert(Error).second)
-        print(Error, "error", raw_ostream::RED, "", Out);
     // One bad configuration may cost a thousand files.
     const auto Next = std::find_if(
         std::next(P), Run.Problems.end(), [&](const Problem &Other) {
           return Other.Summary != P->Summary ||
                  !StringRef(P->Summary).starts_with("not analysed: ");
         });
-    const std::string Others =
-        Next - P > 1 ? " and " + std::to_string(Next - P - 1) + " more" : "";
-    print({"", 0, 0, displayPath(P->File) + Others + ": " + P->Summary, ""},
-          "error", raw_ostream::RED, "", Out);
+    if (!lacksHeaders(*P)) {
+      for (const Message &Error : P->Errors)
+        if (Printed.insert(Error).second)
+          printProblem(Error, Run.isFailure(*P), Out);
+      printProblem(about(*P, Next - P, P->Summary), Run.isFailure(*P), Out);
+    }
     P = Next;
   }
+  printMissingHeaders(Run, Out);
 }
 
 void printDropped(const Report &Run, raw_ostream &Out) {
@@ -97,10 +132,6 @@ void printOmissions(const Report &Run, raw_ostream &Out) {
       Out << ':' << Each.Line;
     Out << ": " << Each.Reason << '\n';
   }
-}
-
-static std::string count(size_t Number, StringRef Noun) {
-  return std::to_string(Number) + " " + Noun.str() + (Number == 1 ? "" : "s");
 }
 
 void printSummary(const Report &Run, raw_ostream &Out) {

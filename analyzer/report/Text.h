@@ -7,6 +7,9 @@
 
 namespace clang::nntidy::report {
 
+constexpr const char *AdviceOnHeaders =
+    "pass a build folder with -p, or include folders with -- -I DIR";
+
 /// \p Path relative to the folder \p Root, if it lies in it.
 std::string pathFrom(llvm::StringRef Root, llvm::StringRef Path);
 

@@ -40,6 +40,12 @@ static cl::opt<bool>
               cl::desc("Parse everything, as a compiler does; slow"), Command,
               Own);
 
+static cl::opt<bool> AllowPartial(
+    "allow-partial",
+    cl::desc("Let the findings decide the exit code, though headers are "
+             "missing or code does not compile"),
+    Command, Own);
+
 static cl::opt<bool> ApplyFixes("fix", cl::desc("Apply the safe fixes"),
                                 Command, Own);
 static cl::opt<bool> UnsafeFixes(
@@ -73,6 +79,7 @@ static llvm::Error completeOptions(driver::CheckOptions &Options) {
                                 : std::vector<std::string>(Paths);
   Options.Checks = Checks;
   Options.FullParse = FullParse;
+  Options.AllowsPartial = AllowPartial;
   if (UnsafeFixes && !ApplyFixes && !Diff)
     return llvm::createStringError("--unsafe-fixes needs --fix or --diff");
   if (Diff && Output != Format::Text)
@@ -151,7 +158,7 @@ static llvm::Expected<int> checkWith(driver::CheckOptions Options) {
   if (!Run)
     return Run.takeError();
   if (Accepted && UpdateBaseline) {
-    if (!Run->Problems.empty())
+    if (Run->hasFailed())
       remark(
           "the baseline stays as it was, because some files were not analysed");
     else if (llvm::Error Failure = Accepted->update(*Run))

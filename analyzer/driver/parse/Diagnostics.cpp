@@ -83,12 +83,17 @@ public:
                           const Module *, bool,
                           SrcMgr::CharacteristicKind) override {
     // What needs a missing generated header is reported where it is.
-    if (File || llvm::is_contained(Result.MissingHeaders, Spelling) ||
+    if (File ||
+        llvm::any_of(Result.MissingHeaders,
+                     [&](const report::Message &Each) {
+                       return Each.Text == Spelling;
+                     }) ||
         Spelling.ends_with(api::GeneratedSuffix) ||
         llvm::sys::path::filename(Spelling) == Regenerated)
       return;
     ++Result.ErrorCount;
-    Result.MissingHeaders.push_back(Spelling.str());
+    Result.MissingHeaders.push_back(
+        messageAt(Sources, Range.getBegin(), Spelling.str()));
     Result.Errors.push_back(
         messageAt(Sources, Range.getBegin(),
                   ("'" + Spelling + "' file not found").str()));
@@ -167,6 +172,7 @@ void Diagnostics::addFindings(ArrayRef<tidy::ClangTidyError> Findings,
 }
 
 void Diagnostics::addLimits(facts::Unit &Facts) {
+  Result.WasAnalysed = true;
   const SourceManager &Sources = Facts.code().context().getSourceManager();
   for (const auto &[Site, Reason] : Facts.code().limits()) {
     const report::Message At = messageAt(Sources, Site, Reason);
