@@ -78,6 +78,17 @@ static void dropSeenElsewhere(std::vector<report::Omission> &Omissions,
   });
 }
 
+/// An excluded header is still read, through the sources that include it.
+static void dropExcluded(report::Report &Run) {
+  llvm::StringSet<> Excluded;
+  for (const report::Omission &Each : Run.Omissions)
+    if (Each.Why == report::Omission::Cause::Excluded)
+      Excluded.insert(Each.File);
+  llvm::erase_if(Run.Findings, [&](const report::Finding &Found) {
+    return Excluded.contains(Found.Warning.File);
+  });
+}
+
 report::Report assemble(report::Report Run, ArrayRef<Analysed> All) {
   for (const Analysed &Each : All) {
     const Job &Done = Each.Work;
@@ -101,6 +112,7 @@ report::Report assemble(report::Report Run, ArrayRef<Analysed> All) {
         Run.Omissions.push_back(Left);
   }
   dropSeenElsewhere(Run.Omissions, All);
+  dropExcluded(Run);
   Run.normalize();
   return Run;
 }

@@ -55,7 +55,10 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
   if (llvm::Error Failure = Commands.validate())
     return Failure;
   Project Files(std::move(Commands), *Config);
-  Planner Plan(Files, Run, Options);
+  llvm::Expected<Exclusions> Skipped = Exclusions::create(Options.Excluded);
+  if (!Skipped)
+    return Skipped.takeError();
+  Planner Plan(Files, *Skipped, Run, Options);
   llvm::Expected<std::vector<Job>> Jobs =
       Alone ? planAlone(Files, Options.Paths.front())
             : Plan.start(Options.Paths);

@@ -14,6 +14,8 @@ namespace clang::nntidy::driver {
 struct CheckOptions {
   /// Files and folders.
   std::vector<std::string> Paths;
+  /// Globs for what to skip in folders.
+  std::vector<std::string> Excluded;
   /// `-p`, or empty to search for a database.
   std::string Database;
   /// What follows `--`.

@@ -10,6 +10,16 @@ namespace clang::nntidy::driver {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
+void Planner::add(Target New, StringRef WhySkipped) {
+  std::string Path = canonical(New.File);
+  if (!WhySkipped.empty())
+    Excluded.try_emplace(std::move(Path), WhySkipped);
+  else if (New.Named)
+    Targets.insert_or_assign(std::move(Path), std::move(New));
+  else
+    Targets.try_emplace(std::move(Path), std::move(New));
+}
+
 llvm::Error Planner::collect(const std::string &Path) {
   fs::file_status Status;
   if (const std::error_code Failure = fs::status(Path, Status)) {
@@ -22,12 +32,16 @@ llvm::Error Planner::collect(const std::string &Path) {
                                                : ".") +
          "/" + path::filename(Path))
             .str();
-    Targets.insert_or_assign(canonical(File), Target{File, /*Named=*/true});
+    add({File, /*Named=*/true},
+        Options.SkipsUnrelated
+            ? Skipped.whyExcluded(File, Files.treeOf(File).root())
+            : "");
   } else if (!fs::is_directory(Status)) {
     Run.Problems.push_back(
         {canonical(Path), "not a regular file or a folder", {}});
   } else {
-    const Listing Found = listSources(canonical(Path), /*Explain=*/true);
+    const std::string Named = canonical(Path);
+    const Listing Found = listSources(Named, /*Explain=*/true);
     if (Found.TooLarge)
       return llvm::createStringError(
           Path + " holds more than " + Twine(Listing::MaxEntries) +
@@ -38,7 +52,7 @@ llvm::Error Planner::collect(const std::string &Path) {
       Run.Omissions.push_back(
           {Left, 0, report::Omission::Cause::LeftOut, Reason.str()});
     for (const std::string &File : Found.Files)
-      Targets.try_emplace(canonical(File), Target{File, /*Named=*/false});
+      add({File, /*Named=*/false}, Skipped.whySkipped(File, Named));
   }
   return llvm::Error::success();
 }
@@ -132,7 +146,8 @@ llvm::Error Planner::addSourcesFor(const Target &Header,
   const auto [Others, IsNew] = Bystanders.try_emplace(&Whole);
   if (IsNew)
     for (const std::string &File : Whole.files())
-      if (isSourceFile(File) && !Targets.contains(canonical(File)))
+      if (isSourceFile(File) && !Targets.contains(canonical(File)) &&
+          !Excluded.contains(canonical(File)))
         Others->second.push_back(File);
   if (Others->second.empty())
     return llvm::Error::success();
@@ -199,7 +214,11 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
   for (const std::string &Path : Paths)
     if (llvm::Error Failure = collect(Path))
       return Failure;
-  if (Targets.empty() && Run.Problems.empty())
+  for (const auto &[Path, Reason] : Excluded)
+    if (!Targets.contains(Path))
+      Run.Omissions.push_back(
+          {Path, 0, report::Omission::Cause::Excluded, Reason.str()});
+  if (Targets.empty() && Excluded.empty() && Run.Problems.empty())
     return llvm::createStringError("there is no C++ file in " +
                                    llvm::join(Paths, ", "));
 

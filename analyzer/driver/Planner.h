@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/Check.h"
+#include "driver/project/Exclusions.h"
 #include "driver/project/Project.h"
 
 namespace clang::nntidy::driver {
@@ -12,8 +13,9 @@ namespace clang::nntidy::driver {
 class Planner {
 public:
   /// What cannot be planned, and what is skipped, is recorded in \p Run.
-  Planner(Project &Files, report::Report &Run, const CheckOptions &Options)
-      : Files(Files), Run(Run), Options(Options) {}
+  Planner(Project &Files, Exclusions &Skipped, report::Report &Run,
+          const CheckOptions &Options)
+      : Files(Files), Skipped(Skipped), Run(Run), Options(Options) {}
 
   llvm::Expected<std::vector<Job>> start(ArrayRef<std::string> Paths);
 
@@ -34,6 +36,7 @@ private:
   };
 
   llvm::Error collect(const std::string &Path);
+  void add(Target New, StringRef WhySkipped);
   /// The jobs of a target that needs parsing. Any other is settled.
   std::vector<Job> jobsFor(Target &Wanted);
   /// A bad configuration or command costs only the files that it is for.
@@ -44,10 +47,13 @@ private:
   void keepShard(std::vector<Job> &Jobs);
 
   Project &Files;
+  Exclusions &Skipped;
   report::Report &Run;
   const CheckOptions &Options;
   /// By canonical path.
   std::map<std::string, Target> Targets;
+  /// Why each file that would have been one is not.
+  std::map<std::string, StringRef> Excluded;
   /// The sources in each project that are not targets themselves.
   std::map<const Tree *, std::vector<std::string>> Bystanders;
   llvm::StringMap<std::vector<Job>> BystanderJobs;

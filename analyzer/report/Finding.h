@@ -96,6 +96,8 @@ struct Omission {
     Preprocessed,
     /// The analysis of a class or function stopped at a limit.
     Limit,
+    /// The file is vendored, ignored by git, or matches `--exclude`.
+    Excluded,
   };
 
   std::string File;

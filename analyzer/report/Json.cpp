@@ -47,6 +47,8 @@ static llvm::StringRef nameOf(Omission::Cause Why) {
     return "preprocessed";
   case Omission::Cause::Limit:
     return "limit";
+  case Omission::Cause::Excluded:
+    return "excluded";
   }
   llvm_unreachable("every cause has a name");
 }

@@ -165,6 +165,7 @@ void printSummary(const Report &Run, raw_ostream &Out) {
   using enum Omission::Cause;
   Tell(WithoutLibTorch, "file", "without LibTorch skipped");
   Tell(SwitchedOff, "file", "left out by .clang-tidy");
+  Tell(Excluded, "file", "skipped as vendored, ignored or excluded");
   Tell(LeftOut, "path", "left out (see --verbose)");
   Tell(Preprocessed, "file", "with all LibTorch code switched off by #if");
   Tell(Limit, "analysis limit", "reached (see --verbose)");

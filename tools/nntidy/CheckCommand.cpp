@@ -25,6 +25,9 @@ static cl::opt<std::string>
     Checks("checks", cl::value_desc("GLOBS"),
            cl::desc("Turn checks on, or off with '-', after .clang-tidy has"),
            Command, Own);
+static cl::list<std::string>
+    Excluded("exclude", cl::value_desc("GLOBS"), cl::CommaSeparated,
+             cl::desc("Skip the files and folders that match"), Command, Own);
 enum class Format { Text, Json, Sarif, GitHub };
 static cl::opt<Format>
     Output("format", cl::desc("The form of the findings"),
@@ -77,6 +80,7 @@ static cl::opt<std::string> DumpState(
 static llvm::Error completeOptions(driver::CheckOptions &Options) {
   Options.Paths = Paths.empty() ? std::vector<std::string>{"."}
                                 : std::vector<std::string>(Paths);
+  Options.Excluded = Excluded;
   Options.Checks = Checks;
   Options.FullParse = FullParse;
   Options.AllowsPartial = AllowPartial;
