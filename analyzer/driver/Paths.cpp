@@ -50,6 +50,13 @@ bool isWithin(StringRef Path, StringRef Folder) {
          (Path.empty() || Path.front() == '/');
 }
 
+Nearness nearness(StringRef Path, StringRef From) {
+  const auto *Split =
+      std::mismatch(Path.begin(), Path.end(), From.begin(), From.end()).first;
+  return {std::count(Path.begin(), Split, '/'),
+          -std::count(Split, Path.end(), '/')};
+}
+
 std::vector<std::string> listFolder(const Twine &Folder) {
   std::vector<std::string> Paths;
   std::error_code Failure;

@@ -23,6 +23,11 @@ bool isOtherDialect(StringRef Path);
 /// Whether \p Path is \p Folder or lies in it.
 bool isWithin(StringRef Path, StringRef Folder);
 
+/// How many folders \p Path shares with \p From, and minus how many it then
+/// goes down. The greater is the nearer.
+using Nearness = std::pair<ptrdiff_t, ptrdiff_t>;
+Nearness nearness(StringRef Path, StringRef From);
+
 /// The paths in \p Folder, sorted. Empty if it cannot be read.
 std::vector<std::string> listFolder(const Twine &Folder);
 

@@ -11,6 +11,7 @@
 #include "driver/parse/Instantiate.h"
 #include "driver/parse/PreambleGuard.h"
 #include "driver/parse/Tidy.h"
+#include "driver/project/CMake.h"
 #include "facts/Unit.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/HeaderSearch.h"
@@ -107,7 +108,7 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
       CacheFolder.str(), Work.Unsaved);
   Diagnostics Collected(Done.Result);
   CheckAction Action(Work, Loaded, Collected);
-  auto Seen = withoutDeviceCode(Files);
+  auto Seen = withConfiguredHeaders(withoutDeviceCode(Files));
   if (Work.regenerates())
     Seen = withoutGeneratedCode(Seen, Work.Reads->Regenerates);
   if (const auto Compiler =

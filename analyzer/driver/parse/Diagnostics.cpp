@@ -4,6 +4,7 @@
 #include "api/Marks.h"
 #include "driver/Paths.h"
 #include "driver/parse/Tidy.h"
+#include "driver/project/CMake.h"
 #include "facts/Unit.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -132,7 +133,7 @@ static std::vector<report::Edit> editsIn(const tooling::DiagnosticMessage &Said,
     const auto OnDisk = llvm::MemoryBuffer::getFile(File);
     const OptionalFileEntryRef Entry =
         Sources.getFileManager().getOptionalFileRef(Name);
-    if (!OnDisk || !Entry)
+    if (!OnDisk || !Entry || !headerMadeFrom(File).empty())
       return {};
     const StringRef Text =
         isCudaFile(File) ? (*OnDisk)->getBuffer()

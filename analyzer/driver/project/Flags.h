@@ -45,8 +45,8 @@ struct Flags {
   /// How the file spells those of the project's headers that would otherwise
   /// count as system headers.
   std::set<std::string> OwnHeaders;
-  /// Includes that only Windows would find, with their quotes or brackets, and
-  /// the spelling that finds each here.
+  /// Includes that the folders do not find, with their quotes or brackets, and
+  /// the spelling or path that finds each.
   std::map<std::string, std::string> Respelled;
   /// What the user's code sees as `__GNUC__` and so on, if the compiler is GCC.
   llvm::VersionTuple Gcc;

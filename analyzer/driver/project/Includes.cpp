@@ -1,7 +1,9 @@
 #include "driver/project/Includes.h"
 
 #include "api/Library.h"
+#include "api/Marks.h"
 #include "driver/Paths.h"
+#include "driver/project/CMake.h"
 #include "driver/project/StandIns.h"
 #include "clang/Basic/TokenKinds.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"
@@ -109,32 +111,44 @@ static std::optional<std::string> respell(std::string Folder,
   return Folder.substr(Length);
 }
 
-/// Looks as Clang would, then in the folders that \p Missing adds, and then as
-/// Windows would, which changes \p Include.
+/// Looks as Clang would, then in the folders that \p Missing adds, then as
+/// Windows would, and last anywhere in the project. The last two change \p
+/// Include.
 IncludeScanner::Found IncludeScanner::find(Directive &Include, StringRef From,
                                            Flags &Command, Tree &Whole,
                                            Repair Missing) {
   const auto Look = [&](const Directive &Each) {
     Found Header = resolve(Each, From, Command);
-    return Header.Path.empty() && Missing(Each) ? resolve(Each, From, Command)
-                                                : Header;
+    return Header.Path.empty() && Missing.AddFolder(Each)
+               ? resolve(Each, From, Command)
+               : Header;
   };
-  if (Found Header = Look(Include);
-      !Header.Path.empty() || (Include.Angled && Include.Conditional))
+  if (Found Header = Look(Include); !Header.Path.empty())
     return Header;
   const std::string Slashed = llvm::sys::path::convert_to_slash(
       Include.Spelling, llvm::sys::path::Style::windows);
-  std::optional<std::string> Spelling;
-  if (!Include.Angled)
-    Spelling = respell(llvm::sys::path::parent_path(From).str(), Slashed);
-  for (const IncludeFolder &Folder : Command.Folders)
-    if (!Spelling && Folder.Kind != IncludeFolder::Group::Builtin)
-      Spelling = respell(Folder.Path, Slashed);
-  if (!Spelling)
-    Spelling = Whole.respell(Slashed);
-  const Directive Mended{Spelling.value_or(Slashed), Include.Angled,
-                         Include.Conditional};
-  Found Header = Look(Mended);
+  Directive Mended = Include;
+  Found Header;
+  if (!Include.Angled || !Include.Conditional) {
+    std::optional<std::string> Spelling;
+    if (!Include.Angled)
+      Spelling = respell(llvm::sys::path::parent_path(From).str(), Slashed);
+    for (const IncludeFolder &Folder : Command.Folders)
+      if (!Spelling && Folder.Kind != IncludeFolder::Group::Builtin)
+        Spelling = respell(Folder.Path, Slashed);
+    if (!Spelling)
+      Spelling = Whole.respell(Slashed);
+    Mended.Spelling = Spelling.value_or(Slashed);
+    Header = Look(Mended);
+  }
+  // An alias adds no folder, which could hide a system header.
+  if (Header.Path.empty() &&
+      !StringRef(Slashed).ends_with(api::GeneratedSuffix))
+    if (const std::optional<std::string> File = Whole.fileFor(Slashed, From);
+        File && (Missing.Guesses || !headerMadeFrom(*File).empty())) {
+      Mended.Spelling = *File;
+      Header = resolve(Mended, From, Command);
+    }
   if (!Header.Path.empty()) {
     Command.Respelled.try_emplace(Include.Angled ? "<" + Include.Spelling + ">"
                                                  : '"' + Include.Spelling + '"',

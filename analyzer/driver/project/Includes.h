@@ -41,8 +41,14 @@ public:
     bool Opaque = false;
   };
 
-  /// Called for a header that is not found. Returns whether it added a folder.
-  using Repair = llvm::function_ref<bool(const Directive &)>;
+  /// What to do about a header that is not found.
+  struct Repair {
+    /// Returns whether it added one.
+    llvm::function_ref<bool(const Directive &)> AddFolder;
+    /// The command was not written for the file, so it may lack the project's
+    /// own folders.
+    bool Guesses;
+  };
 
   /// Also tells \p Command which headers are the project's after all, and which
   /// must be spelled another way.

@@ -83,9 +83,10 @@ Job Project::prepare(const std::string &File,
     Command.Forced.insert(Command.Forced.begin(), "cuda_runtime.h");
   const auto Scan = [&] {
     return Scanner.scan(File, Command, treeOf(File),
-                        [&](const IncludeScanner::Directive &Include) {
-                          return addFolderFor(Include, Result, Exact);
-                        });
+                        {[&](const IncludeScanner::Directive &Include) {
+                           return addFolderFor(Include, Result, Exact);
+                         },
+                         /*Guesses=*/!Exact});
   };
   Result.Reaches = Scan();
   if (addStandIns(Command, Result.Reaches))

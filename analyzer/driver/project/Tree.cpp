@@ -2,6 +2,7 @@
 
 #include "api/Library.h"
 #include "driver/Paths.h"
+#include "driver/project/CMake.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -90,6 +91,8 @@ Listing listSources(StringRef Folder, bool Explain) {
       } else if (isOtherDialect(Path)) {
         Found.LeftOut.emplace_back(Path, "is a C++20 module, Objective-C++ or "
                                          "HIP, which nntidy does not read");
+      } else if (!headerMadeFrom(Path).empty()) {
+        Found.Templates.push_back(Path);
       } else if ((isSourceFile(Path) || isHeaderFile(Path)) &&
                  !path::filename(Path).starts_with(".")) {
         if (fs::is_regular_file(Path))
@@ -102,6 +105,7 @@ Listing listSources(StringRef Folder, bool Explain) {
       Found.Unreadable.push_back(Next);
   }
   llvm::sort(Found.Files);
+  llvm::sort(Found.Templates);
   return Found;
 }
 
@@ -127,6 +131,9 @@ ArrayRef<std::string> Tree::files() {
     Contents = listSources(Root);
     for (const std::string &File : Contents->Files)
       ByName[path::filename(File).lower()].push_back(File);
+    for (const std::string &File : Contents->Templates)
+      TemplatesByName[path::filename(headerMadeFrom(File)).lower()].push_back(
+          File);
   }
   return Contents->Files;
 }
@@ -149,26 +156,52 @@ std::optional<std::string> Tree::respell(StringRef Spelling) {
   return std::nullopt;
 }
 
-std::optional<std::string> Tree::folderFor(StringRef Spelling, StringRef From) {
-  if (files().empty())
-    return std::nullopt;
+/// Of the \p Files that \p Spelling names from some folder, the one whose
+/// folder is nearest to \p From.
+static std::optional<StringRef> nearest(ArrayRef<StringRef> Files,
+                                        StringRef Spelling, StringRef From) {
   std::optional<StringRef> Best;
-  std::pair<ptrdiff_t, ptrdiff_t> BestRank;
-  for (StringRef Folder : ByName.lookup(path::filename(Spelling).lower())) {
+  Nearness BestRank;
+  for (const StringRef File : Files) {
+    StringRef Folder =
+        headerMadeFrom(File).empty() ? File : headerMadeFrom(File);
     if (!Folder.consume_back(Spelling) || !Folder.ends_with("/"))
       continue;
-    const auto *Split =
-        std::mismatch(Folder.begin(), Folder.end(), From.begin(), From.end())
-            .first;
-    const std::pair<ptrdiff_t, ptrdiff_t> Rank{
-        std::count(Folder.begin(), Split, '/'),
-        -std::count(Split, Folder.end(), '/')};
-    if (!Best || Rank > BestRank) {
-      Best = Folder.drop_back();
+    if (const Nearness Rank = nearness(Folder, From);
+        !Best || Rank > BestRank) {
+      Best = File;
       BestRank = Rank;
     }
   }
-  return Best ? std::optional(Best->str()) : std::nullopt;
+  return Best;
+}
+
+std::optional<std::string> Tree::folderFor(StringRef Spelling, StringRef From) {
+  if (files().empty())
+    return std::nullopt;
+  const std::optional<StringRef> File =
+      nearest(ByName.lookup(path::filename(Spelling).lower()), Spelling, From);
+  return File ? std::optional(File->drop_back(Spelling.size() + 1).str())
+              : std::nullopt;
+}
+
+std::optional<std::string> Tree::fileFor(StringRef Spelling, StringRef From) {
+  if (files().empty())
+    return std::nullopt;
+  const std::string Name = path::filename(Spelling).lower();
+  const std::string Beside = canonical(Spelling, path::parent_path(From));
+  for (const StringRef Template : TemplatesByName.lookup(Name))
+    if (headerMadeFrom(Template) == Beside)
+      return Template.str();
+  while (Spelling.consume_front("../") || Spelling.consume_front("./"))
+    ;
+  std::optional<StringRef> File = nearest(ByName.lookup(Name), Spelling, From);
+  // A build may write the header into a folder of any name.
+  for (const StringRef Ending : {Spelling, path::filename(Spelling)})
+    if (!File && (Ending == Spelling ||
+                  Spelling.starts_with_insensitive(path::filename(Root))))
+      File = nearest(TemplatesByName.lookup(Name), Ending, From);
+  return File ? std::optional(File->str()) : std::nullopt;
 }
 
 } // namespace clang::nntidy::driver

@@ -11,6 +11,8 @@ namespace clang::nntidy::driver {
 struct Listing {
   /// C++ and CUDA sources and headers, sorted.
   std::vector<std::string> Files;
+  /// Templates of headers, such as `config.h.in`.
+  std::vector<std::string> Templates;
   /// Folders that could not be read, and links that lead nowhere.
   std::vector<std::string> Unreadable;
   /// Files and folders with C++ that are not listed, and why.
@@ -41,6 +43,10 @@ public:
   /// several, the nearest to the file \p From.
   std::optional<std::string> folderFor(StringRef Spelling, StringRef From);
 
+  /// The nearest header, or else template of one, whose path ends in \p
+  /// Spelling less its leading `../`.
+  std::optional<std::string> fileFor(StringRef Spelling, StringRef From);
+
   /// Whether \p File lies in the project, and in no folder that is left out.
   bool owns(StringRef File);
 
@@ -52,7 +58,7 @@ private:
   std::string Root;
   std::optional<Listing> Contents;
   /// By the name in lower case.
-  llvm::StringMap<SmallVector<StringRef, 1>> ByName;
+  llvm::StringMap<SmallVector<StringRef, 1>> ByName, TemplatesByName;
 };
 
 } // namespace clang::nntidy::driver
