@@ -39,6 +39,12 @@ bool namesLibTorchHeader(StringRef Spelling) {
          isLibTorchFolderName(Spelling.split('/').first);
 }
 
+bool mentionsLibTorch(StringRef Text) {
+  return llvm::any_of(std::array{"torch::", "namespace torch", "at::Tensor",
+                                 "zero_grad", "register_module"},
+                      [&](StringRef Word) { return Text.contains(Word); });
+}
+
 bool isVendoredLibrary(StringRef Text) {
   constexpr size_t MinSize = 100'000;
   return Text.size() >= MinSize &&

@@ -19,6 +19,9 @@ bool isRuntimeHeader(StringRef Path);
 /// Whether an `#include` of \p Spelling names one of LibTorch's folders.
 bool namesLibTorchHeader(StringRef Spelling);
 
+/// Whether \p Text has a word that only code for LibTorch would.
+bool mentionsLibTorch(StringRef Text);
+
 /// Whether \p D is declared in one of LibTorch's namespaces, or the runtime's.
 bool inTorchNamespace(const Decl *D);
 

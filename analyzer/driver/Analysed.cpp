@@ -1,23 +1,14 @@
 #include "driver/Analysed.h"
 
 #include "api/Marks.h"
-#include "checks/Catalogue.h"
+#include "driver/Selection.h"
 #include "driver/project/StandIns.h"
 #include "report/Text.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace clang::nntidy::driver {
 
-static bool concerns(const report::Finding &Found,
-                     const std::vector<std::string> &Files) {
-  const auto IsIn = [&](const report::Message &At) {
-    return llvm::binary_search(Files, At.File);
-  };
-  return Files.empty() || IsIn(Found.Warning) ||
-         llvm::any_of(Found.Notes, IsIn);
-}
-
-static report::Problem problemOf(const Job &Done, const Outcome &Result) {
+static report::Problem problemOf(const Job &Done, const Reading &Result) {
   const auto Missing = llvm::map_range(Result.MissingHeaders,
                                        std::mem_fn(&report::Message::Text));
   const auto Fails = [&](const Twine &Summary) {
@@ -43,15 +34,9 @@ static report::Problem problemOf(const Job &Done, const Outcome &Result) {
                               (Result.ErrorCount == 1 ? " error" : " errors") +
                               "); code with errors was not analysed")
                       : Fails("analysed only in part, " + Lack);
-  Partial.IsPartial = Result.WasAnalysed;
+  Partial.IsPartial = true;
   Partial.Missing = Result.MissingHeaders;
   return Partial;
-}
-
-/// False for a check that ran only to judge fixes.
-static bool isWanted(const report::Finding &Found, const Job &Done) {
-  const ArrayRef<StringRef> Names = checks::checkNames();
-  return Done.Checks.test(llvm::find(Names, Found.Check) - Names.begin());
 }
 
 /// Code that one command switches off may be analysed under another.
@@ -78,41 +63,51 @@ static void dropSeenElsewhere(std::vector<report::Omission> &Omissions,
   });
 }
 
-/// An excluded header is still read, through the sources that include it.
-static void dropExcluded(report::Report &Run) {
-  llvm::StringSet<> Excluded;
-  for (const report::Omission &Each : Run.Omissions)
-    if (Each.Why == report::Omission::Cause::Excluded)
-      Excluded.insert(Each.File);
-  llvm::erase_if(Run.Findings, [&](const report::Finding &Found) {
-    return Excluded.contains(Found.Warning.File);
-  });
+static void addProblems(const Job &Done, const Outcome &Result,
+                        report::Report &Run) {
+  using enum report::Omission::Cause;
+  for (const auto &[Source, Own] : llvm::zip(Done.sources(), Result.Readings)) {
+    if (Own.Errors.empty())
+      continue;
+    report::Problem New = problemOf(Source, Own);
+    New.IsPartial &= Result.WasAnalysed;
+    if (!Source.IsAskedFor)
+      Run.Omissions.push_back({New.File, 0, Unlinked, New.Summary});
+    else if (New.IsPartial && !Own.UsesLibTorch && !Source.IsNamed &&
+             !Source.Reads)
+      Run.Omissions.push_back(
+          {New.File, 0, WithoutLibTorch, "does not include LibTorch"});
+    else
+      Run.Problems.push_back(std::move(New));
+  }
 }
 
 report::Report assemble(report::Report Run, ArrayRef<Analysed> All) {
+  Run.Findings = findingsOf(All, Run.Omissions);
   for (const Analysed &Each : All) {
     const Job &Done = Each.Work;
+    if (Done.IsWitness)
+      continue;
     if (!Each.Result) {
       Run.Problems.push_back({Done.File, Each.Failure, {}});
       continue;
     }
     const Outcome &Result = *Each.Result;
-    if (!Result.Errors.empty())
-      Run.Problems.push_back(problemOf(Done, Result));
+    addProblems(Done, Result, Run);
     Run.Inputs.insert(Result.Headers.begin(), Result.Headers.end());
     for (const std::string &File :
          Done.OnBehalfOf.empty() ? Result.Headers : Done.OnBehalfOf)
       Run.Files.insert(File);
-    for (const report::Finding &Found : Result.Findings)
-      if (isWanted(Found, Done) && concerns(Found, Done.OnBehalfOf))
-        Run.Findings.push_back(Found);
+    // Other programs may have findings in a source that was not asked for.
+    for (const Job &Source : Done.sources())
+      if (!Source.IsAskedFor)
+        Run.Files.erase(Source.File);
     for (const report::Omission &Left : Result.Omissions)
       if (Done.OnBehalfOf.empty() ||
           llvm::binary_search(Done.OnBehalfOf, Left.File))
         Run.Omissions.push_back(Left);
   }
   dropSeenElsewhere(Run.Omissions, All);
-  dropExcluded(Run);
   Run.normalize();
   return Run;
 }

@@ -10,6 +10,8 @@ struct Analysed {
   /// Nothing for a job that crashed or hung, and `Failure` says so.
   std::optional<Outcome> Result;
   std::string Failure;
+  /// The functions that are left to a program which this run does not parse.
+  std::vector<Function> CalledElsewhere = {};
 };
 
 /// \p Run, which holds what planning found, with the outcomes added.

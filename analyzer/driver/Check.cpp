@@ -3,6 +3,7 @@
 #include "driver/Paths.h"
 #include "driver/Planner.h"
 #include "driver/Trial.h"
+#include "driver/link/Joining.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace clang::nntidy::driver {
@@ -84,16 +85,21 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
       Pass(Done, *Result);
     All.push_back(
         {Done, Result ? std::optional(*Result) : std::nullopt, Failure.str()});
+    if (Result)
+      All.back().CalledElsewhere = Plan.calledElsewhere(*Result);
   };
-  while (!Jobs->empty()) {
-    for (Job &Each : *Jobs) {
+  const auto RunAll = [&](std::vector<Job> Round) {
+    for (Job &Each : Round) {
       Each.Reads = Reads;
+      Each.StandsAlone = Options.SingleFile;
       if (Fixing)
         addJudges(Each);
     }
-    Work.run(*Jobs, Receive);
-    *Jobs = Plan.next();
-  }
+    runJoined(Work, std::move(Round), Run, Receive);
+  };
+  for (; !Jobs->empty(); *Jobs = Plan.next())
+    RunAll(std::move(*Jobs));
+  RunAll(Plan.witnessesFor(All));
   Run.Inputs.insert(Config->files().begin(), Config->files().end());
   llvm::Expected<Mended> Result =
       Fixing ? tryFixes(Work, Run, std::move(All), *Fixing)

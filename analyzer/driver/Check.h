@@ -26,6 +26,8 @@ struct CheckOptions {
   bool UseCache = true;
   uint64_t CacheLimit = 0;
   bool FullParse = false;
+  /// Each source is analysed alone, and not in its programs.
+  bool SingleFile = true;
   /// A named file is skipped, as one in a folder is, if it does not use
   /// LibTorch.
   bool SkipsUnrelated = false;

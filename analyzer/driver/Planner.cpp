@@ -63,6 +63,10 @@ void Planner::giveUp(Target &Wanted, llvm::Error Cause) {
   Wanted.Settled = true;
 }
 
+static bool isUnrelated(const Job &Work) {
+  return !Work.IsNamed && !Work.Reaches.MayUseLibTorch;
+}
+
 std::vector<Job> Planner::jobsFor(Target &Wanted) {
   llvm::Expected<std::vector<Job>> Jobs = Files.jobsFor(Wanted.File);
   if (!Jobs) {
@@ -70,11 +74,9 @@ std::vector<Job> Planner::jobsFor(Target &Wanted) {
     return {};
   }
   const bool SwitchedOff = Jobs->empty();
-  llvm::erase_if(*Jobs, [&](const Job &Each) {
-    return (!Wanted.Named || Options.SkipsUnrelated) &&
-           !Each.Reaches.MayUseLibTorch;
-  });
-  if (Jobs->empty()) {
+  for (Job &Each : *Jobs)
+    Each.IsNamed = Wanted.Named && !Options.SkipsUnrelated;
+  if (llvm::all_of(*Jobs, isUnrelated)) {
     Run.Omissions.push_back(
         SwitchedOff ? report::Omission{Wanted.File, 0,
                                        report::Omission::Cause::SwitchedOff,
@@ -187,37 +189,77 @@ llvm::Error Planner::addSourcesFor(const Target &Header,
   return llvm::Error::success();
 }
 
-/// Jobs are dealt out in turn. A header belongs to the shard of the first job
+/// The findings in a vendored header are not those of the code that uses it.
+void Planner::excludeHeadersOf(const Job &Source) {
+  const StringRef Root = Files.treeOf(Source.File).root();
+  if (!Skipped.whyExcluded(Source.File, Root).empty())
+    return;
+  for (const std::string &Header : Source.Reaches.Headers)
+    if (const auto [Known, IsNew] = Excluded.try_emplace(Header); IsNew)
+      Known->second = Skipped.whyExcluded(Header, Root);
+}
+
+/// Jobs are dealt out in turn. A file belongs to the shard of the first job
 /// that reaches it, and one that none reaches is dealt out too.
 void Planner::keepShard(std::vector<Job> &Jobs) {
   llvm::StringMap<size_t> Owners;
   size_t Turn = 0;
-  for (const Job &Each : Jobs) {
-    const size_t Owner =
-        Owners.try_emplace(canonical(Each.File), Turn).first->second;
-    Turn += Owner == Turn;
+  for (Job &Each : Jobs) {
+    const auto Earlier = Owners.find(canonical(Each.File));
+    Each.Turn = Earlier != Owners.end() && Each.Members.empty()
+                    ? Earlier->second
+                    : Turn++;
+    for (const Job &Source : Each.sources())
+      Owners.try_emplace(canonical(Source.File), Each.Turn);
     for (const std::string &Header : Each.Reaches.Headers)
       if (isHeaderFile(Header))
-        Owners.try_emplace(Header, Owner);
+        Owners.try_emplace(Header, Each.Turn);
   }
+  const auto IsForeign = [&](size_t Owner) {
+    return Owner % Options.Shards != Options.Shard;
+  };
   for (auto &[Path, Wanted] : Targets)
     if (!Wanted.Settled)
       Wanted.Settled =
-          Owners.try_emplace(Path, Turn++).first->second % Options.Shards !=
-          Options.Shard;
-  llvm::erase_if(Jobs, [&](const Job &Each) {
-    return Owners[canonical(Each.File)] % Options.Shards != Options.Shard;
+          IsForeign(Owners.try_emplace(Path, Turn++).first->second);
+  for (Job &Each : std::exchange(Jobs, {})) {
+    Each.IsWitness = IsForeign(Each.Turn);
+    (Each.IsWitness ? Foreign : Jobs).push_back(std::move(Each));
+  }
+}
+
+std::vector<Job> Planner::witnessesFor(ArrayRef<Analysed> All) {
+  llvm::StringSet<> Disputed;
+  for (const Analysed &Each : All)
+    if (Each.Result)
+      for (const auto &[Found, Uncalled] :
+           llvm::zip(Each.Result->Findings, Each.Result->Uncalled)) {
+        Disputed.insert(Found.Warning.File);
+        for (const Function &Around : Uncalled)
+          Disputed.insert(Around.File);
+      }
+  llvm::erase_if(Foreign, [&](const Job &Each) {
+    return !Disputed.contains(Each.File) &&
+           llvm::none_of(Each.Reaches.Headers, [&](StringRef Header) {
+             return Disputed.contains(Header);
+           });
   });
+  return std::move(Foreign);
+}
+
+std::vector<Function> Planner::calledElsewhere(const Outcome &Result) {
+  std::vector<Function> Found;
+  for (const std::vector<Function> &Uncalled : Result.Uncalled)
+    llvm::copy_if(
+        Uncalled, std::back_inserter(Found),
+        [&](const Function &Each) { return Linked.mayCall(Each, Result); });
+  return Found;
 }
 
 llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
   for (const std::string &Path : Paths)
     if (llvm::Error Failure = collect(Path))
       return Failure;
-  for (const auto &[Path, Reason] : Excluded)
-    if (!Targets.contains(Path))
-      Run.Omissions.push_back(
-          {Path, 0, report::Omission::Cause::Excluded, Reason.str()});
   if (Targets.empty() && Excluded.empty() && Run.Problems.empty())
     return llvm::createStringError("there is no C++ file in " +
                                    llvm::join(Paths, ", "));
@@ -243,36 +285,48 @@ llvm::Expected<std::vector<Job>> Planner::start(ArrayRef<std::string> Paths) {
     }
     llvm::move(jobsFor(Wanted), std::back_inserter(Jobs));
   }
+  if (Options.SingleFile)
+    llvm::erase_if(Jobs, isUnrelated);
+  else
+    Jobs = Linked.around(std::move(Jobs), Headers);
   const size_t Own = Jobs.size();
   for (const std::string &Header : Headers)
     if (llvm::Error Failure = addSourcesFor(Targets.at(Header), Jobs))
       giveUp(Targets.at(Header), std::move(Failure));
   for (Job &Each : llvm::drop_begin(Jobs, Own))
     Each.OnBehalfOf = Headers;
-  // A filter for headers does not apply to one that is asked for by name.
   for (Job &Each : Jobs)
-    for (const std::string &Header : Each.Reaches.Headers)
-      if (const auto Wanted = Targets.find(Header); Wanted != Targets.end() &&
-                                                    Wanted->second.Named &&
-                                                    !Wanted->second.Settled) {
-        Each.Options.HeaderFilterRegex = ".*";
-        Each.Options.ExcludeHeaderFilterRegex.reset();
-      }
+    for (Job &Source : Each.sources()) {
+      excludeHeadersOf(Source);
+      // A filter for headers does not apply to one that is asked for by name.
+      for (const std::string &Header : Source.Reaches.Headers)
+        if (const auto Wanted = Targets.find(Header); Wanted != Targets.end() &&
+                                                      Wanted->second.Named &&
+                                                      !Wanted->second.Settled) {
+          Source.Options.HeaderFilterRegex = ".*";
+          Source.Options.ExcludeHeaderFilterRegex.reset();
+        }
+    }
+  for (const auto &[Path, Reason] : Excluded)
+    if (!Reason.empty() && !Targets.contains(Path))
+      Run.Omissions.push_back(
+          {Path, 0, report::Omission::Cause::Excluded, Reason.str()});
   keepShard(Jobs);
   return Jobs.empty() ? next() : std::move(Jobs);
 }
 
 void Planner::cover(const Job &Done, ArrayRef<std::string> Headers) {
-  const std::string Own = canonical(Done.File);
   // A file's own job always settles it, so that the rounds end.
-  const auto Settle = [&](const std::string &Path) {
+  const auto Settle = [&](const std::string &Path, bool IsOwn) {
     if (const auto Wanted = Targets.find(Path);
         Wanted != Targets.end() &&
-        (Path == Own || Done.runsAll(Wanted->second.Checks)))
+        (IsOwn || Done.runsAll(Wanted->second.Checks)))
       Run.Checked += !std::exchange(Wanted->second.Settled, true);
   };
-  Settle(Own);
-  llvm::for_each(Headers, Settle);
+  for (const Job &Source : Done.sources())
+    Settle(canonical(Source.File), /*IsOwn=*/true);
+  for (const std::string &Header : Headers)
+    Settle(Header, /*IsOwn=*/false);
 }
 
 std::vector<Job> Planner::next() {
@@ -282,6 +336,7 @@ std::vector<Job> Planner::next() {
       continue;
     llvm::move(jobsFor(Wanted), std::back_inserter(Jobs));
   }
+  llvm::erase_if(Jobs, isUnrelated);
   // A header that another one includes waits, and is most likely read with it.
   llvm::StringSet<> Included;
   for (const Job &Each : Jobs)

@@ -7,6 +7,27 @@
 
 namespace clang::nntidy::driver {
 
+/// What a job is called in the progress line and under `--verbose`.
+static std::string nameOf(const Job &Work) {
+  std::string Name = report::displayPath(Work.File);
+  if (!Work.Members.empty())
+    Name += " and " + std::to_string(Work.Members.size() - 1) + " more";
+  return Name;
+}
+
+/// Under `--verbose`, says \p How for each source.
+static void tell(const Job &Work, const Twine &How) {
+  std::string Lines;
+  for (const Job &Source : Work.sources())
+    Lines +=
+        ("nntidy: " + report::displayPath(Source.File) +
+         (Work.Unsaved ? ", with fixes: " : ": ") + How +
+         (Work.Members.empty() ? "" : ", in the program of " + nameOf(Work)) +
+         "\n")
+            .str();
+  llvm::errs() << Lines;
+}
+
 Runner::Runner(const CheckOptions &Options, const Store *Cache)
     : Options(Options), Cache(Cache) {
   if (Cache)
@@ -33,8 +54,7 @@ std::string Runner::parse(const Job &Work, const Layers &Wanted) {
       How = "precompiled";
     for (const Preamble *Layer = Done.Loaded; Layer; Layer = Layer->Base)
       How += " <" + llvm::join(Layer->Headers, "> <") + ">";
-    llvm::errs() << "nntidy: " + report::displayPath(Work.File) +
-                        (Work.Unsaved ? ", with fixes: " : ": ") + How + "\n";
+    tell(Work, How);
   }
   return serialize(Done.Result);
 }
@@ -45,11 +65,14 @@ std::vector<const Job *> Runner::parseAll(ArrayRef<const Job *> Jobs,
   std::vector<const Job *> Again;
   size_t Ended = 0;
   runInWorkers(
-      Jobs.size(), Options.Parallel, Options.Timeout,
+      Jobs.size(), Options.Parallel,
+      [&](size_t I) {
+        return Options.Timeout * std::ssize(Jobs[I]->sources());
+      },
       [&](size_t I) { return parse(*Jobs[I], Wanted[I]); },
       [&](size_t I, const TaskResult &Task) {
         Options.Progress(("[" + Twine(++Ended) + "/" + Twine(Jobs.size()) +
-                          "] " + report::displayPath(Jobs[I]->File))
+                          "] " + nameOf(*Jobs[I]))
                              .str());
         const std::optional<Outcome> Result = deserialize<Outcome>(Task.Output);
         if (Result || Task.TimedOut || Wanted[I].empty() || !Headers) {
@@ -74,13 +97,16 @@ void Runner::run(ArrayRef<Job> Jobs, Receiver Receive) {
       continue;
     }
     if (Options.Verbose)
-      llvm::errs() << "nntidy: " << report::displayPath(Work.File)
-                   << ": cached\n";
+      tell(Work, "cached");
     Receive(Work, &*Result, "");
   }
   if (ToParse.empty())
     return;
   Parsed = true;
+  // The longest go first, so that no core waits for one at the end.
+  llvm::stable_sort(ToParse, [](const Job *A, const Job *B) {
+    return A->Members.size() > B->Members.size();
+  });
   std::vector<Layers> Wanted(ToParse.size());
   bool Precompiles = false;
   if (Headers && !Options.FullParse) {

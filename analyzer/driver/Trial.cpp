@@ -89,14 +89,17 @@ static std::string harmOf(const Batch &Fixes, const Outcome &Before,
                           const Analysed &Now) {
   if (!Now.Result)
     return "with it, " + Now.Failure;
-  std::multiset<StringRef> Errors;
-  for (const report::Message &Each : Before.Errors)
-    Errors.insert(Each.Text);
-  for (const report::Message &Each : Now.Result->Errors)
-    if (!Errors.extract(Each.Text))
-      return "it brings an error: " + Each.Text;
-  if (Now.Result->ErrorCount > Before.ErrorCount)
-    return "it brings an error";
+  for (const auto &[Old, New] :
+       llvm::zip(Before.Readings, Now.Result->Readings)) {
+    std::multiset<StringRef> Errors;
+    for (const report::Message &Each : Old.Errors)
+      Errors.insert(Each.Text);
+    for (const report::Message &Each : New.Errors)
+      if (!Errors.extract(Each.Text))
+        return "it brings an error: " + Each.Text;
+    if (New.ErrorCount > Old.ErrorCount)
+      return "it brings an error";
+  }
 
   std::multiset<Fault> Left;
   std::set<report::Message> Places;
@@ -164,7 +167,7 @@ llvm::Expected<Attempt> Trial::attempt(const Batch &Fixes) {
     const size_t Index = Indices[&Done - Jobs.data()];
     Analysed &Now = Tried.Outcomes[Index];
     Now = {All[Index].Work, Result ? std::optional(*Result) : std::nullopt,
-           Failure.str()};
+           Failure.str(), All[Index].CalledElsewhere};
     if (std::string Harm =
             harmOf(ByJob[Index], All[Index].Result.value_or(Outcome()), Now);
         !Harm.empty())

@@ -69,7 +69,8 @@ static bool drain(Worker &From) {
   return Size <= 0;
 }
 
-void runInWorkers(size_t Count, unsigned Parallel, std::chrono::seconds Timeout,
+void runInWorkers(size_t Count, unsigned Parallel,
+                  llvm::function_ref<std::chrono::seconds(size_t)> Timeout,
                   llvm::function_ref<std::string(size_t)> Work,
                   llvm::function_ref<void(size_t, TaskResult)> Finished) {
   std::vector<Worker> Running;
@@ -83,7 +84,9 @@ void runInWorkers(size_t Count, unsigned Parallel, std::chrono::seconds Timeout,
       const std::string Reason = llvm::sys::StrError();
       ::close(Ends[1]);
       if (Child > 0) {
-        Running.push_back({Next++, Child, Ends[0], Clock::now() + Timeout, ""});
+        Running.push_back(
+            {Next, Child, Ends[0], Clock::now() + Timeout(Next), ""});
+        ++Next;
         continue;
       }
       ::close(Ends[0]);
@@ -102,7 +105,8 @@ void runInWorkers(size_t Count, unsigned Parallel, std::chrono::seconds Timeout,
       const bool Ready = Pipes[I].revents != 0;
       if (Ready ? !drain(Running[I]) : Clock::now() < Running[I].Deadline)
         continue;
-      Finished(Running[I].Task, reap(Running[I], Timeout, /*TimedOut=*/!Ready));
+      Finished(Running[I].Task,
+               reap(Running[I], Timeout(Running[I].Task), /*TimedOut=*/!Ready));
       Running.erase(Running.begin() + static_cast<ptrdiff_t>(I));
     }
   }

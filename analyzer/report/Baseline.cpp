@@ -97,8 +97,10 @@ llvm::Error Baseline::update(const Report &Run) {
            !exists(std::filesystem::path(Path).parent_path() / Each.File,
                    Unknown);
   });
+  std::multiset<Entry> Kept = Entries;
   for (const Finding &Found : Run.Findings)
-    Entries.insert(entryFor(Found));
+    if (Entry New = entryFor(Found); Kept.extract(New).empty())
+      Entries.insert(std::move(New));
 
   // One entry to a line, so that two branches' changes merge.
   std::string Text;

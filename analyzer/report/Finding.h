@@ -98,6 +98,8 @@ struct Omission {
     Limit,
     /// The file is vendored, ignored by git, or matches `--exclude`.
     Excluded,
+    /// A source is missing from the analysis of its program, or a part of it.
+    Unlinked,
   };
 
   std::string File;

@@ -49,6 +49,8 @@ static llvm::StringRef nameOf(Omission::Cause Why) {
     return "limit";
   case Omission::Cause::Excluded:
     return "excluded";
+  case Omission::Cause::Unlinked:
+    return "unlinked";
   }
   llvm_unreachable("every cause has a name");
 }

@@ -168,6 +168,7 @@ void printSummary(const Report &Run, raw_ostream &Out) {
   Tell(Excluded, "file", "skipped as vendored, ignored or excluded");
   Tell(LeftOut, "path", "left out (see --verbose)");
   Tell(Preprocessed, "file", "with all LibTorch code switched off by #if");
+  Tell(Unlinked, "file", "not fully linked (see --verbose)");
   Tell(Limit, "analysis limit", "reached (see --verbose)");
   Out << '\n';
 }

@@ -9,7 +9,7 @@ namespace {
 TEST(Workers, DeliversLargeOutputAndSurvivesACrash) {
   std::vector<TaskResult> Results(3);
   runInWorkers(
-      Results.size(), 2, std::chrono::seconds(60),
+      Results.size(), 2, [](size_t) { return std::chrono::seconds(60); },
       [](size_t Task) {
         if (Task == 1)
           std::raise(SIGSEGV);

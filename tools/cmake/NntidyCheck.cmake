@@ -64,7 +64,7 @@ function(nntidy_check target)
     set(stamp "${CMAKE_CURRENT_BINARY_DIR}/nntidy/${target}/${id}.checked")
     add_custom_command(
       OUTPUT "${stamp}"
-      COMMAND nntidy::nntidy check --hook "${source}" -p "${flags}" ${arg_OPTIONS}
+      COMMAND nntidy::nntidy check --hook --single-file "${source}" -p "${flags}" ${arg_OPTIONS}
               --depfile "${stamp}.d" --depfile-target "${stamp}"
       COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
       DEPENDS "${source}" "${flags}" nntidy::nntidy

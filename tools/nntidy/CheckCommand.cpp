@@ -43,6 +43,10 @@ static cl::opt<bool>
               cl::desc("Parse everything, as a compiler does; slow"), Command,
               Own);
 
+static cl::opt<bool> SingleFile(
+    "single-file",
+    cl::desc("Check each source alone, as an editor or compiler does"), Command,
+    Own);
 static cl::opt<bool> AllowPartial(
     "allow-partial",
     cl::desc("Let the findings decide the exit code, though headers are "
@@ -83,6 +87,7 @@ static llvm::Error completeOptions(driver::CheckOptions &Options) {
   Options.Excluded = Excluded;
   Options.Checks = Checks;
   Options.FullParse = FullParse;
+  Options.SingleFile = SingleFile;
   Options.AllowsPartial = AllowPartial;
   if (UnsafeFixes && !ApplyFixes && !Diff)
     return llvm::createStringError("--unsafe-fixes needs --fix or --diff");

@@ -1,6 +1,7 @@
 #include "driver/cache/Results.h"
 
 #include "driver/Paths.h"
+#include "driver/parse/Joint.h"
 #include "clang/Basic/Version.h"
 
 namespace clang::nntidy::driver {
@@ -56,6 +57,7 @@ Hash Results::keyOf(const Job &Work) const {
   Words.push_back(Work.Command.Gcc.getAsString());
   for (const auto &[Written, Found] : Work.Command.Respelled)
     Words.insert(Words.end(), {Written, Found});
+  Words.push_back(jointText(Work));
   return hashAll(
       Program, Work.File, Words, tidy::configurationAsText(Work.Options),
       Work.Reads ? Work.Reads->Name + "/" + Work.Reads->Regenerates : "");

@@ -2,6 +2,7 @@
 
 #include "api/Library.h"
 #include "api/Marks.h"
+#include "driver/parse/Callers.h"
 #include "driver/parse/Cuda.h"
 #include "driver/parse/Diagnostics.h"
 #include "driver/parse/Frontend.h"
@@ -9,6 +10,7 @@
 #include "driver/parse/Generated.h"
 #include "driver/parse/HiddenCode.h"
 #include "driver/parse/Instantiate.h"
+#include "driver/parse/Joint.h"
 #include "driver/parse/PreambleGuard.h"
 #include "driver/parse/Tidy.h"
 #include "driver/project/CMake.h"
@@ -16,18 +18,37 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Sema/SemaConsumer.h"
 
 namespace clang::nntidy::driver {
 namespace {
 
+/// What a parse gathers as it goes.
+struct Record {
+  explicit Record(const Job &Work) : Log(Work) {}
+
+  Outcome Result;
+  FileLog Log;
+  Diagnostics Collected{Result, Log};
+  Fidelity Verdict;
+  std::vector<std::string> Misfits;
+};
+
 /// Runs the same consumer as clang-tidy does, on the user's declarations alone.
 class CheckConsumer : public SemaConsumer {
 public:
-  CheckConsumer(CompilerInstance &Compiler, const Job &Work,
-                Diagnostics &Collected)
-      : Compiler(Compiler), Work(Work), Collected(Collected),
-        Library(Compiler.getSourceManager()) {}
+  CheckConsumer(CompilerInstance &Compiler, const Job &Work, Record &Into)
+      : Compiler(Compiler), Work(Work), Into(Into),
+        Library(Compiler.getSourceManager()) {
+    if (!Work.Members.empty())
+      Joint.emplace(Work, Compiler.getPreprocessor());
+  }
+
+  void InitializeSema(Sema &Semantics) override {
+    if (Joint)
+      Joint->start(Semantics);
+  }
 
   bool shouldSkipFunctionBody(Decl *D) override {
     return Library.contains(D->getLocation()) ||
@@ -35,35 +56,46 @@ public:
             api::isGeneratedFunction(D));
   }
 
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    if (Joint && Group.isSingleDecl())
+      Joint->parsed(Group.getSingleDecl());
+    return true;
+  }
+
   void HandleTranslationUnit(ASTContext &Context) override {
     const std::vector<Decl *> Scope = userDeclarations(Context);
     instantiateForwardedConstructors(Compiler.getSema(), Scope);
+    if (Joint)
+      Into.Misfits = Joint->finish();
     Context.setTraversalScope(Scope);
     // After a fatal error Clang reports no more, so nothing can be trusted.
-    if (!Compiler.getDiagnostics().hasFatalErrorOccurred()) {
-      facts::Unit::of(Context).setErrors(Collected.errorLocations());
-      if (Work.Reads)
-        Collected.setPayload(Work.Reads->Read(facts::Unit::of(Context)));
-      else
-        Collected.addFindings(runChecks(Compiler, Work.File, Work.Options),
-                              Compiler.getSourceManager());
-      Collected.addLimits(facts::Unit::of(Context));
+    if (Compiler.getDiagnostics().hasFatalErrorOccurred())
+      return;
+    facts::Unit &Facts = facts::Unit::of(Context);
+    Facts.setErrors(Into.Collected.errorLocations());
+    if (Work.Reads) {
+      Into.Result.Payload = Work.Reads->Read(Facts);
+    } else {
+      Into.Collected.addFindings(runChecks(Compiler, Work.File, Work.Options),
+                                 Compiler.getSourceManager());
+      describeCallers(Facts, Into.Result);
     }
+    Into.Collected.addLimits(Facts);
+    Into.Result.WasAnalysed = true;
   }
 
 private:
   CompilerInstance &Compiler;
   const Job &Work;
-  Diagnostics &Collected;
+  Record &Into;
   api::LibraryFiles Library;
+  std::optional<JointParse> Joint;
 };
 
 class CheckAction : public ASTFrontendAction {
 public:
-  CheckAction(const Job &Work, const Preamble *Loaded, Diagnostics &Collected)
-      : Work(Work), Loaded(Loaded), Collected(Collected) {}
-
-  const Fidelity &fidelity() const { return Verdict; }
+  CheckAction(const Job &Work, const Preamble *Loaded, Record &Into)
+      : Work(Work), Loaded(Loaded), Into(Into) {}
 
   void ExecuteAction() override {
     // Asking reports a file that cannot be read, such as one in UTF-16. The
@@ -76,56 +108,60 @@ public:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     Preprocessor &Directives = Compiler.getPreprocessor();
-    Directives.addPPCallbacks(Collected.watchIncludes(
-        Compiler.getSourceManager(),
-        Work.Reads ? StringRef(Work.Reads->Regenerates) : ""));
+    Directives.addPPCallbacks(Into.Log.watch(Compiler.getSourceManager()));
     Directives.addPPCallbacks(
-        watchHiddenCode(Directives, Collected.omissions()));
+        watchHiddenCode(Directives, Into.Result.Omissions));
     if (!Work.Command.Gcc.empty())
       Directives.addPPCallbacks(showGccVersion(Directives, Work.Command.Gcc));
     for (const auto &[Written, Found] : Work.Command.Respelled)
       Directives.getHeaderSearchInfo().AddIncludeAlias(Written, Found);
     if (Loaded)
       Directives.addPPCallbacks(std::make_unique<PreambleGuard>(
-          Compiler.getSourceManager(), *Loaded, Verdict));
-    return std::make_unique<CheckConsumer>(Compiler, Work, Collected);
+          Compiler.getSourceManager(), *Loaded, Into.Verdict));
+    return std::make_unique<CheckConsumer>(Compiler, Work, Into);
   }
 
 private:
   const Job &Work;
   const Preamble *Loaded;
-  Diagnostics &Collected;
-  Fidelity Verdict;
+  Record &Into;
 };
 
 } // namespace
 
 Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
                  StringRef CacheFolder) {
-  Analysis Done;
-  Done.Loaded = Loaded;
   const auto Files = llvm::makeIntrusiveRefCnt<RecordingFileSystem>(
       CacheFolder.str(), Work.Unsaved);
-  Diagnostics Collected(Done.Result);
-  CheckAction Action(Work, Loaded, Collected);
+  Record Parsed(Work);
+  CheckAction Action(Work, Loaded, Parsed);
   auto Seen = withConfiguredHeaders(withoutDeviceCode(Files));
   if (Work.regenerates())
     Seen = withoutGeneratedCode(Seen, Work.Reads->Regenerates);
+  const std::string Main = Work.File + (Work.Members.empty() ? "" : ".program");
   if (const auto Compiler =
-          createCompiler(Work.Command, Work.File, Loaded, Seen, Collected)) {
+          createCompiler(Work.Command, Main, Loaded, Seen, Parsed.Collected)) {
+    if (!Work.Members.empty())
+      Compiler->getPreprocessorOpts().addRemappedFile(
+          Main, llvm::MemoryBuffer::getMemBufferCopy(jointText(Work), Main)
+                    .release());
     Compiler->getFrontendOpts().SkipFunctionBodies = !FullParse;
     Compiler->ExecuteAction(Action);
   }
-  if (Loaded && !Action.fidelity().Faithful)
+  if (Loaded && !Parsed.Verdict.Faithful)
     return analyse(Work, FullParse, Loaded->Base, CacheFolder);
-  // A missing header explains early errors, and would do so again.
-  if (Loaded && Done.Result.ErrorCount > 0 &&
-      Done.Result.MissingHeaders.empty() &&
-      (Action.fidelity().EarlyErrors || !Loaded->isIntact() ||
-       (Loaded->Base && !Loaded->Base->isIntact())))
+  // A missing header explains early errors, and would do so again. A source of
+  // a program that has errors is parsed alone as well.
+  if (Loaded && Parsed.Collected.getNumErrors() > 0 &&
+      !Parsed.Log.lacksHeaders() &&
+      ((Parsed.Verdict.EarlyErrors && Work.Members.empty()) ||
+       !Loaded->isIntact() || (Loaded->Base && !Loaded->Base->isIntact())))
     return analyse(Work, FullParse, nullptr, CacheFolder);
-  Done.Inputs = Files->inputs();
-  return Done;
+  Parsed.Log.finish(Parsed.Result);
+  for (const auto &[Source, Misfit] :
+       llvm::zip(Parsed.Result.Readings, Parsed.Misfits))
+    Source.Misfit = Misfit;
+  return {std::move(Parsed.Result), Files->inputs(), Loaded};
 }
 
 } // namespace clang::nntidy::driver

@@ -1,4 +1,4 @@
-// Parses one file and runs the checks on it.
+// Parses one file or program, and runs the checks on it.
 #pragma once
 
 #include "driver/Job.h"

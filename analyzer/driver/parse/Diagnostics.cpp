@@ -1,49 +1,13 @@
 #include "driver/parse/Diagnostics.h"
 
 #include "api/Library.h"
-#include "api/Marks.h"
 #include "driver/Paths.h"
 #include "driver/parse/Tidy.h"
 #include "driver/project/CMake.h"
 #include "facts/Unit.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
 namespace clang::nntidy::driver {
-
-/// The rest are only counted.
-constexpr size_t MaxErrors = 5;
-
-report::Message messageAt(const SourceManager &Sources, SourceLocation Location,
-                          std::string Text) {
-  report::Message Result;
-  Result.Text = std::move(Text);
-  const auto [File, Offset] =
-      Sources.getDecomposedLoc(Sources.getFileLoc(Location));
-  const OptionalFileEntryRef Entry =
-      Location.isValid() ? Sources.getFileEntryRefForID(File) : std::nullopt;
-  const std::optional<StringRef> Buffer =
-      Entry ? Sources.getBufferDataOrNone(File) : std::nullopt;
-  if (!Buffer)
-    return Result;
-  Result.File = canonical(Entry->getName());
-  Result.Line = Sources.getLineNumber(File, Offset);
-  Result.Column = Sources.getColumnNumber(File, Offset);
-  StringRef Line =
-      Buffer->drop_front(Offset + 1 - Result.Column).take_until([](char C) {
-        return C == '\n' || C == '\r';
-      });
-  if (Result.Column > 3 && Line.consume_front("\xEF\xBB\xBF"))
-    Result.Column -= 3;
-  Result.Source = Line;
-  return Result;
-}
-
-void Diagnostics::addError(report::Message Error) {
-  ++Result.ErrorCount;
-  if (Result.Errors.size() < MaxErrors && Result.MissingHeaders.empty())
-    Result.Errors.push_back(std::move(Error));
-}
 
 void Diagnostics::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                    const Diagnostic &Info) {
@@ -58,70 +22,10 @@ void Diagnostics::HandleDiagnostic(DiagnosticsEngine::Level Level,
   LastErrorInLibrary =
       Placed &&
       api::LibraryFiles(Info.getSourceManager()).contains(Info.getLocation());
-  if (!Placed) {
-    addError({"", 0, 0, std::string(Text), ""});
-    return;
-  }
-  Locations.push_back(Info.getLocation());
-  addError(messageAt(Info.getSourceManager(), Info.getLocation(),
-                     std::string(Text)));
-}
-
-namespace {
-
-class IncludeWatcher : public PPCallbacks {
-public:
-  IncludeWatcher(const SourceManager &Sources, Outcome &Result,
-                 StringRef Regenerated)
-      : Sources(Sources), Library(Sources), Result(Result),
-        Regenerated(Regenerated) {}
-
-  bool FileNotFound(StringRef) override { return true; }
-
-  void InclusionDirective(SourceLocation, const Token &, StringRef Spelling,
-                          bool, CharSourceRange Range,
-                          OptionalFileEntryRef File, StringRef, StringRef,
-                          const Module *, bool,
-                          SrcMgr::CharacteristicKind) override {
-    // What needs a missing generated header is reported where it is.
-    if (File ||
-        llvm::any_of(Result.MissingHeaders,
-                     [&](const report::Message &Each) {
-                       return Each.Text == Spelling;
-                     }) ||
-        Spelling.ends_with(api::GeneratedSuffix) ||
-        llvm::sys::path::filename(Spelling) == Regenerated)
-      return;
-    ++Result.ErrorCount;
-    Result.MissingHeaders.push_back(
-        messageAt(Sources, Range.getBegin(), Spelling.str()));
-    Result.Errors.push_back(
-        messageAt(Sources, Range.getBegin(),
-                  ("'" + Spelling + "' file not found").str()));
-  }
-
-  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
-                        SrcMgr::CharacteristicKind, FileID,
-                        SourceLocation) override {
-    if (Reason == LexedFileChangeReason::EnterFile &&
-        !Library.contains(Sources.getLocForStartOfFile(File)))
-      if (const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File))
-        Result.Headers.push_back(canonical(Entry->getName()));
-  }
-
-private:
-  const SourceManager &Sources;
-  api::LibraryFiles Library;
-  Outcome &Result;
-  StringRef Regenerated;
-};
-
-} // namespace
-
-std::unique_ptr<PPCallbacks>
-Diagnostics::watchIncludes(const SourceManager &Sources,
-                           StringRef Regenerated) {
-  return std::make_unique<IncludeWatcher>(Sources, Result, Regenerated);
+  if (Placed)
+    Locations.push_back(Info.getLocation());
+  Log.addError(Placed ? &Info.getSourceManager() : nullptr, Info.getLocation(),
+               Text);
 }
 
 static std::vector<report::Edit> editsIn(const tooling::DiagnosticMessage &Said,
@@ -153,9 +57,8 @@ void Diagnostics::addFindings(ArrayRef<tidy::ClangTidyError> Findings,
     return messageAt(Sources, locationOf(Said, Sources), Said.Message);
   };
   for (const tidy::ClangTidyError &Each : Findings) {
-    // A NOLINTBEGIN without its end, or an option that is not valid.
     if (!StringRef(Each.DiagnosticName).starts_with("torch-")) {
-      Result.Errors.push_back(Convert(Each.Message));
+      Log.addMisuse(Convert(Each.Message));
       continue;
     }
     report::Finding &New = Result.Findings.emplace_back(report::Finding{
@@ -173,7 +76,6 @@ void Diagnostics::addFindings(ArrayRef<tidy::ClangTidyError> Findings,
 }
 
 void Diagnostics::addLimits(facts::Unit &Facts) {
-  Result.WasAnalysed = true;
   const SourceManager &Sources = Facts.code().context().getSourceManager();
   for (const auto &[Site, Reason] : Facts.code().limits()) {
     const report::Message At = messageAt(Sources, Site, Reason);

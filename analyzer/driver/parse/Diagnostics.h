@@ -2,30 +2,16 @@
 #pragma once
 
 #include "clang-tidy/ClangTidyDiagnosticConsumer.h"
-#include "driver/Job.h"
-#include "clang/Lex/PPCallbacks.h"
+#include "driver/parse/FileLog.h"
 
 namespace clang::nntidy::driver {
 
-report::Message messageAt(const SourceManager &Sources, SourceLocation Location,
-                          std::string Text);
-
 class Diagnostics : public DiagnosticConsumer {
 public:
-  explicit Diagnostics(Outcome &Result) : Result(Result) {}
+  Diagnostics(Outcome &Result, FileLog &Log) : Result(Result), Log(Log) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override;
-
-  /// Lets the parse go on past a missing header, which Clang takes to be fatal,
-  /// and notes each header that is missed or read. One named \p Regenerated
-  /// need not exist.
-  std::unique_ptr<PPCallbacks> watchIncludes(const SourceManager &Sources,
-                                             StringRef Regenerated);
-
-  std::vector<report::Omission> &omissions() { return Result.Omissions; }
-
-  void setPayload(std::string Bytes) { Result.Payload = std::move(Bytes); }
 
   /// The places in the user's code that an error is at or comes from.
   const std::vector<SourceLocation> &errorLocations() const {
@@ -39,9 +25,8 @@ public:
   void addLimits(facts::Unit &Facts);
 
 private:
-  void addError(report::Message Error);
-
   Outcome &Result;
+  FileLog &Log;
   std::vector<SourceLocation> Locations;
   bool LastErrorInLibrary = false;
 };

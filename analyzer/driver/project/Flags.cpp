@@ -163,8 +163,11 @@ Flags Flags::parse(ArrayRef<std::string> Command, StringRef Directory) {
   const auto Path = [&] { return canonical(Value, Directory); };
   for (; I < Words.size(); ++I) {
     const StringRef Word = Words[I];
-    if (Word == "-o" || Word == "-MF" || Word == "-MT" || Word == "-MQ" ||
-        Word == "-include-pch" || Word == "-Xlinker")
+    if (Word == "-o" && I + 1 < Words.size())
+      Result.Targets = {
+          (Directory + "/" + StringRef(Words[++I]).split(".dir/").first).str()};
+    else if (Word == "-MF" || Word == "-MT" || Word == "-MQ" ||
+             Word == "-include-pch" || Word == "-Xlinker")
       ++I;
     // CMake's module maps exist only after a build, and hold nothing of use.
     else if (Word.starts_with("@") && !Word.ends_with(".modmap"))

@@ -50,6 +50,8 @@ struct Flags {
   std::map<std::string, std::string> Respelled;
   /// What the user's code sees as `__GNUC__` and so on, if the compiler is GCC.
   llvm::VersionTuple Gcc;
+  /// The folders of the targets that the output is for, as CMake names them.
+  std::vector<std::string> Targets;
 
   /// Reads \p Command, whose relative paths start at \p Directory. A path that
   /// is neither an option nor the compiler is ignored.

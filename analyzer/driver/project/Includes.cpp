@@ -40,9 +40,7 @@ IncludeScanner::summaryOf(const std::string &File) {
     return Result;
   }
   const StringRef Text = (*Buffer)->getBuffer();
-  Result.MentionsTorch =
-      Text.contains("torch::") || Text.contains("namespace torch") ||
-      Text.contains("zero_grad") || Text.contains("register_module");
+  Result.MentionsTorch = api::mentionsLibTorch(Text);
   Result.Vendored = api::isVendoredLibrary(Text);
   // UTF-16 has a zero in every other byte, and no directive that can be seen.
   Result.Opaque = Text.contains('\0');
@@ -254,8 +252,9 @@ Includes IncludeScanner::scan(const std::string &File, Flags &Command,
     Result.NeedsCuda |= needsCuda(Include.Spelling) && !Whole.owns(Header.Path);
     Result.NeedsPython |= needsPython(Include.Spelling);
     if (Header.Path.empty()) {
-      Result.MayUseLibTorch |= api::namesLibTorchHeader(Include.Spelling) ||
-                               (!Include.Angled && !Include.Conditional);
+      Result.MayUseLibTorch |= api::namesLibTorchHeader(Include.Spelling);
+      if (!Include.Conditional)
+        AddOnce(Result.Missing, Include.Spelling);
       continue;
     }
     const auto [Known, IsNew] = InLibTorch.try_emplace(Header.Path);

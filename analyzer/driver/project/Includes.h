@@ -13,6 +13,8 @@ namespace clang::nntidy::driver {
 struct Includes {
   /// The project's headers that the file reaches.
   std::vector<std::string> Headers;
+  /// How it spells the headers that are not found, under no condition.
+  std::vector<std::string> Missing;
   /// How it spells the LibTorch headers that it includes, in order.
   std::vector<std::string> LibTorch;
   /// The same for what is worth precompiling: headers of LibTorch and of other

@@ -110,12 +110,37 @@ llvm::Expected<std::vector<Job>> Project::jobsFor(const std::string &File) {
       return llvm::createStringError(
           "the command for " + File + " takes options from " +
           Next.Command.MissingResponseFile + ", which cannot be read");
-    if (llvm::none_of(Jobs, [&](const Job &Earlier) {
-          return Earlier.Command.arguments() == Next.Command.arguments();
-        }))
+    const auto Same = llvm::find_if(Jobs, [&](const Job &Earlier) {
+      return Earlier.Command.arguments() == Next.Command.arguments();
+    });
+    if (!Found->Exact)
+      Next.Command.Targets.clear();
+    if (Same == Jobs.end())
       Jobs.push_back(std::move(Next));
+    else
+      llvm::append_range(Same->Command.Targets, Next.Command.Targets);
   }
   return Jobs;
+}
+
+bool Project::findsSameHeaders(const Job &Source, Flags Other) {
+  if (Other.Folders == Source.Command.Folders &&
+      Other.Respelled == Source.Command.Respelled)
+    return true;
+  for (const auto &[Written, Found] : Source.Command.Respelled)
+    if (Other.Respelled[Written] != Found)
+      return false;
+  Other.Forced = Source.Command.Forced;
+  std::vector<std::string> Headers =
+      Scanner
+          .scan(Source.File, Other, treeOf(Source.File),
+                {[](const IncludeScanner::Directive &) { return false; },
+                 /*Guesses=*/true})
+          .Headers;
+  llvm::sort(Headers);
+  return llvm::all_of(Source.Reaches.Headers, [&](const std::string &Header) {
+    return llvm::binary_search(Headers, Header);
+  });
 }
 
 llvm::Expected<Flags> flagsFor(const std::string &File, Databases Commands) {

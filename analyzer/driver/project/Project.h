@@ -24,6 +24,9 @@ public:
     return Config.settingsFor(File);
   }
 
+  /// Whether \p Source still finds each of its headers with the \p Other flags.
+  bool findsSameHeaders(const Job &Source, Flags Other);
+
   /// The project that \p File lies in.
   Tree &treeOf(StringRef File);
 

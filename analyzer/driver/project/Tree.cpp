@@ -61,7 +61,7 @@ static bool holdsCxx(const std::string &Folder) {
   return false;
 }
 
-Listing listSources(StringRef Folder, bool Explain) {
+Listing listSources(StringRef Folder, bool Explain, size_t MaxEntries) {
   Listing Found;
   size_t Entries = 0;
   llvm::StringSet<> Entered{Folder};
@@ -72,7 +72,7 @@ Listing listSources(StringRef Folder, bool Explain) {
     for (fs::directory_iterator Entry(Next, Failure, /*follow_symlinks=*/false),
          End;
          !Failure && Entry != End; Entry.increment(Failure)) {
-      if (++Entries > Listing::MaxEntries) {
+      if (++Entries > MaxEntries) {
         Found.TooLarge = true;
         return Found;
       }
@@ -136,6 +136,12 @@ ArrayRef<std::string> Tree::files() {
           File);
   }
   return Contents->Files;
+}
+
+bool Tree::isProject() const {
+  constexpr size_t MaxEntries = 2'000;
+  return fs::exists(Root + "/.git") || fs::exists(Root + "/CMakeLists.txt") ||
+         !listSources(Root, /*Explain=*/false, MaxEntries).TooLarge;
 }
 
 bool Tree::owns(StringRef File) {

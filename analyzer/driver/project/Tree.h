@@ -25,7 +25,8 @@ struct Listing {
 
 /// Leaves out hidden folders, build trees, Python and conda environments and
 /// copies of LibTorch. \p Explain looks into those, to fill `LeftOut`.
-Listing listSources(StringRef Folder, bool Explain = false);
+Listing listSources(StringRef Folder, bool Explain = false,
+                    size_t MaxEntries = Listing::MaxEntries);
 
 /// The project around a folder: the git checkout, or else the outermost CMake
 /// project, or else the working folder if that holds it.
@@ -38,6 +39,10 @@ public:
 
   StringRef root() const { return Root; }
   ArrayRef<std::string> files();
+
+  /// Whether its files can be taken to belong together: it is a checkout or a
+  /// CMake project, or else too small to be a home folder or the like.
+  bool isProject() const;
 
   /// The folder from which \p Spelling names one of the project's headers. Of
   /// several, the nearest to the file \p From.

@@ -76,11 +76,9 @@ static bool anyMethod(const CXXRecordDecl *Class, const UserCode &Code,
 /// Whether every construction that is visible leaves \p Field empty.
 static bool isLeftEmpty(const Program &All, const FieldDecl *Field) {
   const auto *Class = cast<CXXRecordDecl>(Field->getParent());
-  const SourceManager &Sources = All.code().context().getSourceManager();
   if (All.constructionsOf(Class).empty() || All.hasUnseenConstructor(Class) ||
       api::generatedFunctionOf(Class) || Class->isAbstract() ||
-      (Field->getAccess() == AS_protected &&
-       !Sources.isInMainFile(Field->getLocation())) ||
+      (Field->getAccess() == AS_protected && All.code().isInHeader(Class)) ||
       anyMethod(Class, All.code(), [&](const CXXMethodDecl *Method) {
         return !Method->isConst() && !All.code().definitionOf(Method);
       }))

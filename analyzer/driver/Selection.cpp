@@ -1,0 +1,98 @@
+#include "driver/Selection.h"
+
+#include "checks/Catalogue.h"
+#include "clang-tidy/GlobList.h"
+#include "driver/Paths.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace clang::nntidy::driver {
+
+using report::Finding;
+
+static bool anyPlace(const Finding &Found,
+                     llvm::function_ref<bool(const std::string &)> Test) {
+  return Test(Found.Warning.File) ||
+         llvm::any_of(Found.Notes, [&](const report::Message &Note) {
+           return Test(Note.File);
+         });
+}
+
+/// The source whose configuration asks for \p Found: the one that it is in, or
+/// one that reads its header. Null for a check that ran only to judge fixes.
+static const Job *askerOf(const Finding &Found, const Job &Done) {
+  const ArrayRef<StringRef> Names = checks::checkNames();
+  const size_t Check = llvm::find(Names, Found.Check) - Names.begin();
+  if (!Done.OnBehalfOf.empty() &&
+      !anyPlace(Found, [&](const std::string &File) {
+        return llvm::binary_search(Done.OnBehalfOf, File);
+      }))
+    return nullptr;
+  if (Done.Members.empty())
+    return Done.Checks.test(Check) ? &Done : nullptr;
+  for (const Job &Source : Done.Members)
+    if (canonical(Source.File) == Found.Warning.File)
+      return Source.Checks.test(Check) ? &Source : nullptr;
+  // A header that a macro names is in no source's forecast.
+  const bool IsForecast =
+      llvm::is_contained(Done.Reaches.Headers, Found.Warning.File);
+  for (const Job &Source : Done.Members)
+    if (Source.Checks.test(Check) &&
+        (!IsForecast ||
+         llvm::is_contained(Source.Reaches.Headers, Found.Warning.File)) &&
+        anyPlace(Found, [&](const std::string &File) {
+          return File == Source.File ||
+                 (isHeaderFile(File) &&
+                  !Settings{Source.Options, {}}.excludes(File)) ||
+                 (File == Found.Warning.File && !isHeaderFile(File));
+        }))
+      return &Source;
+  return nullptr;
+}
+
+std::vector<Finding> findingsOf(ArrayRef<Analysed> All,
+                                ArrayRef<report::Omission> Omissions) {
+  llvm::StringSet<> Excluded;
+  for (const report::Omission &Each : Omissions)
+    if (Each.Why == report::Omission::Cause::Excluded)
+      Excluded.insert(Each.File);
+  llvm::DenseSet<Hash> Called;
+  for (const Analysed &Each : All)
+    if (Each.Result && !Each.Work.StandsAlone)
+      Called.insert(Each.Result->Called.begin(), Each.Result->Called.end());
+
+  // Of the jobs that have one finding, the first reports it.
+  std::map<Finding, const Job *> Reporters;
+  for (const Analysed &Each : All) {
+    if (!Each.Result)
+      continue;
+    const auto IsSettled = [&](const Function &Around) {
+      return Called.contains(Around.place()) ||
+             llvm::any_of(Each.CalledElsewhere, [&](const Function &Other) {
+               return Other.File == Around.File && Other.Name == Around.Name;
+             });
+    };
+    for (const auto &[Found, Uncalled] :
+         llvm::zip(Each.Result->Findings, Each.Result->Uncalled)) {
+      const Job *Asker = askerOf(Found, Each.Work);
+      if (!Asker || Excluded.contains(Found.Warning.File) ||
+          llvm::any_of(Uncalled, IsSettled))
+        continue;
+      Finding Kept = Found;
+      Kept.IsError =
+          tidy::GlobList(Asker->Options.WarningsAsErrors.value_or(""))
+              .contains(Found.Check);
+      if (const Job *&First = Reporters[std::move(Kept)];
+          !First || Each.Work.Turn < First->Turn)
+        First = &Each.Work;
+    }
+  }
+  report::Report Merged;
+  llvm::append_range(Merged.Findings, llvm::make_first_range(Reporters));
+  Merged.normalize();
+  llvm::erase_if(Merged.Findings, [&](const Finding &Found) {
+    return Reporters.at(Found)->IsWitness;
+  });
+  return std::move(Merged.Findings);
+}
+
+} // namespace clang::nntidy::driver

@@ -1,0 +1,69 @@
+#include "driver/parse/Joint.h"
+
+namespace clang::nntidy::driver {
+
+/// Empty declarations. The parser looks one token ahead, and may skip one to
+/// recover from an error, so there are three.
+constexpr StringRef EndOfSource = ";;;";
+
+std::string jointText(const Job &Program) {
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  for (const Job &Source : Program.Members) {
+    for (const StringRef Option : Source.Command.Macros) {
+      if (llvm::is_contained(Program.Command.Macros, Option))
+        continue;
+      const auto [Name, Value] = Option.drop_front(2).split('=');
+      if (Option.starts_with("-U"))
+        Out << "#undef " << Name << '\n';
+      else
+        Out << "#define " << Name << ' ' << (Option.contains('=') ? Value : "1")
+            << '\n';
+    }
+    for (const std::string &Header : Source.Command.Forced)
+      Out << "#include \"" << Header << "\"\n";
+    Out << "#include \"" << Source.File << "\"\n" << EndOfSource << '\n';
+  }
+  return Text;
+}
+
+JointParse::JointParse(const Job &Program, Preprocessor &Directives)
+    : Sources(Directives.getSourceManager()) {
+  auto Watcher = std::make_unique<MacroScopes>(
+      Directives, [this](const FileEntry *Header) { Names->show(Header); });
+  Macros = Watcher.get();
+  Directives.addPPCallbacks(std::move(Watcher));
+  const std::string Text = jointText(Program);
+  unsigned Number = 0;
+  for (const StringRef Line : llvm::split(Text, '\n'))
+    if (++Number; Line == EndOfSource)
+      Ends.push_back(Number);
+}
+
+void JointParse::parsed(const Decl *Top) {
+  if (!isa<EmptyDecl>(Top) || !Sources.isWrittenInMainFile(Top->getLocation()))
+    return;
+  const size_t Ended =
+      llvm::upper_bound(Ends,
+                        Sources.getSpellingLineNumber(Top->getLocation())) -
+      Ends.begin();
+  if (Ended <= Misfits.size())
+    return;
+  if (Misfits.size() + 1 < Ended)
+    Misfits.emplace_back("it leaves a bracket open");
+  Misfits.resize(Ended);
+  Names->endSource();
+  if (const StringRef Macro = Macros->endSource(); !Macro.empty())
+    Misfits.back() =
+        ("it gives a shared header another meaning of '" + Macro + "'").str();
+}
+
+std::vector<std::string> JointParse::finish() {
+  if (Misfits.size() < Ends.size())
+    Misfits.emplace_back("it leaves a bracket open");
+  Misfits.resize(Ends.size());
+  Names->link();
+  return std::move(Misfits);
+}
+
+} // namespace clang::nntidy::driver

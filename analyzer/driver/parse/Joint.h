@@ -1,0 +1,35 @@
+// Parses the sources of a program as one, each as if it stood alone.
+#pragma once
+
+#include "driver/Job.h"
+#include "driver/parse/MacroScopes.h"
+#include "driver/parse/NameScopes.h"
+
+namespace clang::nntidy::driver {
+
+/// The text of the file that includes the sources of \p Program in turn.
+std::string jointText(const Job &Program);
+
+class JointParse {
+public:
+  JointParse(const Job &Program, Preprocessor &Directives);
+
+  void start(Sema &Semantics) { Names.emplace(Semantics); }
+
+  /// To be told of each top-level declaration, for the end of a source.
+  void parsed(const Decl *Top);
+
+  /// Joins what the sources declare apart. Returns, for each source, why it
+  /// does not mean here what it means alone; empty if it does.
+  std::vector<std::string> finish();
+
+private:
+  const SourceManager &Sources;
+  MacroScopes *Macros;
+  std::optional<NameScopes> Names;
+  /// The line after each source.
+  std::vector<unsigned> Ends;
+  std::vector<std::string> Misfits;
+};
+
+} // namespace clang::nntidy::driver
