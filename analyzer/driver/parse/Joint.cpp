@@ -2,9 +2,9 @@
 
 namespace clang::nntidy::driver {
 
-/// Empty declarations. The parser looks one token ahead, and may skip one to
-/// recover from an error, so there are three.
-constexpr StringRef EndOfSource = ";;;";
+/// Empty declarations, each on a line of its own. The parser looks one token
+/// ahead, and may skip one to recover from an error, so there are three.
+constexpr StringRef EndOfSource = "; // end";
 
 std::string jointText(const Job &Program) {
   std::string Text;
@@ -22,7 +22,7 @@ std::string jointText(const Job &Program) {
     }
     for (const std::string &Header : Source.Command.Forced)
       Out << "#include \"" << Header << "\"\n";
-    Out << "#include \"" << Source.File << "\"\n" << EndOfSource << '\n';
+    Out << "#include \"" << Source.File << "\"\n" << EndOfSource << "\n;\n;\n";
   }
   return Text;
 }
