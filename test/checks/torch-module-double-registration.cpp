@@ -40,4 +40,79 @@ struct Silent : nntidy::Module {
     layer = replace_module("layer", Linear(2, 2));
   }
 };
+
+struct TwoKeys : torch::nn::Module {
+  Linear layer = register_module("encode", Linear(2, 2));
+  TwoKeys() {
+    // CHECK: :[[@LINE+2]]:5: warning: this layer is registered under two keys; parameters() will list it twice, and an optimizer will step it twice [torch-module-double-registration]
+    // CHECK: :[[@LINE-3]]:18: note: this call registers it too
+    register_module("decode", layer);
+  }
+};
+
+struct AlsoInContainer : torch::nn::Module {
+  AlsoInContainer() {
+    // CHECK: :[[@LINE+2]]:18: warning: this layer is registered under two keys
+    // CHECK: :[[@LINE+2]]:5: note: the module that is registered here holds it
+    auto layer = register_module("layer", Linear(2, 2));
+    register_module("stem", torch::nn::Sequential(layer, torch::nn::ReLU()));
+  }
+};
+
+struct BlockImpl : torch::nn::Module {
+  Linear inner = register_module("inner", Linear(2, 2));
+  torch::nn::ReLU act = register_module("act", torch::nn::ReLU());
+};
+TORCH_MODULE(Block);
+
+struct AlsoInSubmodule : torch::nn::Module {
+  explicit AlsoInSubmodule(int count) {
+    for (int i = 0; i < count; ++i) {
+      const Block block;
+      register_module("block" + std::to_string(i), block);
+      // CHECK: :[[@LINE+2]]:7: warning: this layer is registered under two keys
+      // CHECK: :[[@LINE-2]]:7: note: the module that is registered here holds it
+      register_module("inner" + std::to_string(i), block->inner);
+      register_module("act" + std::to_string(i), block->act);
+    }
+  }
+};
+
+struct OneKeyOnEachPath : torch::nn::Module {
+  OneKeyOnEachPath(bool first, int which) {
+    const Linear a(2, 2), b(2, 2);
+    if (first)
+      register_module("first", a);
+    else
+      register_module("second", a);
+    switch (which) {
+    case 0:
+      std::cout << "old keys";
+      register_module("old", b);
+      break;
+    default:
+      std::cout << "new keys";
+      register_module("new", b);
+    }
+  }
+};
+
+struct Elements : torch::nn::Module {
+  std::vector<Block> blocks;
+  explicit Elements(int count) {
+    for (int i = 0; i < count; ++i)
+      blocks.emplace_back();
+    register_module("first", blocks[0]);
+    register_module("second", blocks[1]);
+    register_module("third", blocks[2]->inner);
+  }
+};
+
+struct Renamed : torch::nn::Module {
+  Linear layer = register_module("old", Linear(2, 2));
+  Renamed() {
+    unregister_module("old");
+    register_module("new", layer);
+  }
+};
 } // namespace double_registration

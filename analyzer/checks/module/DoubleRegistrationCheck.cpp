@@ -19,6 +19,15 @@ class DoubleRegistrationCheck : public TorchCheck {
           << D.Field << quoted(D.Field->getParent()) << D.HasOneKey;
       note(D.Generated, "this call registers it too");
     }
+    for (const facts::SharedLayer &S :
+         facts::findSharedLayers(Facts.program())) {
+      if (!isFirstAt(S.Site))
+        continue;
+      diag(S.Site, "this layer is registered under two keys; parameters() will "
+                   "list it twice, and an optimizer will step it twice");
+      note(S.Other, S.IsInside ? "the module that is registered here holds it"
+                               : "this call registers it too");
+    }
   }
 };
 

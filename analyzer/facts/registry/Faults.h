@@ -23,6 +23,15 @@ struct DoubleRegistration {
 };
 std::vector<DoubleRegistration> findDoubleRegistrations(const Program &All);
 
+/// A layer with parameters that one module registers, and also reaches through
+/// a second key.
+struct SharedLayer {
+  SourceLocation Site, Other;
+  /// The other call registers a module that holds the layer.
+  bool IsInside;
+};
+std::vector<SharedLayer> findSharedLayers(const Program &All);
+
 struct EmptyHolder {
   /// A member, or a local variable.
   const ValueDecl *Holder;

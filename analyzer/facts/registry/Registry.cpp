@@ -67,6 +67,7 @@ Value Registry::registerIn(const Invocation &Call) {
   Registration New{
       Call.How,           Call.site(),        Owners, Engine.text(Call, 0),
       Registered.Objects, Call.Receiver.Cells};
+  Log.Unregisters |= Call.How == Operation::ReplaceModule;
   New.InReset = Phases.back().InReset;
   New.IsConditional = Engine.isConditional();
   claimName(New, Call.Receiver.IsElement);
@@ -164,6 +165,7 @@ void Registry::calling(Invocation &Call) {
   case Operation::ReplaceModule:
     return Call.standIn(registerIn(Call));
   case Operation::UnregisterModule:
+    Log.Unregisters = true;
     releaseNames(Owner.Objects);
     return Call.standIn();
   case Operation::AddChild:

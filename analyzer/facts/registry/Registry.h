@@ -101,6 +101,8 @@ struct RegistryLog {
   /// Whether the class's own `register_members()` has run in the end.
   Answer Generated = Answer::No;
   bool CallsReset = false;
+  /// It takes a module out of a registry, or replaces one.
+  bool Unregisters = false;
   /// Where `reset()` first adds to each collection; null if it empties it too.
   llvm::MapVector<CellId, const Expr *> GrownInReset;
   llvm::MapVector<CellId, LostWrite> LostWrites;
