@@ -98,7 +98,21 @@ void UserCode::collect(Decl *D) {
     AllFunctions.insert(Function);
   if (const auto *Method = dyn_cast<CXXMethodDecl>(Function))
     for (const CXXMethodDecl *Base : Method->overridden_methods())
-      Overridden.insert(keyOf(Base));
+      if (Method->isFirstDecl() || !isOverridden(Base))
+        Overriders[keyOf(Base)].push_back(Method);
+}
+
+SmallVector<const CXXMethodDecl *, 2>
+UserCode::overridersOf(const FunctionDecl *Method) const {
+  llvm::SmallSetVector<const CXXMethodDecl *, 2> Found;
+  const auto Add = [&](const FunctionDecl *Base) {
+    for (const CXXMethodDecl *Each : Overriders.lookup(keyOf(Base)))
+      Found.insert(Each->getCanonicalDecl());
+  };
+  Add(Method);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    Add(Found[Next]);
+  return Found.takeVector();
 }
 
 /// Clang keeps going after an error, and says nothing more about code that uses
@@ -149,14 +163,21 @@ void UserCode::findBroken(ArrayRef<SourceLocation> Errors) {
 }
 
 void UserCode::findCalls() {
-  for (const FunctionDecl *Function : Functions)
+  for (const FunctionDecl *Function : Functions) {
+    const auto Add = [&](const FunctionDecl *Callee) {
+      const FunctionDecl *Definition = definitionOf(Callee);
+      if (!Definition || keyOf(Callee) == keyOf(Function))
+        return;
+      Called.insert(keyOf(Callee));
+    };
     forEachStatement(Function, [&](const Stmt *S) {
-      const std::optional<api::Call> C = api::asCall(S);
-      if (C && definitionOf(C->Callee) &&
-          !(C->Virtual && isOverridden(C->Callee)) &&
-          keyOf(C->Callee) != keyOf(Function))
-        Called.insert(keyOf(C->Callee));
+      if (const std::optional<api::Call> C = api::asCall(S)) {
+        Add(C->Callee);
+        if (C->Virtual && isUsers(C->Callee))
+          llvm::for_each(overridersOf(C->Callee), Add);
+      }
     });
+  }
 }
 
 bool UserCode::isUsers(const Decl *D) const {

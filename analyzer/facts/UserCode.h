@@ -56,10 +56,13 @@ public:
   /// Whether another file can see \p Class, and so use it or derive from it.
   bool isInHeader(const CXXRecordDecl *Class) const;
 
-  /// Whether this file overrides the virtual \p Method.
+  /// Whether visible code overrides the virtual \p Method.
   bool isOverridden(const FunctionDecl *Method) const {
-    return Overridden.contains(keyOf(Method));
+    return Overriders.contains(keyOf(Method));
   }
+  /// The methods that do, at any depth.
+  SmallVector<const CXXMethodDecl *, 2>
+  overridersOf(const FunctionDecl *Method) const;
 
   /// Whether the class, a base or any of their methods failed to parse.
   bool isBroken(const CXXRecordDecl *Class) const;
@@ -116,7 +119,8 @@ private:
   std::vector<const FunctionDecl *> Functions;
   std::vector<const CXXRecordDecl *> Modules;
   bool HasGlobalGuard = false;
-  llvm::DenseSet<SourceKey> Called, Overridden, Broken;
+  llvm::DenseSet<SourceKey> Called, Broken;
+  llvm::DenseMap<SourceKey, SmallVector<const CXXMethodDecl *, 1>> Overriders;
   /// The text of the broken functions that register. Their trees have holes.
   std::vector<StringRef> BrokenRegistrations;
   mutable const Watch *Watched = nullptr;

@@ -2,6 +2,7 @@
 #include "facts/engine/Interpreter.h"
 
 #include "facts/engine/Limits.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace clang::nntidy::facts {
 
@@ -172,17 +173,48 @@ Value Interpreter::callUsers(const Invocation &Call) {
     return enter(Definition, Receiver.Objects, Call.Arguments, C.Site);
   if (Definition)
     return callPastLimit({Call, C.Site, C.Callee, &C, Definition});
-  Value Returned;
-  // This body may run, or an override in another file.
-  if (const FunctionDecl *Default = Code.definitionOf(C.Callee);
-      Default && !Code.isOverridden(C.Callee) && canEnter(Default))
-    branch({[&] {
-              Returned.add(
-                  enter(Default, Receiver.Objects, Call.Arguments, C.Site));
-            },
-            [] {}});
-  Returned.add(callUnseen({Call, C.Site, C.Callee, &C}));
-  return Returned;
+  return C.Virtual ? callVirtual(Call)
+                   : callUnseen({Call, C.Site, C.Callee, &C});
+}
+
+/// Runs each body that may be the one, as a branch. Where the class of an
+/// object is not known, an override that is not visible may run too.
+Value Interpreter::callVirtual(const Invocation &Call) {
+  const api::Call &C = Call.Syntax;
+  llvm::MapVector<const FunctionDecl *, Ids> Bodies;
+  Ids Objects = Call.Receiver.Objects;
+  llvm::erase_if(Objects, [&](ObjectId Id) {
+    return Memory.object(Id).Origin == Birth::Empty;
+  });
+  for (const ObjectId Id : Objects)
+    Bodies[definitionFor(C, {Id})].push_back(Id);
+  bool IsOpen = Bodies.empty() || Bodies.contains(nullptr);
+  if (IsOpen && Code.isUsers(C.Callee)) {
+    const Ids Unknown = Bodies.lookup(nullptr);
+    Bodies.try_emplace(Code.definitionOf(C.Callee), Unknown);
+    for (const CXXMethodDecl *Override : Code.overridersOf(C.Callee))
+      Bodies.try_emplace(Code.definitionOf(Override), Unknown);
+  }
+  Bodies.remove_if([&](const auto &Body) {
+    const bool IsLeft = !Body.first || !canEnter(Body.first);
+    IsOpen |= IsLeft;
+    return IsLeft;
+  });
+  std::optional<Value> Returned;
+  auto *Next = Bodies.begin();
+  const auto Enter = [&] {
+    addTo(Returned, enter(Next->first, Next->second, Call.Arguments, C.Site));
+    ++Next;
+  };
+  const auto Skip = [] {};
+  SmallVector<llvm::function_ref<void()>, 2> Alternatives(Bodies.size(), Enter);
+  if (IsOpen)
+    Alternatives.push_back(Skip);
+  if (!Bodies.empty())
+    branch(Alternatives);
+  if (IsOpen)
+    addTo(Returned, callUnseen({Call, C.Site, C.Callee, &C}));
+  return Returned.value_or(Value());
 }
 
 } // namespace clang::nntidy::facts

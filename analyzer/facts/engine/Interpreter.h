@@ -220,6 +220,7 @@ private:
   // Calls.cpp
   Value call(const api::Call &C);
   Value callUsers(const Invocation &Call);
+  Value callVirtual(const Invocation &Call);
   void bindParameters(const FunctionDecl *Definition,
                       ArrayRef<Value> Arguments);
 
