@@ -48,6 +48,7 @@ private:
   void run(const FunctionDecl *Function, const CXXRecordDecl *Built = nullptr);
   void runWaiting();
   void runPartial();
+  void runEntries();
   bool runOnce(const FunctionDecl *Function);
 
   const UserCode &Code;
@@ -154,6 +155,17 @@ void Analysis::runPartial() {
       runOnce(Function);
 }
 
+/// What a source shows alone stays found in its program, though the callers may
+/// lose track of a result. Only they know whether gradients are on.
+void Analysis::runEntries() {
+  for (const FunctionDecl *Function : Code.functions())
+    if (Code.isEntry(Function) && !Started.contains(Function) &&
+        touchesLibTorch(Function)) {
+      Partial[Function] = false;
+      runPartial();
+    }
+}
+
 TrainingFacts Analysis::runAll() {
   // A function is judged as a part of its callers, which may hold the guard.
   // Those tend to come later in a file.
@@ -168,6 +180,7 @@ TrainingFacts Analysis::runAll() {
         runOnce(Function);
     }
   runPartial();
+  runEntries();
   runWaiting();
   // A guard at a forward that any caller differentiates would break that
   // caller, unless a flag tells the two apart.

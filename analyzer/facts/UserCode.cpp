@@ -162,6 +162,11 @@ void UserCode::findBroken(ArrayRef<SourceLocation> Errors) {
   }
 }
 
+static FileID fileOf(const FunctionDecl *Definition) {
+  const SourceManager &Sources = Definition->getASTContext().getSourceManager();
+  return Sources.getFileID(Sources.getExpansionLoc(Definition->getLocation()));
+}
+
 void UserCode::findCalls() {
   for (const FunctionDecl *Function : Functions) {
     const auto Add = [&](const FunctionDecl *Callee) {
@@ -169,6 +174,8 @@ void UserCode::findCalls() {
       if (!Definition || keyOf(Callee) == keyOf(Function))
         return;
       Called.insert(keyOf(Callee));
+      if (fileOf(Definition) == fileOf(Function))
+        CalledInOwnFile.insert(keyOf(Callee));
     };
     forEachStatement(Function, [&](const Stmt *S) {
       if (const std::optional<api::Call> C = api::asCall(S)) {
@@ -211,13 +218,16 @@ const FunctionDecl *UserCode::definitionOf(const FunctionDecl *Function) const {
   return Definition;
 }
 
-bool UserCode::isInHeader(const CXXRecordDecl *Class) const {
-  const SourceManager &Sources = Class->getASTContext().getSourceManager();
+static bool isInSource(const Decl *D) {
+  const SourceManager &Sources = D->getASTContext().getSourceManager();
   const StringRef File =
-      Sources.getFilename(Sources.getExpansionLoc(Class->getLocation()));
-  return Class->isExternallyVisible() &&
-         (!llvm::sys::path::extension(File).starts_with_insensitive(".c") ||
-          File.ends_with(".cuh"));
+      Sources.getFilename(Sources.getExpansionLoc(D->getLocation()));
+  return llvm::sys::path::extension(File).starts_with_insensitive(".c") &&
+         !File.ends_with(".cuh");
+}
+
+bool UserCode::isInHeader(const CXXRecordDecl *Class) const {
+  return Class->isExternallyVisible() && !isInSource(Class);
 }
 
 const FunctionDecl *UserCode::definitionOf(const api::Call &C) const {
@@ -250,6 +260,11 @@ bool UserCode::mayRegisterInBrokenCode(const FieldDecl *Field) const {
 
 bool UserCode::hasCaller(const FunctionDecl *Function) const {
   return Called.contains(keyOf(Function));
+}
+
+bool UserCode::isEntry(const FunctionDecl *Function) const {
+  return Called.contains(keyOf(Function)) &&
+         !CalledInOwnFile.contains(keyOf(Function)) && isInSource(Function);
 }
 
 } // namespace clang::nntidy::facts

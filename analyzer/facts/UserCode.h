@@ -73,6 +73,8 @@ public:
 
   /// Whether another visible function calls \p Function.
   bool hasCaller(const FunctionDecl *Function) const;
+  /// Whether it is defined in a source, and called only from other files.
+  bool isEntry(const FunctionDecl *Function) const;
 
   /// Whether \p Root, with all that it calls, may take any of the \p Wanted
   /// actions.
@@ -119,7 +121,7 @@ private:
   std::vector<const FunctionDecl *> Functions;
   std::vector<const CXXRecordDecl *> Modules;
   bool HasGlobalGuard = false;
-  llvm::DenseSet<SourceKey> Called, Broken;
+  llvm::DenseSet<SourceKey> Called, CalledInOwnFile, Broken;
   llvm::DenseMap<SourceKey, SmallVector<const CXXMethodDecl *, 1>> Overriders;
   /// The text of the broken functions that register. Their trees have holes.
   std::vector<StringRef> BrokenRegistrations;
