@@ -43,7 +43,8 @@ void Fix::edit(SourceLocation Begin, SourceLocation End, const Twine &Text) {
   if (!canEdit(Begin) || !canEdit(End))
     return;
   if (const FunctionDecl *Function = Code->bodies().functionAt(Begin))
-    Possible &= !Code->conditionals().within(Function->getSourceRange());
+    Possible &= !Code->conditionals().within(Function->getSourceRange()) &&
+                !Code->hasHoles(Function);
   Hints.push_back(FixItHint::CreateReplacement(
       CharSourceRange::getCharRange(Begin, End), Text.str()));
 }

@@ -36,14 +36,14 @@ Unit::Unit(ASTContext &Context)
     : Context(Context),
       Trusted(!Context.getDiagnostics().hasUncompilableErrorOccurred()) {}
 
-void Unit::setErrors(std::vector<SourceLocation> Locations) {
-  Errors = std::move(Locations);
+void Unit::setDamage(Damage Found) {
+  Repairs = std::move(Found);
   Trusted = true;
 }
 
 const UserCode &Unit::code() {
   if (!Code)
-    Code.emplace(Context, Errors);
+    Code.emplace(Context, Repairs);
   return *Code;
 }
 

@@ -19,9 +19,9 @@ public:
   explicit Unit(ASTContext &Context);
   ~Unit();
 
-  /// Says where the parse failed, before any fact is asked for. Without this a
-  /// unit with errors has no facts, since anything in it may have holes.
-  void setErrors(std::vector<SourceLocation> Locations);
+  /// Says what was repaired, before any fact is asked for. Without this a unit
+  /// with errors has no facts, since anything in it may be missing.
+  void setDamage(Damage Found);
 
   /// False if no fact can be relied on.
   bool isTrusted() const { return Trusted; }
@@ -37,7 +37,7 @@ public:
 private:
   ASTContext &Context;
   bool Trusted;
-  std::vector<SourceLocation> Errors;
+  Damage Repairs;
   std::optional<UserCode> Code;
   std::unique_ptr<Program> Runs;
   std::optional<RegistrationFacts> Registration;

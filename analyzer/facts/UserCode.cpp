@@ -2,10 +2,10 @@
 
 #include "api/Autograd.h"
 #include "api/Marks.h"
+#include "api/Operations.h"
 #include "api/Types.h"
 #include "facts/Walk.h"
 #include "clang/AST/Attr.h"
-#include "clang/Lex/Lexer.h"
 #include "llvm/Support/Path.h"
 
 namespace clang::nntidy::facts {
@@ -39,8 +39,8 @@ preferInstances(ArrayRef<const DeclType *> All,
   return Kept;
 }
 
-UserCode::UserCode(ASTContext &Context, ArrayRef<SourceLocation> Errors)
-    : Context(Context), Library(Context.getSourceManager()),
+UserCode::UserCode(ASTContext &Context, const Damage &Repairs)
+    : Context(Context), Repairs(Repairs), Library(Context.getSourceManager()),
       Texts(Context.getSourceManager(), {}) {
   const auto Collect = [&](Decl *Top) {
     if (isUsers(Top))
@@ -62,8 +62,6 @@ UserCode::UserCode(ASTContext &Context, ArrayRef<SourceLocation> Errors)
         return false;
       });
   }
-  if (!Errors.empty())
-    findBroken(Errors);
   Functions = preferInstances<FunctionDecl>(
       AllFunctions.getArrayRef(), [&](const FunctionDecl *F) {
         return definitionOf(F) && !api::isGeneratedFunction(F) &&
@@ -115,53 +113,6 @@ UserCode::overridersOf(const FunctionDecl *Method) const {
   return Found.takeVector();
 }
 
-/// Clang keeps going after an error, and says nothing more about code that uses
-/// what it could not declare. Such code has holes, so it is broken too.
-static bool hasHoles(const FunctionDecl *Function) {
-  bool Found = false;
-  forEachStatement(Function, [&](const Stmt *S) {
-    if (const auto *E = dyn_cast<Expr>(S))
-      Found |= E->containsErrors();
-    else if (const auto *Declarations = dyn_cast<DeclStmt>(S))
-      Found |= llvm::any_of(Declarations->decls(),
-                            [](const Decl *D) { return D->isInvalidDecl(); });
-  });
-  return Found;
-}
-
-void UserCode::findBroken(ArrayRef<SourceLocation> Errors) {
-  const SourceManager &Sources = Context.getSourceManager();
-  // Offsets grow along a file, and the ranges of two files never overlap.
-  std::vector<SourceLocation> Sorted;
-  for (const SourceLocation Error : Errors)
-    Sorted.push_back(Sources.getExpansionLoc(Error));
-  llvm::sort(Sorted);
-  const auto HoldsError = [&](const Decl *D) {
-    const CharSourceRange Range =
-        Sources.getExpansionRange(D->getSourceRange());
-    const auto First = llvm::lower_bound(Sorted, Range.getBegin());
-    return D->isInvalidDecl() ||
-           (First != Sorted.end() && !(Range.getEnd() < *First));
-  };
-  for (const CXXRecordDecl *Class : AllClasses)
-    if (HoldsError(Class))
-      Broken.insert(keyOf(Class));
-  for (const FunctionDecl *Function : AllFunctions) {
-    const auto *Method = dyn_cast<CXXMethodDecl>(Function);
-    if (!HoldsError(Function) && !hasHoles(Function) &&
-        !(Method && Method->getParent()->isInvalidDecl()))
-      continue;
-    Broken.insert(keyOf(Function));
-    const StringRef Text = Lexer::getSourceText(
-        Sources.getExpansionRange(Function->getSourceRange()), Sources,
-        Context.getLangOpts());
-    if (Text.contains_insensitive("register"))
-      BrokenRegistrations.push_back(Text);
-    if (Method)
-      Broken.insert(keyOf(Method->getParent()));
-  }
-}
-
 static FileID fileOf(const FunctionDecl *Definition) {
   const SourceManager &Sources = Definition->getASTContext().getSourceManager();
   return Sources.getFileID(Sources.getExpansionLoc(Definition->getLocation()));
@@ -185,6 +136,13 @@ void UserCode::findCalls() {
       }
     });
   }
+  for (const FunctionDecl *Function : Functions)
+    if (Function->getIdentifier() && !api::isForward(Function) &&
+        Repairs.Names.contains(Function->getName()) &&
+        CalledFromHoles.insert(keyOf(Function)).second)
+      for (const FunctionDecl *Callee : Does.calledBy(Function->getBody()))
+        if (!api::isForward(Callee))
+          CalledFromHoles.insert(keyOf(Callee));
 }
 
 bool UserCode::isUsers(const Decl *D) const {
@@ -211,11 +169,7 @@ const FunctionDecl *UserCode::definitionOf(const FunctionDecl *Function) const {
     if (!Pattern || !Pattern->hasBody(Definition))
       return nullptr;
   }
-  if (!Definition->getBody() || Definition->isInvalidDecl() ||
-      (!Broken.empty() && !Definition->isImplicit() &&
-       Broken.contains(keyOf(Definition))))
-    return nullptr;
-  return Definition;
+  return Definition->getBody() ? Definition : nullptr;
 }
 
 static bool isInSource(const Decl *D) {
@@ -247,19 +201,34 @@ const FunctionDecl *UserCode::definitionOf(const api::Call &C) const {
 
 bool UserCode::isBroken(const CXXRecordDecl *Class) const {
   return api::anyInHierarchy(Class, [&](const CXXRecordDecl *Base) {
-    return Base->isInvalidDecl() || Broken.contains(keyOf(Base));
+    return Base->isInvalidDecl() || Repairs.Broken.contains(keyOf(Base));
   });
 }
 
-bool UserCode::mayRegisterInBrokenCode(const FieldDecl *Field) const {
-  return llvm::any_of(BrokenRegistrations, [&](StringRef Text) {
-    return Text.contains(("." + Field->getName()).str()) ||
-           Text.contains(("->" + Field->getName()).str());
-  });
+bool UserCode::hasHoles(const CXXRecordDecl *Class) const {
+  return isBroken(Class) ||
+         api::anyInHierarchy(Class, [&](const CXXRecordDecl *Base) {
+           return Repairs.Patched.contains(keyOf(Base));
+         });
+}
+
+const Hole *UserCode::holeAt(const Stmt *S) const {
+  const auto Found = Repairs.Holes.find(S);
+  return Found == Repairs.Holes.end() ? nullptr : &Found->second;
+}
+
+bool UserCode::isNamedInHole(const FieldDecl *Field) const {
+  return Repairs.Members.contains(Field->getLocation()) ||
+         Repairs.Names.contains(Field->getName());
+}
+
+bool UserCode::mayRegisterInHole(const FieldDecl *Field) const {
+  return Repairs.Members.lookup(Field->getLocation()) ||
+         Repairs.Names.lookup(Field->getName());
 }
 
 bool UserCode::hasCaller(const FunctionDecl *Function) const {
-  return Called.contains(keyOf(Function));
+  return Called.contains(keyOf(Function)) || isCalledFromHole(Function);
 }
 
 bool UserCode::isEntry(const FunctionDecl *Function) const {

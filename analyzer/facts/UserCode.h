@@ -6,6 +6,7 @@
 #include "facts/Actions.h"
 #include "facts/Bodies.h"
 #include "facts/Conditionals.h"
+#include "facts/Damage.h"
 #include "facts/constants/Changes.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/SetVector.h"
@@ -19,9 +20,7 @@ SourceKey keyOf(const Decl *D);
 
 class UserCode {
 public:
-  /// \p Errors are where the parse failed. What holds one counts as not
-  /// visible.
-  UserCode(ASTContext &Context, ArrayRef<SourceLocation> Errors);
+  UserCode(ASTContext &Context, const Damage &Repairs);
 
   ASTContext &context() const { return Context; }
 
@@ -64,15 +63,28 @@ public:
   SmallVector<const CXXMethodDecl *, 2>
   overridersOf(const FunctionDecl *Method) const;
 
-  /// Whether the class, a base or any of their methods failed to parse.
+  /// Whether the class or a base may lack a member, for an error.
   bool isBroken(const CXXRecordDecl *Class) const;
 
-  /// Whether a function that failed to parse registers things and names \p
-  /// Field.
-  bool mayRegisterInBrokenCode(const FieldDecl *Field) const;
+  /// Whether the function has a hole, or the class or a base has any error.
+  bool hasHoles(const FunctionDecl *Function) const {
+    return Repairs.Patched.contains(keyOf(Function));
+  }
+  bool hasHoles(const CXXRecordDecl *Class) const;
 
-  /// Whether another visible function calls \p Function.
+  /// Null unless \p S is one.
+  const Hole *holeAt(const Stmt *S) const;
+
+  /// Whether a hole may name \p Field, and whether one may register it.
+  bool isNamedInHole(const FieldDecl *Field) const;
+  bool mayRegisterInHole(const FieldDecl *Field) const;
+
+  /// Whether another function calls \p Function, or a hole may.
   bool hasCaller(const FunctionDecl *Function) const;
+  /// Whether a hole may lead to it, under a guard for all that is known.
+  bool isCalledFromHole(const FunctionDecl *Function) const {
+    return CalledFromHoles.contains(keyOf(Function));
+  }
   /// Whether it is defined in a source, and called only from other files.
   bool isEntry(const FunctionDecl *Function) const;
 
@@ -108,10 +120,10 @@ public:
 
 private:
   void collect(Decl *D);
-  void findBroken(ArrayRef<SourceLocation> Errors);
   void findCalls();
 
   ASTContext &Context;
+  const Damage &Repairs;
   api::LibraryFiles Library;
   /// Runs ask this of every callee, and Clang is slow to find the file of a
   /// location in a precompiled header.
@@ -121,10 +133,8 @@ private:
   std::vector<const FunctionDecl *> Functions;
   std::vector<const CXXRecordDecl *> Modules;
   bool HasGlobalGuard = false;
-  llvm::DenseSet<SourceKey> Called, CalledInOwnFile, Broken;
+  llvm::DenseSet<SourceKey> Called, CalledInOwnFile, CalledFromHoles;
   llvm::DenseMap<SourceKey, SmallVector<const CXXMethodDecl *, 1>> Overriders;
-  /// The text of the broken functions that register. Their trees have holes.
-  std::vector<StringRef> BrokenRegistrations;
   mutable const Watch *Watched = nullptr;
   mutable Bodies Texts;
   mutable Conditionals Directives{Context};

@@ -14,6 +14,7 @@
 #include "driver/parse/PreambleGuard.h"
 #include "driver/parse/Tidy.h"
 #include "driver/project/CMake.h"
+#include "driver/repair/Repair.h"
 #include "facts/Unit.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/HeaderSearch.h"
@@ -48,6 +49,7 @@ public:
   void InitializeSema(Sema &Semantics) override {
     if (Joint)
       Joint->start(Semantics);
+    Unknown.watch(Semantics);
   }
 
   bool shouldSkipFunctionBody(Decl *D) override {
@@ -72,7 +74,10 @@ public:
     if (Compiler.getDiagnostics().hasFatalErrorOccurred())
       return;
     facts::Unit &Facts = facts::Unit::of(Context);
-    Facts.setErrors(Into.Collected.errorLocations());
+    if (Into.Collected.getNumErrors() > 0 || Into.Log.lacksHeaders())
+      Facts.setDamage(
+          repair(Scope, {Context, Into.Collected.errorLocations(), Into.Log},
+                 Unknown));
     if (Work.Reads) {
       Into.Result.Payload = Work.Reads->Read(Facts);
     } else {
@@ -90,6 +95,7 @@ private:
   Record &Into;
   api::LibraryFiles Library;
   std::optional<JointParse> Joint;
+  UnknownTypes Unknown;
 };
 
 class CheckAction : public ASTFrontendAction {

@@ -14,12 +14,20 @@ GradMode Guards::mode() const {
 
 /// A guard in a global, or in the object of the first function, may be active.
 void Guards::entered() {
+  Calls.push_back({*Current});
   if (Engine.frames().size() > 1)
     return;
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Engine.function());
-  if (Code.hasGlobalGuard() || (Method && Method->isInstance() &&
-                                api::holdsGuard(Method->getThisType())))
+  if (Code.hasGlobalGuard() ||
+      (Engine.function() && Code.isCalledFromHole(Engine.function())) ||
+      (Method && Method->isInstance() &&
+       api::holdsGuard(Method->getThisType())))
     Current.set(GradMode::Unknown);
+}
+
+void Guards::leaving() {
+  if (const Call Ended = Calls.pop_back_val(); Ended.MayHaveGuard)
+    Current.set(Ended.Before);
 }
 
 void Guards::calling(Invocation &Call) {
@@ -94,6 +102,10 @@ void Guards::stored(const Store &Change) {
 }
 
 void Guards::unseen(const UnseenCode &Unseen) {
+  if (Unseen.Unparsed && Unseen.Unparsed->MaySetGradMode) {
+    Calls.back().MayHaveGuard = true;
+    Current.set(GradMode::Unknown);
+  }
   for (const Value &Argument : Unseen.Arguments)
     if (llvm::any_of(Argument.Cells,
                      [&](CellId Id) { return Outer.contains(Id); }))

@@ -14,7 +14,14 @@ public:
   api::GradMode mode() const;
 
 private:
+  struct Call {
+    api::GradMode Before;
+    /// A hole in it may declare one, which ends with the call at the latest.
+    bool MayHaveGuard = false;
+  };
+
   void entered() override;
+  void leaving() override;
   void calling(Invocation &Call) override;
   void constructed(Creation &New) override;
   void unseen(const UnseenCode &Unseen) override;
@@ -29,6 +36,7 @@ private:
   api::GradMode modeUnder(CellId Holder) const;
 
   PathValue<api::GradMode> Current;
+  SmallVector<Call> Calls;
   /// What each guard turns gradients to.
   llvm::DenseMap<ObjectId, api::GradMode> Effects;
   /// The mode before each variable that can hold a guard.

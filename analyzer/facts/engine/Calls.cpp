@@ -157,6 +157,8 @@ void Interpreter::announce(const api::Call &Within, api::Operation How,
 Value Interpreter::callUsers(const Invocation &Call) {
   const api::Call &C = Call.Syntax;
   const Value &Receiver = Call.Receiver;
+  if (const Hole *Does = Code.holeAt(C.Site))
+    return callHole(Call, *Does);
   if (C.Operator == OO_Call)
     if (std::optional<Value> Returned =
             callClosures(Receiver.Objects, Call.Arguments, C.Site, C.Callee))

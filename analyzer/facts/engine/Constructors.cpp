@@ -101,7 +101,14 @@ void Interpreter::initializeMembers(ObjectId Self, const CXXRecordDecl *Class,
     const Expr *Initializer = Written.lookup(keyOf(Field));
     if (!Initializer)
       Initializer = defaultInitializer(Field);
-    initializeMember(Self, Field, initialize(Field->getType(), Initializer),
+    // Only functions get holes, so a member's default may still have errors.
+    const bool IsLost = Field->isInvalidDecl() ||
+                        (Initializer && !Written.contains(keyOf(Field)) &&
+                         Initializer->containsErrors());
+    initializeMember(Self, Field,
+                     IsLost ? Value{materialize(Field->getType(),
+                                                Birth::Unknown, Initializer)}
+                            : initialize(Field->getType(), Initializer),
                      Initializer);
   }
 }

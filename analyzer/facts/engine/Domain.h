@@ -62,6 +62,8 @@ struct UnseenCode : Operands {
   /// Its body, if only recursion or a limit keeps that from being entered.
   const FunctionDecl *Definition = nullptr;
   Value Result = {};
+  /// Not null for code that did not parse.
+  const Hole *Unparsed = nullptr;
 
   /// The arguments, and the receiver unless the method is const.
   Ids changeable() const;

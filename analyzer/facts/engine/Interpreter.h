@@ -94,6 +94,8 @@ public:
   bool isReachable() const { return Reachable; }
   /// Whether a branch lies around this point.
   bool isConditional() const { return Conditions > 0; }
+  /// Whether this is a branch whose test did not parse, and may be a constant.
+  bool isUnderHole() const { return IsUnderHole; }
   /// Whether nothing since the start of the iteration, or of the run, could
   /// skip this point.
   bool isInEveryIteration() const;
@@ -235,6 +237,9 @@ private:
   // LibraryCalls.cpp
   Value callLibrary(const Invocation &Call);
 
+  // Holes.cpp
+  Value callHole(const Invocation &Call, const Hole &Does);
+
   // Unseen.cpp
   Value callPastLimit(UnseenCode Unseen);
   bool missesActions(const FunctionDecl *Definition) const;
@@ -317,7 +322,7 @@ private:
   const Expr *CutOffBy = nullptr;
   bool GaveUp = false;
   /// A statement around this one is on the watched line.
-  bool HasDumped = false;
+  bool HasDumped = false, IsUnderHole = false;
   unsigned Steps = 0;
   unsigned Nesting = 0;
 };

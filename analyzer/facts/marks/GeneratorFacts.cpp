@@ -160,7 +160,7 @@ GeneratorFacts analyseMarks(const Program &All,
 
   llvm::DenseSet<SourceKey> Seen;
   for (const CXXRecordDecl *Class : Code.modules()) {
-    if (!api::generatedFunctionOf(Class) || Code.isBroken(Class))
+    if (!api::generatedFunctionOf(Class) || Code.hasHoles(Class))
       continue;
     for (const Trace *In : All.constructionsOf(Class))
       if (std::optional<WrongCall> Wrong =

@@ -65,7 +65,13 @@ void Storage::called(Invocation &Call) {
 void Storage::unseen(const UnseenCode &Unseen) {
   if (Threads.empty())
     Concurrent.clear();
-  use(Unseen.argumentObjects(), Unseen.Site->getExprLoc());
+  if (!Unseen.Unparsed) {
+    use(Unseen.argumentObjects(), Unseen.Site->getExprLoc());
+    return;
+  }
+  // A hole may copy the tensor, or keep its owner alive.
+  for (const Value &Operand : Unseen.Arguments)
+    Released.insert(Operand.Cells.begin(), Operand.Cells.end());
 }
 
 void Storage::beginCallback(const Callback &Running) {

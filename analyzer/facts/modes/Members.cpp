@@ -9,8 +9,8 @@ using api::Mode;
 /// Whether all the code that can name \p Field is visible.
 static bool isSealed(const UserCode &Code, const FieldDecl *Field) {
   const auto *Class = cast<CXXRecordDecl>(Field->getParent());
-  if (api::isModule(Class) || Code.isBroken(Class) ||
-      Field->getType()->isReferenceType() ||
+  if (api::isModule(Class) || Code.hasHoles(Class) ||
+      Code.isNamedInHole(Field) || Field->getType()->isReferenceType() ||
       api::kindOf(api::pointee(Field->getType())) ==
           api::TypeKind::Collection ||
       Class->hasFriends() ||

@@ -165,8 +165,12 @@ void Modes::finish(const Ids &Survivors) {
         }))
       continue;
     Facts.NotOnlyTrained.insert(First.Site->getExprLoc());
-    if (!lacksGuard(First))
+    if (!lacksGuard(First)) {
+      // A hole may hide that the warning belongs here, and not further on.
+      if (First.Function && Code.hasHoles(First.Function))
+        Scopes.insert({First.Function, Loop});
       continue;
+    }
     Facts.Unguarded.insert(State.Root);
     const bool IsNewScope = Scopes.insert({First.Function, Loop}).second;
     if (Switches.insert(First.Modes.front().Site).second && IsNewScope)

@@ -89,6 +89,8 @@ struct Flow {
   bool LosesOptimizer = false;
   /// A `goto` or recursion may repeat events that are in no loop.
   bool Jumps = false;
+  /// A hole in it may hold a `backward()` or a step.
+  bool HidesUpdate = false;
 
   void link(NodeId From, NodeId To) {
     Nodes[From].Next.push_back(To);

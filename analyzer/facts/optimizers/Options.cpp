@@ -155,7 +155,8 @@ void OptimizerOptions::finish(const Ids &Survivors) {
   for (const Suspect &Each : Suspects) {
     // An optimizer's own methods may read its defaults in every step.
     const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Each.In);
-    if (Method && api::isOptimizer(api::typeOf(Method->getParent())))
+    if ((Method && api::isOptimizer(api::typeOf(Method->getParent()))) ||
+        (Each.In && Code.hasHoles(Each.In)))
       continue;
     const bool IsSaved =
         Each.Copy ? llvm::binary_search(HandedOn, *Each.Copy) ||

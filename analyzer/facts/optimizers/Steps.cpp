@@ -138,7 +138,9 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
 
 StepFacts Timeline::judge(NodeId Node) const {
   StepFacts Facts{moment(Node)};
-  if (!judgeStale(Node, Facts) && !judgeInterrupted(Node, Facts))
+  // A hole may hide which of the two faults of an empty step this is.
+  if (!judgeStale(Node, Facts) && !judgeInterrupted(Node, Facts) &&
+      !Events.HidesUpdate)
     judgeEmpty(Node, Facts);
   return Facts;
 }

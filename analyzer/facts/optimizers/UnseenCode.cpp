@@ -49,6 +49,8 @@ void Order::handOver(const Value &Operand, QualType Type, SourceLocation Site,
       appendMay(Anything, Site);
     return;
   }
+  if (api::isBoundCall(Type) && api::kindOf(Type) != TypeKind::Function)
+    return appendMay(Anything, Site);
   const Reach Reaches = reachOf(Code, Type);
   const TypeKind Kind = api::kindOf(api::pointee(Type));
   const bool Direct =
@@ -96,6 +98,7 @@ bool Order::repeatsRoot(const UnseenCode &Unseen) const {
 void Order::unseen(const UnseenCode &Unseen) {
   const api::Call *C = Unseen.Call;
   const SourceLocation Site = Unseen.Site->getExprLoc();
+  Events.HidesUpdate |= Unseen.Unparsed && Unseen.Unparsed->NamesUpdate;
   if (C && !C->Callee && api::looksLikeBackward(*C))
     append({EventKind::Backward, Site});
   // In a template, these names are all that is known.
@@ -107,8 +110,10 @@ void Order::unseen(const UnseenCode &Unseen) {
       jumpTo(Top);
     const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Unseen.Callee);
     const bool IsLambda = Method && Method->getParent()->isLambda();
-    if (C && (!C->Callee || Code.isKnownLibrary(C->Callee) || C->Virtual ||
-              IsLambda))
+    if (Unseen.Unparsed && !Unseen.Unparsed->UsesUnknownObject)
+      appendMay({}, Site);
+    else if (C && (!C->Callee || Code.isKnownLibrary(C->Callee) || C->Virtual ||
+                   IsLambda))
       appendMay(
           Anything, Site,
           IsLambda ||

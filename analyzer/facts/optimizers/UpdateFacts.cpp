@@ -149,7 +149,8 @@ std::vector<UpdateFacts> analyseUpdates(const Program &All) {
         ++Trainers[Each.Events.nameOf(Optimizer.Objects.front())];
 
   std::vector<UpdateFacts> Facts;
-  for (const OrderedRun &Each : Runs)
+  for (const OrderedRun &Each : Runs) {
+    const size_t Earlier = Facts.size();
     // A method sees its class's optimizer as any other method left it.
     if (const Flow *Events = Each.Events.flow())
       judge(
@@ -158,6 +159,13 @@ std::vector<UpdateFacts> analyseUpdates(const Program &All) {
             return Trainers.lookup(Name) <= 1 && !IsCalled(Each);
           },
           Facts);
+    // A caller that did not parse may have computed gradients.
+    if (Code.isCalledFromHole(Each.State.Root))
+      for (UpdateFacts &Optimizer : llvm::drop_begin(Facts, Earlier))
+        llvm::erase_if(Optimizer.Steps, [](const StepFacts &Step) {
+          return Step.Has == Gradients::NotComputed;
+        });
+  }
   dropExplained(Facts);
   return Facts;
 }

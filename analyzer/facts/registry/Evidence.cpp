@@ -75,8 +75,12 @@ void Gatherer::declare(const CXXRecordDecl *Module) {
       Evidence &About = Found[keyOf(Field)];
       if (!About.Field)
         About.Field = Field;
-      About.RegisteredLater |=
-          HasSkippedSetUp || All.code().mayRegisterInBrokenCode(Field);
+      // A hole that names a tensor may also move it, or overwrite it.
+      About.RegisteredLater |= HasSkippedSetUp ||
+                               All.code().mayRegisterInHole(Field) ||
+                               (All.code().isNamedInHole(Field) &&
+                                api::kindOf(api::pointee(Field->getType())) !=
+                                    api::TypeKind::Module);
       if (All.hasUnseenConstructor(Module)) {
         About.ConstructionUnseen = true;
         About.SettledBy.push_back(Module);

@@ -56,6 +56,10 @@ static llvm::DenseMap<SourceKey, Mentions> findMentions(const Program &All) {
       }
     });
   }
+  for (const CXXRecordDecl *Class : All.code().classes())
+    for (const FieldDecl *Field : Class->fields())
+      if (All.code().isNamedInHole(Field))
+        Found[keyOf(Field)].Tested = Found[keyOf(Field)].Read = true;
   return Found;
 }
 
@@ -161,7 +165,7 @@ findUnusedMembers(const Program &All, const RegistrationFacts &Registration) {
     const auto *Class = cast<CXXRecordDecl>(Each.Field->getParent());
     if (Each.Registered != Answer::Yes || Uses.lookup(keyOf(Each.Field)).Read ||
         api::isIgnored(Each.Field) || Class->isAbstract() ||
-        !anyMethod(Class, Code, api::isForward) ||
+        Code.hasHoles(Class) || !anyMethod(Class, Code, api::isForward) ||
         anyMethod(Class, Code, MayUseAny))
       continue;
     if (llvm::any_of(All.constructionsOf(Class), [&](const Trace *In) {

@@ -49,7 +49,8 @@ const FieldDecl *Finder::memberAmong(const Trace &In, const Ids &Cells) const {
 void Finder::add(Rebinding::Cause How, const FieldDecl *Field,
                  const FieldDecl *Part, const Expr *Site,
                  const Registration *Call) {
-  if (const Evidence *About = about(Field); About && About->RegisteredEmpty)
+  if (const Evidence *About = about(Field);
+      About && (About->RegisteredEmpty || All.code().isNamedInHole(Field)))
     return;
   Found.push_back({How, Field, Part, Site->getExprLoc(),
                    Call ? Call->Site->getExprLoc() : SourceLocation(),
@@ -235,6 +236,11 @@ void Finder::judgeTargets() {
 
 std::vector<Rebinding> Finder::find() {
   for (const Trace &In : All.traces()) {
+    // A constructor may call it before it registers anything.
+    if (const auto *Method = dyn_cast_or_null<CXXMethodDecl>(In.Root);
+        (In.Root && All.code().isCalledFromHole(In.Root)) ||
+        (Method && All.code().isBroken(Method->getParent())))
+      continue;
     for (const CellId Id : In.Memory.cells())
       readAssignments(In, Id);
     for (const Registration &Call : In.Registrations)

@@ -130,7 +130,7 @@ std::vector<BadReset> findBadResets(const Program &All) {
   States Holds(All);
   for (const Trace &In : All.traces())
     if (In.Self && api::clonesByReset(In.Class) && !In.Class->isAbstract() &&
-        !In.SelfReachesUnseenCode)
+        !In.SelfReachesUnseenCode && !All.code().hasHoles(In.Class))
       readReset(All, In, Holds, Found);
   return Found;
 }

@@ -229,6 +229,7 @@ void Registry::constructedModule(Creation &New) {
     addChildren({Built}, Given);
   if (IsBase)
     return;
+  record(Built).IsDoubtful = Engine.isUnderHole();
   for (const ObjectId Id : Given) {
     record(Built).Settings.apply(record(Id).Settings);
     if (Memory.object(Id).Kind == Sort::Options)
@@ -284,6 +285,8 @@ void Registry::unseen(const UnseenCode &Unseen) {
         BringsOwner || Owners.size() > (llvm::is_contained(Owners, Id) ? 1 : 0);
     for (const ObjectId Made : Unseen.Result.Objects)
       record(Made).Traits |= record(Id).Traits;
+    if (Unseen.Unparsed && Memory.object(Id).Kind == Sort::Options)
+      record(Id).Settings.apply({.Off = ~api::LayerOption::None});
   }
 }
 

@@ -34,6 +34,8 @@ struct Record {
   api::LayerSettings Settings = {};
   bool MadeInForward = false, MadeInReset = false;
   bool IsDerived = false;
+  /// A module that was made under a test which did not parse.
+  bool IsDoubtful = false;
 
   bool has(Trait Wanted) const { return (Traits & Wanted) != Trait::None; }
 };

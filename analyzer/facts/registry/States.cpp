@@ -17,7 +17,8 @@ static bool isFilledElsewhere(const UserCode &Code, const Object &Module) {
 
 State States::of(const Trace &In, ObjectId Id, bool OnlyUnregistered) {
   const Item &Each = In[Id];
-  if (Each.Origin == Birth::Empty || Each.Origin == Birth::Unknown)
+  if (Each.Origin == Birth::Empty || Each.Origin == Birth::Unknown ||
+      Each.IsDoubtful)
     return State::None;
   if (Each.Kind == Sort::Tensor)
     return Each.has(Trait::Trainable | Trait::FromParameter) ? State::Parameters
@@ -119,7 +120,8 @@ State States::ofObject(const Heap &Memory,
                                                 Trait::FromParameter)
                    ? State::Parameters
                    : State::Buffers;
-    if (Each.Kind != Sort::Module || Each.Origin == Birth::Empty)
+    if (Each.Kind != Sort::Module || Each.Origin == Birth::Empty ||
+        RecordOf(Part).IsDoubtful)
       return;
     if (Part != Id && Each.Origin == Birth::Unknown)
       Found |= State::Parameters;

@@ -204,7 +204,8 @@ std::vector<BlindDropout> findBlindDropouts(const UserCode &Code) {
   for (const FunctionDecl *Function : Code.functions()) {
     const auto *Method = dyn_cast<CXXMethodDecl>(Function);
     if (!Method || !Method->isInstance() || isa<CXXConstructorDecl>(Method) ||
-        !api::isModule(Method->getParent()))
+        !api::isModule(Method->getParent()) || Code.hasHoles(Method) ||
+        Code.isCalledFromHole(Method))
       continue;
     const Finder Reader(Code, Method);
     forEachStatement(Method, [&](const Stmt *S) {

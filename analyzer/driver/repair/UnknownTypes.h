@@ -1,0 +1,26 @@
+// Clang gives up on a class once one member's type is unknown, and then on all
+// code that uses the class. Here only that member is lost.
+#pragma once
+
+#include "clang/Sema/Sema.h"
+
+namespace clang::nntidy::driver {
+
+class UnknownTypes {
+public:
+  /// From now on, makes each such member an `int` as soon as it is declared.
+  void watch(Sema &Semantics);
+
+  /// Whether the type of \p D is not what its text means.
+  bool has(const ValueDecl *D) const;
+
+private:
+  void revive(CXXRecordDecl *Class);
+
+  /// The last declaration of each class that was looked at.
+  llvm::DenseMap<const CXXRecordDecl *, Decl *> Seen;
+  /// By location, which a template's instances share.
+  llvm::DenseSet<SourceLocation> Members;
+};
+
+} // namespace clang::nntidy::driver
