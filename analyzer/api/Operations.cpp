@@ -251,7 +251,7 @@ bool isBoundCall(QualType Type) {
   const CXXRecordDecl *Class = classOf(Type);
   return Class && Class->getIdentifier() && inStandardNamespace(Class) &&
          llvm::any_of(std::array{"bind", "mem_fn", "reference_wrapper",
-                                 "function", "packaged_task"},
+                                 "function", "packaged_task", "future"},
                       [&](StringRef Name) {
                         return Class->getName().contains_insensitive(Name);
                       });

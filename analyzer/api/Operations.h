@@ -85,7 +85,7 @@ bool isForward(const FunctionDecl *Function);
 /// The `forward` that a holder of \p Class calls, if it has just one.
 const FunctionDecl *forwardOf(const CXXRecordDecl *Class);
 
-/// Whether \p Type is the result of `std::bind`, `std::mem_fn` or the like.
+/// Whether \p Type is the result of `std::bind`, `std::async` or the like.
 bool isBoundCall(QualType Type);
 
 /// Whether \p Function is a module's `reset()`, which is part of construction.

@@ -119,6 +119,9 @@ Action Actions::ofCall(const api::Call &C, Callees &Into) const {
 }
 
 Action Actions::ofNode(const Stmt *S, Callees &Into) const {
+  if (const Hole *Does = Code.holeAt(S);
+      Does && (Does->NamesUpdate || Does->NamesGradients))
+    return ~Action::None;
   const auto *Made = dyn_cast<CXXConstructExpr>(S);
   const std::optional<api::Call> C = api::asCall(S);
   const Decl *Named = C ? C->Callee : Made ? Made->getConstructor() : nullptr;

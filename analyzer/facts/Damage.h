@@ -12,12 +12,15 @@ namespace clang::nntidy::facts {
 struct Hole {
   /// The operands that it may assign to.
   SmallVector<const Expr *, 1> Assigned;
-  /// It names a variable of unknown type, which may hold anything.
+  /// It names a parameter, member or global of unknown type, which may hold
+  /// anything.
   bool UsesUnknownObject = false;
   bool MaySetGradMode = false;
   bool MayJump = false;
   /// It reads like a `backward()` or a step.
   bool NamesUpdate = false;
+  /// It calls something with "grad" in its name.
+  bool NamesGradients = false;
 };
 
 struct Damage {

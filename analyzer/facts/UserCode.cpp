@@ -231,6 +231,12 @@ bool UserCode::hasCaller(const FunctionDecl *Function) const {
   return Called.contains(keyOf(Function)) || isCalledFromHole(Function);
 }
 
+bool UserCode::isBuiltInHole(const CXXRecordDecl *Class) const {
+  StringRef Name = Class->getName();
+  return Repairs.Names.contains(Name) ||
+         (Name.consume_back("Impl") && Repairs.Names.contains(Name));
+}
+
 bool UserCode::isEntry(const FunctionDecl *Function) const {
   return Called.contains(keyOf(Function)) &&
          !CalledInOwnFile.contains(keyOf(Function)) && isInSource(Function);

@@ -85,6 +85,8 @@ public:
   bool isCalledFromHole(const FunctionDecl *Function) const {
     return CalledFromHoles.contains(keyOf(Function));
   }
+  /// Whether a hole names \p Class or its holder.
+  bool isBuiltInHole(const CXXRecordDecl *Class) const;
   /// Whether it is defined in a source, and called only from other files.
   bool isEntry(const FunctionDecl *Function) const;
 

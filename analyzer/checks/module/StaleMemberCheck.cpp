@@ -18,6 +18,8 @@ class StaleMemberCheck : public TorchCheck {
 
   void checkUnit(facts::Unit &Facts) override {
     for (const facts::Rebinding &R : Facts.registration().Rebindings) {
+      if (R.IsDoubtful)
+        continue;
       const SourceLocation At = R.Field ? R.Field->getLocation() : R.Site;
       StringRef There;
       switch (R.How) {

@@ -16,15 +16,18 @@ static Job partOf(const Job &Whole, Job Part) {
 
 /// A missing header explains any error, so only the others are looked into.
 static bool mayClash(const Reading &Own) {
-  return Own.ErrorCount > 0 && Own.MissingHeaders.empty() && Own.Misfit.empty();
+  return Own.ErrorCount > 0 && Own.MissingHeaders.empty();
 }
 
-/// Marks the sources whose errors are gone when they are parsed alone.
+/// Marks the sources whose errors are gone when they are parsed alone. A known
+/// misfit goes first, since it may have caused the others' errors.
 static void findClashes(Runner &Work, MutableArrayRef<Analysed> Programs) {
   std::vector<Job> Alone;
   std::vector<Reading *> Joined;
   for (Analysed &Each : Programs)
-    if (Each.Result)
+    if (Each.Result &&
+        llvm::all_of(Each.Result->Readings,
+                     [](const Reading &Own) { return Own.Misfit.empty(); }))
       for (const auto &[Source, Own] :
            llvm::zip(Each.Work.Members, Each.Result->Readings))
         if (mayClash(Own)) {

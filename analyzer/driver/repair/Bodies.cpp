@@ -107,7 +107,7 @@ Stmt *Mender::mendDeclarations(DeclStmt *Declared) {
   if (!LacksType && Only && !isa<DecompositionDecl>(Only) &&
       !Only->getType()->getContainedAutoType()) {
     Variables.front()->setInit(holeFor(Declared, Only->getType()));
-    Holes.declare(Variables.front());
+    Holes.declareFromHole(Variables.front());
     return Declared;
   }
   Expr *Whole = holeFor(Declared, Context.VoidTy);

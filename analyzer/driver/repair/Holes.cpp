@@ -26,6 +26,19 @@ void HoleMaker::declare(ValueDecl *Variable) {
       declare(Part);
 }
 
+/// A list of unknown type may hold the parameters of the optimizer that is
+/// built from it.
+void HoleMaker::declareFromHole(ValueDecl *Variable) {
+  for (const ValueDecl *Name : Last)
+    if (const auto Known = Holding.find(Name);
+        Known != Holding.end() &&
+        llvm::any_of(Known->second, [](const ValueDecl *Held) {
+          return Held && api::canHoldState(Held->getType());
+        }))
+      Known->second.insert(Variable);
+  declare(Variable);
+}
+
 void HoleMaker::declareUnknown(ValueDecl *Variable) {
   Holding[Variable] = Last;
   declare(Variable);
@@ -134,12 +147,13 @@ bool HoleMaker::mayBeGuard(const Text &Lost) const {
         }))
       return true;
   return llvm::any_of(Lost.Words, [](const Word &Each) {
-    const std::string Name = Each.Text.lower();
-    const StringRef Lower = Name;
     return Each.isName() &&
-           (Lower.contains("guard") || Lower.contains("no_grad") ||
-            Lower.contains("nograd") || Lower.contains("grad_enabled") ||
-            Lower.contains("gradmode") || Lower.contains("inference"));
+           llvm::any_of(std::array{"guard", "no_grad", "nograd", "grad_enabled",
+                                   "gradmode", "inference", "requires_grad",
+                                   "freeze"},
+                        [&](StringRef Part) {
+                          return Each.Text.contains_insensitive(Part);
+                        });
   });
 }
 
@@ -179,9 +193,11 @@ Expr *HoleMaker::make(const Text &Lost, QualType Type) {
   Does.MaySetGradMode = mayBeGuard(Lost);
   for (const auto &[Name, Next] :
        llvm::zip(Lost.Words, llvm::drop_begin(Lost.Words, !Lost.Words.empty())))
-    Does.NamesUpdate |= Name.isName() && Next.is(tok::l_paren) &&
-                        (Name.Text.contains_insensitive("backward") ||
-                         Name.Text.contains_insensitive("step"));
+    if (Name.isName() && Next.is(tok::l_paren)) {
+      Does.NamesUpdate |= Name.Text.contains_insensitive("backward") ||
+                          Name.Text.contains_insensitive("step");
+      Does.NamesGradients |= Name.Text.contains_insensitive("grad");
+    }
   // A macro that is given nothing of ours may name anything itself.
   const bool IsMacro = Type->isVoidType() && isOneMacro(Lost.Words);
   if (IsMacro && Last.empty()) {
@@ -201,7 +217,7 @@ Expr *HoleMaker::make(const Text &Lost, QualType Type) {
   for (size_t Next = 0; Next < Last.size(); ++Next) {
     ValueDecl *Name = Last[Next];
     if (Name && isUnknown(Name)) {
-      Does.UsesUnknownObject = true;
+      Does.UsesUnknownObject |= !Holding.contains(Name);
       Last.set_union(Holding.lookup(Name));
       continue;
     }
@@ -210,6 +226,10 @@ Expr *HoleMaker::make(const Text &Lost, QualType Type) {
                          : Assigned.contains(Name)))
       Does.Assigned.push_back(Operands.back());
   }
+  // A local of unknown type may keep what it meets.
+  for (const ValueDecl *Name : Last)
+    if (const auto Known = Holding.find(Name); Known != Holding.end())
+      Known->second.set_union(Last);
   Expr *Call = CallExpr::Create(
       Context, RecoveryExpr::Create(Context, Context.IntTy, At, At, {}),
       Operands, Type.getNonReferenceType(), VK_PRValue, Lost.Range.getEnd(),

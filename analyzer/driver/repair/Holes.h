@@ -33,6 +33,7 @@ public:
   /// Brings \p Variable into scope. If its type is unknown, it stands for all
   /// that the last hole named, which it may have kept.
   void declare(ValueDecl *Variable);
+  void declareFromHole(ValueDecl *Variable);
   void declareUnknown(ValueDecl *Variable);
   bool isUnknown(const ValueDecl *D) const {
     return Holding.contains(D) || Unknown.has(D);

@@ -81,6 +81,9 @@ void Optimizers::escape(const Ids &Objects) {
 
 void Optimizers::unseen(const UnseenCode &Unseen) {
   escape(Memory.reachedFrom(Unseen.objects()));
+  if (Unseen.Unparsed && Unseen.Unparsed->NamesGradients)
+    for (auto &[Id, Each] : Lives)
+      Each.GradientsRead = true;
   if (const api::Call *C = Unseen.Call;
       C && (!C->Callee || Code.isKnownLibrary(C->Callee) ||
             reachOf(Code, *C).Optimizers))

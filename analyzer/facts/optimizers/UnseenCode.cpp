@@ -110,7 +110,9 @@ void Order::unseen(const UnseenCode &Unseen) {
       jumpTo(Top);
     const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Unseen.Callee);
     const bool IsLambda = Method && Method->getParent()->isLambda();
-    if (Unseen.Unparsed && !Unseen.Unparsed->UsesUnknownObject)
+    if (Unseen.Unparsed && Unseen.Unparsed->NamesGradients)
+      appendMay(Anything, Site);
+    else if (Unseen.Unparsed && !Unseen.Unparsed->UsesUnknownObject)
       appendMay({}, Site);
     else if (C && (!C->Callee || Code.isKnownLibrary(C->Callee) || C->Virtual ||
                    IsLambda))

@@ -76,8 +76,8 @@ static SmallVector<Target, 2> steppedIn(const Flow &Events) {
 
 /// A helper that clears and then steps lacks gradients when it is read alone.
 /// If a caller computed some for it, the clearing is the whole fault.
-static void dropExplained(std::vector<UpdateFacts> &Facts) {
-  llvm::DenseSet<SourceLocation> Explained;
+static void dropExplained(std::vector<UpdateFacts> &Facts,
+                          llvm::DenseSet<SourceLocation> Explained) {
   for (const UpdateFacts &Optimizer : Facts)
     for (const StepFacts &Each : Optimizer.Steps)
       if (Each.Has == Gradients::Cleared)
@@ -149,6 +149,8 @@ std::vector<UpdateFacts> analyseUpdates(const Program &All) {
         ++Trainers[Each.Events.nameOf(Optimizer.Objects.front())];
 
   std::vector<UpdateFacts> Facts;
+  // The steps for which a hole may have computed gradients.
+  llvm::DenseSet<SourceLocation> Explained;
   for (const OrderedRun &Each : Runs) {
     const size_t Earlier = Facts.size();
     // A method sees its class's optimizer as any other method left it.
@@ -159,14 +161,17 @@ std::vector<UpdateFacts> analyseUpdates(const Program &All) {
             return Trainers.lookup(Name) <= 1 && !IsCalled(Each);
           },
           Facts);
-    // A caller that did not parse may have computed gradients.
-    if (Code.isCalledFromHole(Each.State.Root))
-      for (UpdateFacts &Optimizer : llvm::drop_begin(Facts, Earlier))
-        llvm::erase_if(Optimizer.Steps, [](const StepFacts &Step) {
-          return Step.Has == Gradients::NotComputed;
-        });
+    for (UpdateFacts &Optimizer : llvm::drop_begin(Facts, Earlier)) {
+      // A hole may restore a schedule, or show that a step only primes it.
+      if (Code.hasHoles(Each.State.Root))
+        Optimizer.EarlySchedulers.clear();
+      if (Code.isCalledFromHole(Each.State.Root) ||
+          Each.Events.flow()->HidesUpdate)
+        for (const StepFacts &Step : Optimizer.Steps)
+          Explained.insert(Step.Step.Site);
+    }
   }
-  dropExplained(Facts);
+  dropExplained(Facts, std::move(Explained));
   return Facts;
 }
 

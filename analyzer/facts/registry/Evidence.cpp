@@ -75,12 +75,16 @@ void Gatherer::declare(const CXXRecordDecl *Module) {
       Evidence &About = Found[keyOf(Field)];
       if (!About.Field)
         About.Field = Field;
-      // A hole that names a tensor may also move it, or overwrite it.
-      About.RegisteredLater |= HasSkippedSetUp ||
-                               All.code().mayRegisterInHole(Field) ||
-                               (All.code().isNamedInHole(Field) &&
-                                api::kindOf(api::pointee(Field->getType())) !=
-                                    api::TypeKind::Module);
+      // A hole that names a tensor may also move it, or overwrite it. A class
+      // with an unknown base may be a module.
+      const CXXRecordDecl *Held = api::classOf(api::pointee(Field->getType()));
+      About.RegisteredLater |=
+          HasSkippedSetUp ||
+          (Held && All.code().isBroken(Held) && !api::isModule(Held)) ||
+          All.code().mayRegisterInHole(Field) ||
+          (All.code().isNamedInHole(Field) &&
+           api::kindOf(api::pointee(Field->getType())) !=
+               api::TypeKind::Module);
       if (All.hasUnseenConstructor(Module)) {
         About.ConstructionUnseen = true;
         About.SettledBy.push_back(Module);

@@ -106,7 +106,9 @@ std::vector<EmptyHolder> findEmptyHolders(const Program &All) {
   };
   for (const Trace &In : All.traces())
     for (const EmptyUse &Use : In.EmptyUses)
-      Add({Use.Holder, Use.Site->getExprLoc(), Use.Registers});
+      if (!isa<BindingDecl>(Use.Holder) || !In.Root ||
+          !All.code().hasHoles(In.Root))
+        Add({Use.Holder, Use.Site->getExprLoc(), Use.Registers});
   for (const CXXRecordDecl *Class : All.code().modules())
     for (const FieldDecl *Field : Class->fields())
       if (const Mentions About = Uses.lookup(keyOf(Field));

@@ -98,6 +98,8 @@ struct Rebinding {
   /// registry.
   bool IsAlwaysRegistered = false;
   bool IsBuffer = false;
+  /// Code that did not parse may put it right.
+  bool IsDoubtful = false;
 };
 
 struct RegistrationFacts {

@@ -315,6 +315,8 @@ Answer Program::isRegistered(const Trace &In, ObjectId Id,
     return Answer::Unknown;
   if (In[Id].Origin != Birth::Argument)
     return Answer::No;
+  if (In.Class && Code.isBuiltInHole(In.Class))
+    return Answer::Unknown;
   const auto [Known, IsNew] = Arguments.try_emplace({&In, Id}, Answer::No);
   if (IsNew)
     for (const auto &[Caller, Passed] : passedFor(In, Id))

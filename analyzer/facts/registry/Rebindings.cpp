@@ -49,8 +49,7 @@ const FieldDecl *Finder::memberAmong(const Trace &In, const Ids &Cells) const {
 void Finder::add(Rebinding::Cause How, const FieldDecl *Field,
                  const FieldDecl *Part, const Expr *Site,
                  const Registration *Call) {
-  if (const Evidence *About = about(Field);
-      About && (About->RegisteredEmpty || All.code().isNamedInHole(Field)))
+  if (const Evidence *About = about(Field); About && About->RegisteredEmpty)
     return;
   Found.push_back({How, Field, Part, Site->getExprLoc(),
                    Call ? Call->Site->getExprLoc() : SourceLocation(),
@@ -234,13 +233,18 @@ void Finder::judgeTargets() {
   }
 }
 
+/// A constructor that did not parse may run \p In before it registers anything.
+static bool isDoubtful(const UserCode &Code, const Trace &In,
+                       const FieldDecl *Field) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(In.Root);
+  return (Field && Code.isNamedInHole(Field)) ||
+         (In.Root && Code.isCalledFromHole(In.Root)) ||
+         (Method && Code.isBroken(Method->getParent()));
+}
+
 std::vector<Rebinding> Finder::find() {
   for (const Trace &In : All.traces()) {
-    // A constructor may call it before it registers anything.
-    if (const auto *Method = dyn_cast_or_null<CXXMethodDecl>(In.Root);
-        (In.Root && All.code().isCalledFromHole(In.Root)) ||
-        (Method && All.code().isBroken(Method->getParent())))
-      continue;
+    const size_t Earlier = Found.size();
     for (const CellId Id : In.Memory.cells())
       readAssignments(In, Id);
     for (const Registration &Call : In.Registrations)
@@ -249,6 +253,8 @@ std::vector<Rebinding> Finder::find() {
     for (const auto &[Copy, Lost] : In.LostWrites)
       add(Rebinding::Cause::AssignedToCopy, memberAmong(In, Lost.OwnerCells),
           nullptr, Lost.Site, nullptr);
+    for (Rebinding &Each : llvm::drop_begin(Found, Earlier))
+      Each.IsDoubtful = isDoubtful(All.code(), In, Each.Field);
   }
   const SourceManager &Sources = All.code().context().getSourceManager();
   llvm::stable_sort(Found, [&](const Rebinding &A, const Rebinding &B) {

@@ -115,7 +115,8 @@ std::vector<SharedLayer> findSharedLayers(const Program &All) {
   std::vector<SharedLayer> Found;
   States Holds(All);
   for (const Trace &In : All.traces())
-    if (!In.Unregisters && !In.SelfReachesUnseenCode)
+    if (!In.Unregisters && !In.SelfReachesUnseenCode &&
+        !(In.Class && All.code().hasHoles(In.Class)))
       readTrace(Holds, In, Found);
   if (!Found.empty() && picksParameters(All.code()))
     Found.clear();

@@ -123,6 +123,11 @@ State States::ofObject(const Heap &Memory,
     if (Each.Kind != Sort::Module || Each.Origin == Birth::Empty ||
         RecordOf(Part).IsDoubtful)
       return;
+    // Its options are not known, and may leave it with no mode.
+    if (Each.Origin == Birth::Unknown && All.code().holeAt(Each.Site)) {
+      Found |= State::Parameters;
+      return;
+    }
     if (Part != Id && Each.Origin == Birth::Unknown)
       Found |= State::Parameters;
     Next.append(RecordOf(Part).Children);
