@@ -97,7 +97,8 @@ size_t Scanner::closerOf(size_t Open) const {
 
 static int angleOf(const Word &Each) {
   return Each.is(tok::less) - Each.is(tok::greater) -
-         (2 * Each.is(tok::greatergreater));
+         (2 * Each.is(tok::greatergreater)) -
+         (3 * Each.is(tok::greatergreatergreater));
 }
 
 size_t Scanner::afterAngles(size_t Open) const {

@@ -20,10 +20,6 @@ struct Symbol {
   bool IsUnique = false;
   /// For a declaration.
   bool IsMethod = false;
-
-  template <typename Archive> void fields(Archive &A) {
-    A(Key, Signature, Handle, IsUnique, IsMethod);
-  }
 };
 
 struct Symbols {
@@ -36,10 +32,6 @@ struct Symbols {
   Main HasMain = Main::None;
 
   bool mentions(Hash Handle) const;
-
-  template <typename Archive> void fields(Archive &A) {
-    A(Declared, Defined, Mentions, HasMain);
-  }
 };
 
 /// The same for `Net` and `NetImpl`.

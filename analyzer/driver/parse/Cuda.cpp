@@ -2,35 +2,9 @@
 
 #include "driver/Paths.h"
 #include "driver/cache/Inputs.h"
-#include "clang/Lex/Lexer.h"
+#include "driver/parse/Words.h"
 
 namespace clang::nntidy::driver {
-namespace {
-
-struct Word {
-  tok::TokenKind Kind;
-  size_t Begin, End;
-  bool InDirective;
-};
-
-} // namespace
-
-static std::vector<Word> wordsOf(const std::string &Text) {
-  LangOptions Language;
-  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
-  Language.LineComment = Language.RawStringLiterals = Language.CUDA = true;
-  Lexer Raw(SourceLocation(), Language, Text.data(), Text.data(),
-            Text.data() + Text.size());
-  std::vector<Word> Words;
-  bool InDirective = false;
-  for (Token Next; Raw.LexFromRawLexer(Next), Next.isNot(tok::eof);) {
-    if (Next.isAtStartOfLine())
-      InDirective = Next.is(tok::hash);
-    const size_t End = Raw.getBufferLocation() - Text.data();
-    Words.push_back({Next.getKind(), End - Next.getLength(), End, InDirective});
-  }
-  return Words;
-}
 
 /// The index of the word that closes the one at \p Open, or the number of
 /// words.
@@ -47,27 +21,29 @@ static size_t closerOf(ArrayRef<Word> Words, size_t Open,
 
 std::string hostCodeOf(StringRef Source) {
   std::string Text = Source.str();
-  const std::vector<Word> Words = wordsOf(Text);
+  const std::vector<Word> Words = wordsIn(Source);
+  const auto OffsetOf = [&](const char *At) { return At - Source.data(); };
   // Line ends stay, and so do the backslashes that continue a macro.
   const auto Blank = [&](size_t First, size_t Last) {
     for (size_t I = First; I <= Last && Last < Words.size(); ++I)
-      for (size_t At = Words[I].Begin; At < Words[I].End; ++At)
-        if (Text[At] != '\n' && Text[At] != '\r' &&
-            !Source.substr(At).starts_with("\\\n") &&
-            !Source.substr(At).starts_with("\\\r"))
-          Text[At] = ' ';
+      for (const char &Each : Words[I].Text)
+        if (const StringRef Rest = Source.substr(OffsetOf(&Each));
+            Each != '\n' && Each != '\r' && !Rest.starts_with("\\\n") &&
+            !Rest.starts_with("\\\r"))
+          Text[OffsetOf(&Each)] = ' ';
   };
   bool InDeviceDeclaration = false;
   for (size_t I = 0; I < Words.size(); ++I) {
-    const StringRef Spelling = Source.slice(Words[I].Begin, Words[I].End);
+    const StringRef Spelling = Words[I].Text;
     const bool NamesMacro =
-        Words[I].InDirective && I >= 2 && Words[I - 2].Kind == tok::hash;
+        Words[I].InDirective && I >= 2 && Words[I - 2].is(tok::hash);
     size_t Last = I;
     if (NamesMacro)
       continue;
     // LibTorch declares the one for nvcc alone. The other does as well here.
     if (Spelling == "RestrictPtrTraits") {
-      Text.replace(Words[I].Begin, Spelling.size(), "DefaultPtrTraits ");
+      Text.replace(OffsetOf(Spelling.data()), Spelling.size(),
+                   "DefaultPtrTraits ");
       continue;
     }
     if (Spelling == "__global__" || Spelling == "__device__") {

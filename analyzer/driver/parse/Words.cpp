@@ -7,7 +7,7 @@ namespace clang::nntidy::driver {
 std::vector<Word> wordsIn(StringRef Text) {
   LangOptions Language;
   Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
-  Language.LineComment = Language.RawStringLiterals = true;
+  Language.LineComment = Language.RawStringLiterals = Language.CUDA = true;
   // The lexer stops only at a null, which a part of a buffer lacks.
   const std::string Copy = Text.str();
   Lexer Tokens(SourceLocation(), Language, Copy.data(), Copy.data(),
