@@ -138,9 +138,9 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
 
 StepFacts Timeline::judge(NodeId Node) const {
   StepFacts Facts{moment(Node)};
-  // A hole may hide which of the two faults of an empty step this is.
-  if (!judgeStale(Node, Facts) && !judgeInterrupted(Node, Facts) &&
-      !Events.HidesUpdate)
+  // A hole may hide a backward(), or the step of another optimizer.
+  if (!judgeStale(Node, Facts) && !Events.HidesUpdate &&
+      !judgeInterrupted(Node, Facts))
     judgeEmpty(Node, Facts);
   return Facts;
 }

@@ -186,7 +186,8 @@ std::vector<WrongRole> findWrongRoles(const Program &All) {
 
     // A later loop over the parameters may turn gradients on, as generated
     // registration does.
-    if (llvm::any_of(In.Registrations,
+    if ((In.Class && All.code().hasHoles(In.Class)) ||
+        llvm::any_of(In.Registrations,
                      std::mem_fn(&Registration::IsGenerated)) ||
         llvm::any_of(In.Memory.objects(), [&](ObjectId Id) {
           return In[Id].Origin == Birth::Existing &&
