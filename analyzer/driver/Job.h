@@ -85,7 +85,7 @@ struct Function {
   unsigned Line = 0;
   std::string Name;
 
-  Hash place() const { return hashAll(File, Line); }
+  Hash place() const { return hashAll(File, Line, Name); }
   template <typename Archive> void fields(Archive &A) { A(File, Line, Name); }
 };
 

@@ -213,6 +213,7 @@ struct Net : Module {
   nn::Linear a{3, 3}, b{3, 3};
   Net() {
     register_module("a", a);
+    // CHECK: :[[@LINE+1]]:{{.*}}[torch-module-double-registration]
     register_module("b", a);
   }
   Tensor forward(Tensor x) { return b(a(x)); }
