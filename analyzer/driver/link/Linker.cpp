@@ -182,4 +182,26 @@ std::vector<std::vector<size_t>> Linker::link() const {
   return Lists;
 }
 
+std::vector<size_t>
+Linker::withCallers(std::vector<size_t> List,
+                    llvm::function_ref<bool(size_t)> Matters) const {
+  llvm::DenseMap<size_t, SmallVector<size_t>> Callers;
+  llvm::SetVector<size_t> Kept;
+  for (const size_t Id : List) {
+    if (Matters(Id)) {
+      Kept.insert(Id);
+      continue;
+    }
+    for (const Need &Wanted : Nodes[Id].Needs)
+      for (const Definer &Each : Definers.find(Wanted.Wanted.Key)->second)
+        if (provides(Each, Wanted))
+          Callers[Each.first].push_back(Id);
+  }
+  for (size_t Next = 0; Next < Kept.size(); ++Next)
+    for (const size_t Caller : Callers.lookup(Kept[Next]))
+      Kept.insert(Caller);
+  llvm::erase_if(List, [&](size_t Id) { return !Kept.contains(Id); });
+  return List;
+}
+
 } // namespace clang::nntidy::driver

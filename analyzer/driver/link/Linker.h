@@ -28,6 +28,11 @@ public:
   /// `main` comes last.
   std::vector<std::vector<size_t>> link() const;
 
+  /// Those of \p List that \p Matters accepts, and those that may call them.
+  std::vector<size_t>
+  withCallers(std::vector<size_t> List,
+              llvm::function_ref<bool(size_t)> Matters) const;
+
 private:
   struct Need {
     Symbol Wanted;

@@ -151,10 +151,11 @@ std::vector<Job> Programs::around(std::vector<Job> Asked,
 
   std::vector<Job> Jobs;
   std::set<std::vector<size_t>> Done;
-  for (std::vector<size_t> &List : Linker(Objects, Read).link()) {
-    // A source without LibTorch only shows which others belong together.
-    llvm::erase_if(List, [&](size_t Id) {
-      return !All[Id].Reaches.MayUseLibTorch && !All[Id].IsNamed;
+  const Linker Links(Objects, Read);
+  for (std::vector<size_t> &List : Links.link()) {
+    // A source without LibTorch matters only for the order of its calls.
+    List = Links.withCallers(std::move(List), [&](size_t Id) {
+      return All[Id].Reaches.MayUseLibTorch || All[Id].IsNamed;
     });
     if (List.empty() || !Done.insert(List).second)
       continue;
