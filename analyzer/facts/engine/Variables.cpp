@@ -73,7 +73,20 @@ void Interpreter::bind(const ValueDecl *Variable, const Value &To,
   tell(&Domain::declared, Declared, Id);
 }
 
+/// Whether \p Variable is a global behind a function, as a singleton is.
+static bool isHandedOut(const VarDecl *Variable) {
+  const auto *Owner = dyn_cast<FunctionDecl>(Variable->getDeclContext());
+  if (!Owner || !Variable->isStaticLocal() ||
+      Variable->getType().isConstQualified())
+    return false;
+  const QualType Returned = Owner->getReturnType();
+  return !Returned->isVoidType() && !Returned->isArithmeticType() &&
+         api::kindOf(Returned) != TypeKind::Tensor;
+}
+
 void Interpreter::declare(const VarDecl *Variable) {
+  if (isHandedOut(Variable))
+    return;
   Value Initial = initialize(Variable->getType(), Variable->getInit());
   // An earlier call may have changed it.
   if (Variable->isStaticLocal() && !Variable->getType().isConstQualified()) {
