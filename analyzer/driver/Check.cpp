@@ -99,7 +99,7 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
   };
   for (; !Jobs->empty(); *Jobs = Plan.next())
     RunAll(std::move(*Jobs));
-  RunAll(Plan.witnessesFor(All));
+  RunAll(Plan.witnessesFor(All, Fixing != nullptr));
   Run.Inputs.insert(Config->files().begin(), Config->files().end());
   llvm::Expected<Mended> Result =
       Fixing ? tryFixes(Work, Run, std::move(All), *Fixing)

@@ -27,8 +27,9 @@ public:
   std::vector<Job> next();
 
   /// The jobs of other shards that read a file with one of the findings in \p
-  /// All. They may disprove it, or be the ones to report it.
-  std::vector<Job> witnessesFor(ArrayRef<Analysed> All);
+  /// All. They may disprove it, or be the ones to report it. For \p Fixing,
+  /// also the programs that were not asked for and read a file with a fix.
+  std::vector<Job> witnessesFor(ArrayRef<Analysed> All, bool Fixing);
 
   /// Those of the functions without a caller in \p Result that a program which
   /// was not asked for seems to call.

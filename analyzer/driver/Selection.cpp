@@ -49,6 +49,26 @@ static const Job *askerOf(const Finding &Found, const Job &Done) {
   return nullptr;
 }
 
+/// Whether another program reads a file that \p Found would edit, and is right
+/// as it is. The fix might then break it.
+static bool mayHarmOthers(const Finding &Found, const Job &Done,
+                          ArrayRef<Analysed> All) {
+  const ArrayRef<StringRef> Names = checks::checkNames();
+  const size_t Check = llvm::find(Names, Found.Check) - Names.begin();
+  return !Done.StandsAlone && llvm::any_of(All, [&](const Analysed &Other) {
+    return Other.Result && Other.Work.File != Done.File &&
+           Other.Work.Checks.test(Check) &&
+           llvm::any_of(Found.Cure.Edits,
+                        [&](const report::Edit &Each) {
+                          return llvm::is_contained(Other.Result->Headers,
+                                                    Each.File);
+                        }) &&
+           llvm::none_of(Other.Result->Findings, [&](const Finding &Each) {
+             return Each.Check == Found.Check && Each.Warning == Found.Warning;
+           });
+  });
+}
+
 std::vector<Finding> findingsOf(ArrayRef<Analysed> All,
                                 ArrayRef<report::Omission> Omissions) {
   llvm::StringSet<> Excluded;
@@ -78,6 +98,8 @@ std::vector<Finding> findingsOf(ArrayRef<Analysed> All,
           llvm::any_of(Uncalled, IsSettled))
         continue;
       Finding Kept = Found;
+      if (mayHarmOthers(Found, Each.Work, All))
+        Kept.dropFix();
       Kept.IsError =
           tidy::GlobList(Asker->Options.WarningsAsErrors.value_or(""))
               .contains(Found.Check);

@@ -34,8 +34,8 @@ void Planner::keepShard(std::vector<Job> &Jobs) {
   }
 }
 
-std::vector<Job> Planner::witnessesFor(ArrayRef<Analysed> All) {
-  llvm::StringSet<> Disputed;
+std::vector<Job> Planner::witnessesFor(ArrayRef<Analysed> All, bool Fixing) {
+  llvm::StringSet<> Disputed, Edited;
   for (const Analysed &Each : All)
     if (Each.Result)
       for (const auto &[Found, Uncalled] :
@@ -43,6 +43,10 @@ std::vector<Job> Planner::witnessesFor(ArrayRef<Analysed> All) {
         Disputed.insert(Found.Warning.File);
         for (const Function &Around : Uncalled)
           Disputed.insert(Around.File);
+        for (const report::Edit &Change : Found.Cure.Edits) {
+          Disputed.insert(Change.File);
+          Edited.insert(Change.File);
+        }
       }
   llvm::erase_if(Foreign, [&](const Job &Each) {
     return !Disputed.contains(Each.File) &&
@@ -50,6 +54,12 @@ std::vector<Job> Planner::witnessesFor(ArrayRef<Analysed> All) {
              return Disputed.contains(Header);
            });
   });
+  if (Fixing)
+    for (Job &Each : Linked.othersThatRead(Edited)) {
+      Each.IsWitness = true;
+      Each.Turn = SIZE_MAX;
+      Foreign.push_back(std::move(Each));
+    }
   return std::move(Foreign);
 }
 

@@ -241,10 +241,7 @@ void Trial::markDropped(report::Report &Run) const {
       Run.Dropped.push_back(Each.Warning);
       Run.Dropped.back().Text = "the fix for " + Each.Check +
                                 " was tried and dropped; " + Known->second;
-      llvm::erase_if(Each.Notes, [&](const report::Message &Note) {
-        return StringRef(Note.Text).ends_with(": " + Each.Cure.Title);
-      });
-      Each.Cure = {};
+      Each.dropFix();
     }
 }
 

@@ -37,6 +37,13 @@ void Report::normalize() {
   Omissions.erase(llvm::unique(Omissions), Omissions.end());
 }
 
+void Finding::dropFix() {
+  std::erase_if(Notes, [&](const Message &Note) {
+    return Note.Text.ends_with(": " + Cure.Title);
+  });
+  Cure = {};
+}
+
 std::vector<MissingHeader> Report::missingHeaders() const {
   std::map<std::string, MissingHeader> ByName;
   for (const Problem &Each : Problems)

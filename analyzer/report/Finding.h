@@ -57,6 +57,9 @@ struct Finding {
   std::vector<Message> Notes;
   Fix Cure = {};
 
+  /// With the note that offers it.
+  void dropFix();
+
   auto operator<=>(const Finding &) const = default;
   template <typename Archive> void fields(Archive &A) {
     A(Warning, Check, IsError, Notes, Cure);

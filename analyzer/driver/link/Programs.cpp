@@ -178,14 +178,32 @@ std::vector<Job> Programs::around(std::vector<Job> Asked,
   return Jobs;
 }
 
+std::set<std::string> Programs::filesOf(ArrayRef<size_t> List) const {
+  std::set<std::string> Read;
+  for (const size_t Id : List) {
+    Read.insert(All[Id].File);
+    Read.insert(All[Id].Reaches.Headers.begin(), All[Id].Reaches.Headers.end());
+  }
+  return Read;
+}
+
+std::vector<Job>
+Programs::othersThatRead(const llvm::StringSet<> &Wanted) const {
+  std::vector<Job> Jobs;
+  for (const std::vector<size_t> &List : Others)
+    if (llvm::any_of(filesOf(List),
+                     [&](StringRef File) { return Wanted.contains(File); })) {
+      std::vector<Job> Sources;
+      for (const size_t Id : List)
+        Sources.push_back(All[Id]);
+      Jobs.push_back(jointJob(std::move(Sources)));
+    }
+  return Jobs;
+}
+
 bool Programs::mayCall(const Function &Uncalled, const Outcome &Here) {
   return llvm::any_of(Others, [&](ArrayRef<size_t> List) {
-    std::set<std::string> Read;
-    for (const size_t Id : List) {
-      Read.insert(All[Id].File);
-      Read.insert(All[Id].Reaches.Headers.begin(),
-                  All[Id].Reaches.Headers.end());
-    }
+    const std::set<std::string> Read = filesOf(List);
     return Read.contains(Uncalled.File) &&
            llvm::any_of(Read, [&](const std::string &File) {
              return !llvm::is_contained(Here.Headers, File) &&

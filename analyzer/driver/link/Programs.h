@@ -26,7 +26,11 @@ public:
   /// file that \p Here did not read.
   bool mayCall(const Function &Uncalled, const Outcome &Here);
 
+  /// The programs that were not chosen, and read one of the \p Wanted files.
+  std::vector<Job> othersThatRead(const llvm::StringSet<> &Wanted) const;
+
 private:
+  std::set<std::string> filesOf(ArrayRef<size_t> List) const;
   const Symbols &symbolsOf(const std::string &File);
   void addNeighbours(ArrayRef<std::string> Places);
   std::vector<Hash> targetsOf(const Job &Source);
