@@ -100,9 +100,12 @@ void Programs::addNeighbours(ArrayRef<std::string> Places) {
     for (const std::string &File :
          IsProject ? Whole.files().vec() : listFolder(Folder)) {
       if (!isSourceFile(File) || !llvm::sys::fs::is_regular_file(File) ||
-          !Seen.insert(canonical(File)).second ||
-          !Skipped.whySkipped(File, Whole.root()).empty())
+          !Seen.insert(canonical(File)).second)
         continue;
+      if (!Skipped.whySkipped(File, Whole.root()).empty()) {
+        Unread.push_back(File);
+        continue;
+      }
       // Trouble in a file that was not asked for is not this run's.
       for (Job &Each : llvm::expectedToOptional(Files.jobsFor(File))
                            .value_or(std::vector<Job>()))
@@ -201,15 +204,37 @@ Programs::othersThatRead(const llvm::StringSet<> &Wanted) const {
   return Jobs;
 }
 
-bool Programs::mayCall(const Function &Uncalled, const Outcome &Here) {
-  return llvm::any_of(Others, [&](ArrayRef<size_t> List) {
-    const std::set<std::string> Read = filesOf(List);
-    return Read.contains(Uncalled.File) &&
-           llvm::any_of(Read, [&](const std::string &File) {
-             return !llvm::is_contained(Here.Headers, File) &&
-                    symbolsOf(File).mentions(handleOf(Uncalled.Name));
-           });
+/// Other people's code has functions of any name, so it must also include one
+/// of the program's own headers.
+bool Programs::isCalledBySkipped(StringRef Name, const Outcome &Here) {
+  const auto [Entry, IsNew] = Naming.try_emplace(Name);
+  if (IsNew)
+    for (const std::string &File : Unread)
+      if (const auto Text = llvm::MemoryBuffer::getFile(File);
+          Text && (*Text)->getBuffer().contains(Name) &&
+          symbolsOf(File).mentions(handleOf(Name)))
+        llvm::move(llvm::expectedToOptional(Files.jobsFor(File))
+                       .value_or(std::vector<Job>()),
+                   std::back_inserter(Entry->second));
+  return llvm::any_of(Entry->second, [&](const Job &Caller) {
+    const StringRef Root = Files.treeOf(Caller.File).root();
+    return llvm::any_of(Caller.Reaches.Headers, [&](StringRef Header) {
+      return llvm::is_contained(Here.Headers, Header) &&
+             Skipped.whySkipped(Header, Root).empty();
+    });
   });
+}
+
+bool Programs::mayCall(const Function &Uncalled, const Outcome &Here) {
+  return isCalledBySkipped(Uncalled.Name, Here) ||
+         llvm::any_of(Others, [&](ArrayRef<size_t> List) {
+           const std::set<std::string> Read = filesOf(List);
+           return Read.contains(Uncalled.File) &&
+                  llvm::any_of(Read, [&](const std::string &File) {
+                    return !llvm::is_contained(Here.Headers, File) &&
+                           symbolsOf(File).mentions(handleOf(Uncalled.Name));
+                  });
+         });
 }
 
 } // namespace clang::nntidy::driver

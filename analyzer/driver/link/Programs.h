@@ -23,7 +23,7 @@ public:
                           ArrayRef<std::string> Headers);
 
   /// Whether a program that was not chosen reads \p Uncalled, and names it in a
-  /// file that \p Here did not read.
+  /// file that \p Here did not read. A source that is skipped counts too.
   bool mayCall(const Function &Uncalled, const Outcome &Here);
 
   /// The programs that were not chosen, and read one of the \p Wanted files.
@@ -32,6 +32,7 @@ public:
 private:
   std::set<std::string> filesOf(ArrayRef<size_t> List) const;
   const Symbols &symbolsOf(const std::string &File);
+  bool isCalledBySkipped(StringRef Name, const Outcome &Here);
   void addNeighbours(ArrayRef<std::string> Places);
   std::vector<Hash> targetsOf(const Job &Source);
   void emit(std::vector<Job> Sources, std::vector<Job> &Into);
@@ -43,6 +44,9 @@ private:
   std::vector<Job> All;
   /// The programs that were not chosen, as positions in `All`.
   std::vector<std::vector<size_t>> Others;
+  /// The sources that are skipped, and those of them that use each name.
+  std::vector<std::string> Unread;
+  llvm::StringMap<std::vector<Job>> Naming;
   llvm::StringMap<Symbols> Known;
   /// The folders whose `CMakeLists.txt` was read, and the lists in those that
   /// name each source.
