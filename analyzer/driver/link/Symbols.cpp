@@ -25,6 +25,8 @@ private:
   struct Scope {
     StringRef Name;
     bool IsClass = false, IsPrivate = false;
+    /// For an inline namespace: the one around it, by which it is known too.
+    StringRef Outer = {};
   };
 
   void keepCode(ArrayRef<Word> All);
@@ -192,6 +194,8 @@ size_t Scanner::readFunction(size_t From, size_t Name, size_t Open, Scope In) {
                  !Has({"inline", "template", "constexpr"});
   New.IsMethod = In.IsClass;
   (HasBody ? Found.Defined : Found.Declared).push_back(New);
+  if (!HasBody && !In.Outer.empty())
+    Found.Declared.push_back(symbolAt(Name, Open, {In.Outer}));
   return Last + 1;
 }
 
@@ -216,7 +220,7 @@ size_t Scanner::readBlock(size_t From, size_t Open, Scope In) {
   Scope Inner = In;
   if (Keyword != "extern")
     Inner = {Name ? at(*Name).Text : "", Keyword != "namespace",
-             In.IsPrivate || !Name};
+             In.IsPrivate || !Name, at(From).Text == "inline" ? In.Name : ""};
   for (size_t I = Name.value_or(Close); Inner.IsClass && I < Close; ++I)
     if (at(I).Text == Inner.Name)
       IsDeclarator[I] = true;
