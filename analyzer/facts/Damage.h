@@ -12,9 +12,10 @@ namespace clang::nntidy::facts {
 struct Hole {
   /// The operands that it may assign to.
   SmallVector<const Expr *, 1> Assigned;
-  /// It names a parameter, member or global of unknown type, which may hold
-  /// anything.
-  bool UsesUnknownObject = false;
+  /// It names a parameter of unknown type, which may hold anything.
+  bool UsesUnknownArgument = false;
+  /// It names such a member or global, which may hold what any hole is given.
+  bool UsesUnknownStore = false;
   bool MaySetGradMode = false;
   bool MayJump = false;
   /// It reads like a `backward()` or a step.

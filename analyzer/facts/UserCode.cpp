@@ -4,6 +4,7 @@
 #include "api/Marks.h"
 #include "api/Operations.h"
 #include "api/Types.h"
+#include "facts/Reach.h"
 #include "facts/Walk.h"
 #include "clang/AST/Attr.h"
 #include "llvm/Support/Path.h"
@@ -70,6 +71,10 @@ UserCode::UserCode(ASTContext &Context, const Damage &Repairs)
   Modules =
       preferInstances<CXXRecordDecl>(AllClasses.getArrayRef(), api::isModule);
   findCalls();
+  for (const auto &[Site, Does] : Repairs.Holes)
+    for (const Expr *Operand : cast<CallExpr>(Site)->arguments())
+      GivesOptimizerToHole |= !llvm::is_contained(Does.Assigned, Operand) &&
+                              reachOf(*this, Operand->getType()).Optimizers;
   Texts = Bodies(Context.getSourceManager(), Functions);
 }
 

@@ -75,6 +75,9 @@ public:
   /// Null unless \p S is one.
   const Hole *holeAt(const Stmt *S) const;
 
+  /// Whether any hole may keep an optimizer, or something that leads to one.
+  bool givesOptimizerToHole() const { return GivesOptimizerToHole; }
+
   /// Whether a hole may name \p Field, and whether one may register it.
   bool isNamedInHole(const FieldDecl *Field) const;
   bool mayRegisterInHole(const FieldDecl *Field) const;
@@ -134,7 +137,7 @@ private:
   llvm::SetVector<const CXXRecordDecl *> AllClasses;
   std::vector<const FunctionDecl *> Functions;
   std::vector<const CXXRecordDecl *> Modules;
-  bool HasGlobalGuard = false;
+  bool HasGlobalGuard = false, GivesOptimizerToHole = false;
   llvm::DenseSet<SourceKey> Called, CalledInOwnFile, CalledFromHoles;
   llvm::DenseMap<SourceKey, SmallVector<const CXXMethodDecl *, 1>> Overriders;
   mutable const Watch *Watched = nullptr;

@@ -217,7 +217,9 @@ Expr *HoleMaker::make(const Text &Lost, QualType Type) {
   for (size_t Next = 0; Next < Last.size(); ++Next) {
     ValueDecl *Name = Last[Next];
     if (Name && isUnknown(Name)) {
-      Does.UsesUnknownObject |= !Holding.contains(Name);
+      if (!Holding.contains(Name))
+        (isa<ParmVarDecl>(Name) ? Does.UsesUnknownArgument
+                                : Does.UsesUnknownStore) = true;
       Last.set_union(Holding.lookup(Name));
       continue;
     }

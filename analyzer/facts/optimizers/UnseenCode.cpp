@@ -112,7 +112,9 @@ void Order::unseen(const UnseenCode &Unseen) {
     const bool IsLambda = Method && Method->getParent()->isLambda();
     if (Unseen.Unparsed && Unseen.Unparsed->NamesGradients)
       appendMay(Anything, Site);
-    else if (Unseen.Unparsed && !Unseen.Unparsed->UsesUnknownObject)
+    else if (Unseen.Unparsed && !Unseen.Unparsed->UsesUnknownArgument &&
+             !(Unseen.Unparsed->UsesUnknownStore &&
+               Code.givesOptimizerToHole()))
       appendMay({}, Site);
     else if (C && (!C->Callee || Code.isKnownLibrary(C->Callee) || C->Virtual ||
                    IsLambda))
