@@ -131,6 +131,10 @@ Action Actions::ofNode(const Stmt *S, Callees &Into) const {
   if (const FunctionDecl *Definition =
           Code.definitionOf(dyn_cast_or_null<FunctionDecl>(Named)))
     Into.push_back(Definition);
+  if (C && C->Virtual && Code.isUsers(C->Callee))
+    for (const CXXMethodDecl *Override : Code.overridersOf(C->Callee))
+      if (const FunctionDecl *Definition = Code.definitionOf(Override))
+        Into.push_back(Definition);
   if (C)
     return ofCall(*C, Into) |
            (api::isLibTorchs(*C) ? Action::UsesLibTorch : Action::None);

@@ -24,6 +24,10 @@ Target Order::targetOf(const Value &Operand) {
   for (const ObjectId Id : Found.Objects)
     for (const ObjectId Whole : Memory.wholesOf(Id))
       Found.Varies |= Memory.object(Whole).IsElement;
+  // Each object of a list, such as a hook, may refer to another optimizer.
+  for (const auto *Caller : Engine.frames())
+    for (const ObjectId Self : Caller->Self)
+      Found.Varies |= Memory.object(Self).IsCollected;
   // Two names for one of several objects need not mean the same one.
   if (Found.Varies || Found.Objects.size() > 1)
     Found.Key = Engine.identityOf(Operand);
