@@ -3,7 +3,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import generated, overhead, real, runtime
+from . import generated, overhead, programs, real, runtime
 from .hosts import CORES, Hosts
 from .table import HEADER, Row
 
@@ -28,7 +28,9 @@ def main() -> None:
     parser.add_argument("--project", type=Path, help="measure this folder instead")
     parser.add_argument("--sample", type=int, default=20, help="its files to parse in full too")
     parser.add_argument("--overhead", action="store_true", help="measure the compiler and clangd")
-    parser.add_argument("--only", choices=("checker", "runtime"), help="measure one of the two")
+    parser.add_argument(
+        "--only", choices=("checker", "programs", "runtime"), help="measure one part"
+    )
     parser.add_argument("--rows", type=int, default=8192, help="rows that the runtime trains on")
     parser.add_argument("--megabytes", type=int, default=1024, help="size of the files it reads")
     options = parser.parse_args()
@@ -42,13 +44,15 @@ def main() -> None:
         if options.project:
             show(HEADER, real.measure(hosts, options.project.resolve(), options.sample))
             return
-        if options.only != "checker":
+        if options.only in (None, "runtime"):
             show(
                 runtime.HEADER,
                 runtime.measure(hosts, options.rows, options.megabytes, options.repeats),
             )
-        if options.only != "runtime":
+        if options.only in (None, "checker"):
             show(HEADER, generated.measure(hosts, options.files, options.size, options.repeats))
+        if options.only in (None, "programs"):
+            show(programs.HEADER, programs.measure(hosts, options.files, options.repeats))
 
 
 main()

@@ -1,4 +1,4 @@
-"""Writes LibTorch projects of a chosen size. Each file has one fault."""
+"""Writes LibTorch projects of a chosen size. Each training loop has one fault."""
 
 import json
 from pathlib import Path
@@ -62,12 +62,52 @@ void train(const std::vector<torch::data::Example<>> &batches) {{
 """
 
 
+def part(name: str) -> dict[str, str]:
+    """A header and a source, with three modules and a step that trains the first."""
+    first, *others = (f"{name}Net{i}" for i in range(3))
+    signature = f"void step{name}({first} model, torch::optim::Adam &optimizer, torch::Tensor x)"
+    return {
+        f"{name}.h": f"#pragma once\n#include <torch/torch.h>\n{module(first, 4)}{signature};\n",
+        f"{name}.cpp": f"""#include "{name}.h"
+namespace {{{"".join(module(other, 4) for other in others)}}}
+{signature} {{
+  model(x).pow(2).mean().backward();
+  optimizer.step();
+}}
+""",
+    }
+
+
+def program(sources: int) -> dict[str, str]:
+    """The texts of one program, by name. Each loop is in `main.cpp`, and its fault elsewhere."""
+    names = [f"Part{i}" for i in range(sources - 1)]
+    main = "".join(f'#include "{name}.h"\n' for name in names)
+    for name in names:
+        main += f"""
+static void train{name}(torch::Tensor x) {{
+  {name}Net0 model(64);
+  torch::optim::Adam optimizer(model->parameters(), 1e-3);
+  for (int epoch = 0; epoch < 10; ++epoch)
+    step{name}(model, optimizer, x);
+}}
+"""
+    calls = "".join(f"  train{name}(torch::randn({{8, 64}}));\n" for name in names)
+    texts = {file: text for name in names for file, text in part(name).items()}
+    return {**texts, "main.cpp": f"{main}\nint main() {{\n{calls}}}\n"}
+
+
 def project(folder: Path, texts: list[str], flags: list[str]) -> list[Path]:
-    """Writes the sources and a compilation database, and returns the sources."""
-    folder.mkdir(parents=True)
-    files = [folder / f"model{i}.cpp" for i in range(len(texts))]
-    for file, text in zip(files, texts, strict=True):
-        file.write_text(text)
+    """The same as `write`, for sources that have nothing to do with each other."""
+    return write(folder, {f"model{i}.cpp": text for i, text in enumerate(texts)}, flags)
+
+
+def write(folder: Path, texts: dict[str, str], flags: list[str]) -> list[Path]:
+    """Writes the files and a compilation database, and returns the sources."""
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    (folder / "CMakeLists.txt").write_text("project(generated)\n")
+    files = [folder / name for name in texts if name.endswith(".cpp")]
     commands = [
         {"directory": str(folder), "file": str(file), "arguments": [*flags, "-c", str(file)]}
         for file in files

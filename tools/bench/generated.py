@@ -7,16 +7,16 @@ from pathlib import Path
 
 from . import generate
 from .hosts import Hosts, Run, require_same
-from .table import Row, faster, seconds
+from .table import Row, faster, seconds, tenfold
 
 
-def after_edits(hosts: Hosts, cache: Path, files: list[Path], repeats: int) -> Run:
+def after_edits(hosts: Hosts, cache: Path, files: list[Path], repeats: int, *words: str) -> Run:
     """The median run with the header cache warm and every file changed."""
     runs = []
     for _ in range(repeats):
         for file in files:
             file.write_text(file.read_text() + "// edited\n")
-        runs.append(hosts.nntidy(cache, *files))
+        runs.append(hosts.nntidy(cache, *words, *files))
     return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
 
 
@@ -88,9 +88,7 @@ def growth(hosts: Hosts, cache: Path, size: int, repeats: int) -> Iterator[Row]:
             ).seconds
             for i, texts in enumerate((small, large))
         )
-        times = f"{seconds(before)} to {seconds(after)}"
-        ratio = after / before
-        yield Row(f"Ten times the {what}", times, "", f"{ratio:.1f}x", "at most 12x", ratio <= 12)
+        yield tenfold(what, before, after)
 
 
 def measure(hosts: Hosts, files: int, size: int, repeats: int) -> Iterator[Row]:

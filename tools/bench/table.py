@@ -28,3 +28,8 @@ def faster(work: str, ours: float, theirs: float, target: int | None = None) -> 
     result = f"{ratio:.0f}x faster" if ratio >= 10 else f"{ratio:.1f}x faster"
     wanted = f"{target}x" if target else ""
     return Row(work, seconds(ours), seconds(theirs), result, wanted, ratio >= (target or 0))
+
+
+def tenfold(what: str, before: float, after: float) -> Row:
+    times, ratio = f"{seconds(before)} to {seconds(after)}", after / before
+    return Row(f"Ten times the {what}", times, "", f"{ratio:.1f}x", "at most 12x", ratio <= 12)
