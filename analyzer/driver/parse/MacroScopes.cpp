@@ -68,6 +68,15 @@ void MacroScopes::uses(const Token &Name, const MacroDefinition &Macro) {
            {Event::Uses, Name.getIdentifierInfo(), Meaning});
 }
 
+/// `#define ERROR ERROR` changes no text.
+void MacroScopes::MacroExpands(const Token &Name, const MacroDefinition &Macro,
+                               SourceRange, const MacroArgs *) {
+  const MacroInfo *Meaning = Macro.getMacroInfo();
+  if (!Meaning->isObjectLike() || Meaning->getNumTokens() != 1 ||
+      Meaning->tokens().front().getIdentifierInfo() != Name.getIdentifierInfo())
+    uses(Name, Macro);
+}
+
 void MacroScopes::define(IdentifierInfo *Name, MacroInfo *Macro,
                          SourceLocation At) {
   if (Macro)

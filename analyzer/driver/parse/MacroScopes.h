@@ -43,9 +43,7 @@ public:
     uses(Name, Macro);
   }
   void MacroExpands(const Token &Name, const MacroDefinition &Macro,
-                    SourceRange, const MacroArgs *) override {
-    uses(Name, Macro);
-  }
+                    SourceRange, const MacroArgs *) override;
 
 private:
   struct Event {
