@@ -14,6 +14,7 @@
 #include "driver/parse/PreambleGuard.h"
 #include "driver/parse/Tidy.h"
 #include "driver/project/CMake.h"
+#include "driver/repair/LoopLabels.h"
 #include "driver/repair/Repair.h"
 #include "facts/Unit.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -49,7 +50,11 @@ public:
   void InitializeSema(Sema &Semantics) override {
     if (Joint)
       Joint->start(Semantics);
-    Unknown.watch(Semantics);
+    Compiler.getPreprocessor().setTokenWatcher(
+        [this, &Semantics](const Token &Next) {
+          Unknown.look(Semantics.CurContext);
+          Loops.read(Next);
+        });
   }
 
   bool shouldSkipFunctionBody(Decl *D) override {
@@ -96,6 +101,7 @@ private:
   api::LibraryFiles Library;
   std::optional<JointParse> Joint;
   UnknownTypes Unknown;
+  LoopLabels Loops{Compiler.getPreprocessor()};
 };
 
 class CheckAction : public ASTFrontendAction {

@@ -1,5 +1,6 @@
 #include "driver/repair/Bodies.h"
 
+#include "driver/repair/LoopLabels.h"
 #include "facts/Syntax.h"
 #include "facts/engine/Limits.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -31,6 +32,7 @@ private:
   Stmt *mendInitializers(CXXConstructorDecl *Constructor);
   Stmt *mend(Stmt *S);
   Stmt *mendBlock(CompoundStmt *Block, Stmt *First = nullptr);
+  void fillGap(SourceRange Gap, SmallVectorImpl<Stmt *> &Into);
   Stmt *mendDeclarations(DeclStmt *Declared);
   Stmt *mendRangeLoop(CXXForRangeStmt *Loop);
   Stmt *mendControl(Stmt *S);
@@ -41,7 +43,7 @@ private:
   HoleMaker &Holes;
   /// The span of the block, for a statement that has none.
   SourceRange Inside;
-  QualType Returned;
+  FunctionDecl *Current = nullptr;
   unsigned Nesting = 0;
 };
 
@@ -116,6 +118,37 @@ Stmt *Mender::mendDeclarations(DeclStmt *Declared) {
   return Whole;
 }
 
+/// A loop that Clang dropped gets its body back. All that was lost before that
+/// body becomes the loop's test.
+void Mender::fillGap(SourceRange Gap, SmallVectorImpl<Stmt *> &Into) {
+  SmallVector<Decl *> Declared;
+  llvm::copy_if(
+      Current->decls(), std::back_inserter(Declared),
+      [&](const Decl *D) { return Gap.fullyContains(D->getLocation()); });
+  for (const Decl *Each : Declared) {
+    const auto *Label = dyn_cast<LabelDecl>(Each);
+    Stmt *Body = Label && LoopLabels::isOurs(Label) && Label->getStmt()
+                     ? Label->getStmt()->getSubStmt()
+                     : nullptr;
+    if (!Body || spanOf(Body).isInvalid() || !Gap.fullyContains(spanOf(Body)))
+      continue;
+    const SourceRange Head{Gap.getBegin(), Label->getLocation()};
+    Expr *Test = holeFor(Head, nullptr, Context.BoolTy);
+    const size_t Scope = Holes.Locals.size();
+    for (Decl *Variable : Declared)
+      if (isa<VarDecl, BindingDecl>(Variable) &&
+          Head.fullyContains(Variable->getLocation()))
+        Holes.declareUnknown(cast<ValueDecl>(Variable));
+    Gap.setBegin(spanOf(Body).getEnd());
+    Into.push_back(WhileStmt::Create(Context, nullptr, Test, mend(Body),
+                                     Label->getLocation(), Label->getLocation(),
+                                     Label->getLocation()));
+    Holes.Locals.resize(Scope);
+  }
+  if (Failed.losesCode(Gap))
+    Into.push_back(holeFor(Gap, nullptr, Context.VoidTy));
+}
+
 Stmt *Mender::mendBlock(CompoundStmt *Block, Stmt *First) {
   const llvm::SaveAndRestore Around(Inside, spanOf(Block));
   const size_t Scope = Holes.Locals.size();
@@ -129,7 +162,7 @@ Stmt *Mender::mendBlock(CompoundStmt *Block, Stmt *First) {
   const auto Reach = [&](SourceLocation Next) {
     if (const SourceRange Gap{Covered, Next};
         IsWritten && Failed.losesCode(Gap))
-      Statements.push_back(holeFor(Gap, nullptr, Context.VoidTy));
+      fillGap(Gap, Statements);
   };
   for (Stmt *Each : Block->body()) {
     if (const SourceRange Span = spanOf(Each);
@@ -226,12 +259,15 @@ Stmt *Mender::mend(Stmt *S) {
   const llvm::SaveAndRestore Deeper(Nesting, Nesting + 1);
   if (!S || Nesting > facts::limits::Nesting)
     return S;
+  if (auto *Label = dyn_cast<LabelStmt>(S);
+      Label && LoopLabels::isOurs(Label->getDecl()))
+    return mend(Label->getSubStmt());
   if (auto *Declared = dyn_cast<DeclStmt>(S))
     return mendDeclarations(Declared);
   if (auto *Return = dyn_cast<ReturnStmt>(S)) {
     if (isBroken(Return))
       return ReturnStmt::Create(Context, Return->getReturnLoc(),
-                                holeFor(Return, Returned),
+                                holeFor(Return, Current->getReturnType()),
                                 /*NRVOCandidate=*/nullptr);
     return S;
   }
@@ -294,7 +330,7 @@ void Mender::mendFunction(FunctionDecl *Function) {
       Function->doesThisDeclarationHaveABody() ? Function->getBody() : nullptr;
   if (!Body)
     return;
-  const llvm::SaveAndRestore Returns(Returned, Function->getReturnType());
+  const llvm::SaveAndRestore Outer(Current, Function);
   auto *Constructor = dyn_cast<CXXConstructorDecl>(Function);
   Stmt *First = Constructor && !Constructor->isDefaulted()
                     ? mendInitializers(Constructor)

@@ -1,7 +1,5 @@
 #include "driver/repair/UnknownTypes.h"
 
-#include "clang/Lex/Preprocessor.h"
-
 namespace clang::nntidy::driver {
 
 void UnknownTypes::revive(CXXRecordDecl *Class) {
@@ -24,14 +22,10 @@ void UnknownTypes::revive(CXXRecordDecl *Class) {
     Class->setInvalidDecl(false);
 }
 
-void UnknownTypes::watch(Sema &Semantics) {
-  // The parser calls nothing else between a member and the end of its class.
-  Semantics.getPreprocessor().setTokenWatcher(
-      [this, &Semantics](const Token &) {
-        if (auto *Class = dyn_cast_or_null<CXXRecordDecl>(Semantics.CurContext);
-            Class && Class->isInvalidDecl())
-          revive(Class);
-      });
+void UnknownTypes::look(DeclContext *Current) {
+  if (auto *Class = dyn_cast_or_null<CXXRecordDecl>(Current);
+      Class && Class->isInvalidDecl())
+    revive(Class);
 }
 
 bool UnknownTypes::has(const ValueDecl *D) const {

@@ -2,14 +2,15 @@
 // code that uses the class. Here only that member is lost.
 #pragma once
 
-#include "clang/Sema/Sema.h"
+#include "clang/AST/DeclCXX.h"
 
 namespace clang::nntidy::driver {
 
 class UnknownTypes {
 public:
-  /// From now on, makes each such member an `int` as soon as it is declared.
-  void watch(Sema &Semantics);
+  /// Makes each such member an `int` as soon as it is declared. To be called at
+  /// each token: the parser calls nothing else before the end of the class.
+  void look(DeclContext *Current);
 
   /// Whether the type of \p D is not what its text means.
   bool has(const ValueDecl *D) const;
