@@ -222,7 +222,11 @@ Stmt *Mender::mendRangeLoop(CXXForRangeStmt *Loop) {
     Element->setInit(nullptr);
   }
   Holes.declare(Element);
-  Loop->setBody(mend(Loop->getBody()));
+  Stmt *Body = mend(Loop->getBody());
+  // Behind a label, Clang puts an empty statement for one that it drops.
+  Loop->setBody(Body->getBeginLoc() == Loop->getRParenLoc()
+                    ? holeFor(Head, nullptr, Context.VoidTy)
+                    : Body);
   return Loop;
 }
 
