@@ -54,6 +54,8 @@ public:
         [this, &Semantics](const Token &Next) {
           Unknown.look(Semantics.CurContext);
           Loops.read(Next);
+          if (Joint)
+            Joint->read(Next, Semantics.CurContext);
         });
   }
 

@@ -1,5 +1,8 @@
 #include "driver/parse/Joint.h"
 
+#include "driver/parse/Insertion.h"
+#include "clang/Basic/DiagnosticParse.h"
+
 namespace clang::nntidy::driver {
 
 /// Empty declarations, each on a line of its own. The parser looks one token
@@ -28,7 +31,7 @@ std::string jointText(const Job &Program) {
 }
 
 JointParse::JointParse(const Job &Program, Preprocessor &Directives)
-    : Sources(Directives.getSourceManager()) {
+    : Directives(Directives), Sources(Directives.getSourceManager()) {
   auto Watcher = std::make_unique<MacroScopes>(
       Directives, [this](const FileEntry *Header) { Names->show(Header); });
   Macros = Watcher.get();
@@ -38,6 +41,24 @@ JointParse::JointParse(const Job &Program, Preprocessor &Directives)
   for (const StringRef Line : llvm::split(Text, '\n'))
     if (++Number; Line == EndOfSource)
       Ends.push_back(Number);
+}
+
+/// Closes the namespaces that a source leaves open, so that the program need
+/// not be parsed again without it.
+void JointParse::read(const Token &Next, const DeclContext *Current) {
+  if (Next.isNot(tok::semi) || !isa_and_nonnull<NamespaceDecl>(Current) ||
+      !Sources.isWrittenInMainFile(Next.getLocation()) ||
+      !llvm::binary_search(
+          Ends, Sources.getSpellingLineNumber(Next.getLocation()) - 1))
+    return;
+  SmallVector<tok::TokenKind> Braces;
+  for (; isa<NamespaceDecl>(Current); Current = Current->getLexicalParent())
+    if (const auto *Open = cast<NamespaceDecl>(Current); !Open->isNested()) {
+      Directives.Diag(Open->getLocation(), diag::err_expected) << tok::r_brace;
+      Braces.push_back(tok::r_brace);
+    }
+  Braces.append(2, tok::semi);
+  insertTokens(Directives, Braces, Next.getLocation());
 }
 
 void JointParse::parsed(const Decl *Top) {

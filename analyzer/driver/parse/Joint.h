@@ -16,6 +16,9 @@ public:
 
   void start(Sema &Semantics) { Names.emplace(Semantics); }
 
+  /// To be told of each token, with the context that the parser is in.
+  void read(const Token &Next, const DeclContext *Current);
+
   /// To be told of each top-level declaration, for the end of a source.
   void parsed(const Decl *Top);
 
@@ -24,6 +27,7 @@ public:
   std::vector<std::string> finish();
 
 private:
+  Preprocessor &Directives;
   const SourceManager &Sources;
   MacroScopes *Macros;
   std::optional<NameScopes> Names;
