@@ -87,6 +87,17 @@ void Graphs::followInPlace(const Invocation &Call, const Ids &Subject) {
   }
 }
 
+/// Whether an argument may be a tensor that the run has no object for, as in a
+/// template that is read as written.
+static bool hasLostTensor(const Invocation &Call) {
+  return llvm::any_of(llvm::zip(Call.Written, Call.Arguments), [](auto Each) {
+    const auto &[Written, Argument] = Each;
+    return Argument.Objects.empty() &&
+           (Written->isTypeDependent() ||
+            api::kindOf(Written->getType()) == api::TypeKind::Tensor);
+  });
+}
+
 void Graphs::followResult(const Invocation &Call, ObjectId Made,
                           const Ids &Subject) {
   const api::Call &C = Call.Syntax;
@@ -117,6 +128,9 @@ void Graphs::followResult(const Invocation &Call, ObjectId Made,
   } else {
     derive(New, IsTrainable, KeepsValues ? Subject : valuesIn(Call.objects()),
            C.Site);
+    if (New.State != Graph::Attached && Gradients.mode() != GradMode::Off &&
+        hasLostTensor(Call))
+      New.State = Graph::Unknown;
     // Under a guard, a conversion that has nothing to do returns its operand.
     if (Gradients.mode() == GradMode::Off && KeepsValues &&
         Call.How != Operation::CloneTensor && Origin.State != Graph::Cut) {
