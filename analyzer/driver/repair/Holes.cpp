@@ -113,6 +113,7 @@ void HoleMaker::readWords(const Text &Lost, Named &Assigned) {
     for (ValueDecl *Name : Meanings) {
       Last.insert(Name);
       if (Is(I + 1, tok::equal) ||
+          (I + 2 < Words.size() && Words[I + 2].Text == "detach_") ||
           (Lost.Initializes &&
            (I == 0 || Is(I - 1, tok::comma) || Is(I - 1, tok::colon))))
         Assigned.insert(Name);

@@ -95,7 +95,9 @@ public:
   /// Whether a branch lies around this point.
   bool isConditional() const { return Conditions > 0; }
   /// Whether this is a branch whose test did not parse, and may be a constant.
-  bool isUnderHole() const { return IsUnderHole; }
+  bool isUnderHole() const { return HoleTestedIn.has_value(); }
+  /// The same for a test within the innermost loop.
+  bool isUnderHoleInLoop() const { return HoleTestedIn == loop(); }
   /// Whether nothing since the start of the iteration, or of the run, could
   /// skip this point.
   bool isInEveryIteration() const;
@@ -322,7 +324,9 @@ private:
   const Expr *CutOffBy = nullptr;
   bool GaveUp = false;
   /// A statement around this one is on the watched line.
-  bool HasDumped = false, IsUnderHole = false;
+  bool HasDumped = false;
+  /// The loop around the innermost test that did not parse.
+  std::optional<LoopId> HoleTestedIn;
   unsigned Steps = 0;
   unsigned Nesting = 0;
 };

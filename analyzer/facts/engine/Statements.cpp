@@ -32,8 +32,8 @@ bool Interpreter::isOnEveryPath() const {
 void Interpreter::executeIf(const IfStmt *If) {
   execute(If->getInit());
   execute(If->getConditionVariableDeclStmt());
-  const llvm::SaveAndRestore Doubt(IsUnderHole,
-                                   IsUnderHole || Code.holeAt(If->getCond()));
+  const llvm::SaveAndRestore Doubt(
+      HoleTestedIn, Code.holeAt(If->getCond()) ? loop() : HoleTestedIn);
   if (If->isConstexpr() && !If->getCond()->isValueDependent())
     execute(If->getNondiscardedCase(Code.context()).value_or(nullptr));
   else

@@ -113,7 +113,10 @@ bool Order::readOperation(Invocation &Call) {
     appendOn(EventKind::ClearModule, Call);
     return true;
   case Operation::StepOptimizer:
-    step(Call);
+    if (Engine.isUnderHoleInLoop())
+      appendMay({.Step = true}, Site);
+    else
+      step(Call);
     return true;
   case Operation::StepScheduler:
     appendOn(EventKind::SchedulerStep, Call);
