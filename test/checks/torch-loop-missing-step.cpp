@@ -40,7 +40,31 @@ inline void cleared_by_module(nn::Linear model, Tensor x) {
   }
 }
 
+inline void never_cleared(nn::Linear model, Tensor x) {
+  // CHECK: :[[@LINE+2]]:14: warning: 'optimizer' is never stepped; the model will not learn [torch-loop-missing-step]
+  // CHECK: :[[@LINE+3]]:20: note: nothing applies these gradients
+  optim::SGD optimizer(model->parameters(), 0.1);
+  for (int i = 0; i < 9; ++i)
+    model(x).sum().backward();
+}
+inline void once(nn::Linear model, Tensor x) {
+  // CHECK: :[[@LINE+2]]:14: warning: 'optimizer' is never stepped; the model will not learn [torch-loop-missing-step]
+  // CHECK: :[[@LINE+3]]:18: note: nothing applies these gradients
+  optim::SGD optimizer(model->parameters(), 0.1);
+  optimizer.zero_grad();
+  model(x).sum().backward();
+}
+
 // The rest must stay silent.
+
+inline void kept_for_later(nn::Linear first, nn::Linear second, Tensor x) {
+  optim::SGD trained(first->parameters(), 0.1), idle(second->parameters(), 0.1);
+  for (int i = 0; i < 9; ++i) {
+    trained.zero_grad();
+    second(first(x)).sum().backward();
+    trained.step();
+  }
+}
 
 void finish(optim::Optimizer &);
 void later(std::function<void()>);

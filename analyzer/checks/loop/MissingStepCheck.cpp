@@ -11,10 +11,9 @@ class MissingStepCheck : public TorchCheck {
          Facts.training().Optimizers.UnsteppedOptimizers) {
       if (!isFirstAt(S.Site->getExprLoc()))
         continue;
-      diag(
-          S.Site->getExprLoc(),
-          "%0 is cleared in a loop and never stepped; the model will not learn")
-          << quoted(S.Name, "this optimizer");
+      diag(S.Site->getExprLoc(), "%0 is %select{|cleared in a loop and }1never "
+                                 "stepped; the model will not learn")
+          << quoted(S.Name, "this optimizer") << S.IsClearedInLoop;
       note(S.Backward, "nothing applies these gradients");
     }
   }

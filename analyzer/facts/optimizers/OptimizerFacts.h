@@ -14,6 +14,7 @@ struct Built {
 
 struct UnsteppedOptimizer : Built {
   SourceLocation Backward;
+  bool IsClearedInLoop = false;
 };
 
 struct UnsteppedScheduler : Built {

@@ -125,8 +125,7 @@ void Optimizers::step(const Invocation &Call) {
 
 void Optimizers::clear(const Invocation &Call) {
   for (auto &[Id, Each] : Lives)
-    if (Engine.loop() &&
-        intersect(Call.How == Operation::ClearModule
+    if (intersect(Call.How == Operation::ClearModule
                       ? ownersOf(Memory, parametersOf(Memory, {Id}))
                       : Ids{Id},
                   Call.Receiver.Objects))
@@ -173,6 +172,9 @@ void Optimizers::called(Invocation &Call) {
   for (auto &[Id, Each] : Lives) {
     Each.GradientsRead |= Call.How == Operation::Gradient ||
                           Call.How == Operation::MutableGradient;
+    if (Call.How == Operation::Backward &&
+        (Engine.loop() || !Each.ClearedIn.empty()))
+      Each.Backward = Call.site()->getExprLoc();
     // An optimizer that is rebuilt and then loaded has its state back.
     if (Does == api::RuntimeCall::Fit || (Loads && Frozen.isLoaded(Id)))
       Each.RebuiltIn = 0;
@@ -199,8 +201,13 @@ void Optimizers::judgeUnstepped(ObjectId Id, const Life &Each) {
       }))
     return;
   for (const LoopId In : Each.ClearedIn)
-    if (Tensors.backwardIn(In).isValid())
-      Facts.UnsteppedOptimizers.push_back({Each, Tensors.backwardIn(In)});
+    if (Tensors.backwardIn(In).isValid()) {
+      Facts.UnsteppedOptimizers.push_back(
+          {Each, Tensors.backwardIn(In), /*IsClearedInLoop=*/true});
+      return;
+    }
+  if (Each.Backward.isValid() && Updates.empty() && Steps.empty())
+    Facts.UnsteppedOptimizers.push_back({Each, Each.Backward});
 }
 
 void Optimizers::finish(const Ids &Survivors) {

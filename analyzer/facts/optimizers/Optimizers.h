@@ -45,6 +45,8 @@ private:
     /// It has state, and is built in every iteration of this loop.
     LoopId RebuiltIn = 0;
     SmallVector<LoopId, 1> ClearedIn = {};
+    /// A `backward()` that is meant for it: in a loop, or after it is cleared.
+    SourceLocation Backward = {};
     /// Code that is not followed may step it, or the program may do so by hand.
     bool Escaped = false, GradientsRead = false;
     bool IsSwitchedOff = false;
