@@ -26,7 +26,25 @@ inline void own_loss_forgotten(Optimizer &critic, Optimizer &actor,
   actor.step();
 }
 
+inline void new_model(torch::Tensor x) {
+  torch::nn::Linear model(2, 2);
+  torch::optim::SGD optimizer(model->parameters(), 0.1);
+  // CHECK: :[[@LINE+2]]:13: warning: 'optimizer' steps before the first backward(); the model will not learn [torch-loop-step-before-backward]
+  // CHECK: :[[@LINE+2]]:18: note: nothing applies these gradients
+  optimizer.step();
+  model(x).sum().backward();
+}
+
 // The rest must stay silent.
+
+inline void sets_the_optimizer_up(torch::Tensor x) {
+  torch::nn::Linear model(2, 2);
+  torch::optim::SGD optimizer(model->parameters(), 0.1);
+  optimizer.step();
+  optimizer.zero_grad();
+  model(x).sum().backward();
+  optimizer.step();
+}
 
 inline void callers_gradients(Optimizer &optimizer) {
   optimizer.step();

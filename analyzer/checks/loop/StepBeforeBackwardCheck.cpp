@@ -11,11 +11,16 @@ class StepBeforeBackwardCheck : public TorchCheck {
       for (const facts::StepFacts &S : Optimizer.Steps) {
         if (S.Has != facts::Gradients::NotComputed || !isFirstAt(S.Step.Site))
           continue;
-        diag(S.Step.Site, "%0 steps with no backward() since its gradients "
-                          "were cleared; the model will not learn")
-            << quoted(Optimizer.Name, "the optimizer");
+        const bool IsCleared = S.Clearing.Site.isValid();
+        diag(S.Step.Site, "%0 steps %select{before the first backward()|with "
+                          "no backward() since its gradients "
+                          "were cleared}1; the model will not learn")
+            << quoted(Optimizer.Name, "the optimizer") << IsCleared;
         noteCall(S.Step);
-        note(S.Clearing, "they are cleared here");
+        if (IsCleared)
+          note(S.Clearing, "they are cleared here");
+        else
+          note(S.Backward, "nothing applies these gradients");
       }
   }
 };

@@ -86,6 +86,22 @@ bool Timeline::judgeStale(NodeId Step, StepFacts &Facts) const {
   }
 }
 
+/// For a step with no `backward()` and no clearing before it. A new model has
+/// no gradients. With a later step, this one only sets the optimizer up.
+void Timeline::judgeFirst(NodeId Step, StepFacts &Facts) const {
+  const auto Later = [&](llvm::function_ref<bool(const Effect &)> Test) {
+    return Events.nearest(Step, Flow::Forwards,
+                          [&](NodeId Node) { return Test(Effects[Node]); });
+  };
+  const auto Backwards =
+      Later([](const Effect &Does) { return Does.Backward; });
+  if (Backwards.empty() || !Owned.areLocal(Owners) ||
+      !Later([](const Effect &Does) { return Does.mayStep(); }).empty())
+    return;
+  Facts.Has = Gradients::NotComputed;
+  Facts.Backward = moment(Backwards.front());
+}
+
 void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
   const LoopId Loop = Events.Nodes[Step].Loop;
   // The clearings that end the paths, and whether each is in an earlier
@@ -118,11 +134,12 @@ void Timeline::judgeEmpty(NodeId Step, StepFacts &Facts) const {
         Pending.emplace_back(Node, Wraps);
     }
   }
+  if (Clearings.empty())
+    return judgeFirst(Step, Facts);
   // The first iteration may have the caller's gradients. The rest do not.
-  if (Clearings.empty() ||
-      (FromStart && llvm::none_of(Clearings, [&](const auto &Clearing) {
-         return Loop != 0 && Clearing.second;
-       })))
+  if (FromStart && llvm::none_of(Clearings, [&](const auto &Clearing) {
+        return Loop != 0 && Clearing.second;
+      }))
     return;
   Facts.Has = onlyApplies(Step) ? Gradients::Cleared : Gradients::NotComputed;
   Facts.Clearing = moment(Clearings.front().first);

@@ -80,6 +80,7 @@ private:
   // Steps.cpp
   Stretch stretchTo(NodeId Step, LoopId Within) const;
   bool judgeStale(NodeId Step, StepFacts &Facts) const;
+  void judgeFirst(NodeId Step, StepFacts &Facts) const;
   void judgeEmpty(NodeId Step, StepFacts &Facts) const;
 
   // Clearings.cpp

@@ -29,7 +29,8 @@ struct StepFacts {
   Moment EarlierStep = {};
   /// The `backward()` before this step; invalid if only a caller can have one.
   Moment Backward = {};
-  /// Except for `Stale`: the last clearing.
+  /// Except for `Stale`: the last clearing. Invalid for a new model, whose
+  /// `Backward` is the one that comes too late.
   Moment Clearing = {};
   /// For `Stale`: the loop, if the earlier step lies in its previous iteration.
   SourceLocation Loop = {};
