@@ -87,7 +87,7 @@ void Checkup::examineHeaders(const driver::Flags &Command) {
                           " in " +
                           api::libTorchRootOf(Frontend + "/torch/torch.h"));
   if (const auto Runtime =
-          driver::Libraries::folderFor("nntidy/module.h", Command))
+          driver::Libraries().folderFor("nntidy/module.h", Command))
     found("Runtime", *Runtime);
   else
     lacks("Runtime", "its headers are not in " + driver::ownPrefix() +

@@ -90,21 +90,21 @@ IncludeScanner::Found IncludeScanner::resolve(const Directive &Include,
 }
 
 /// \p Spelling in the letter case of the file that it names under \p Folder.
-static std::optional<std::string> respell(std::string Folder,
-                                          StringRef Spelling) {
+std::optional<std::string> IncludeScanner::respell(std::string Folder,
+                                                   StringRef Spelling) {
   const size_t Length = Folder.size() + 1;
   for (const StringRef Part : llvm::split(Spelling, '/')) {
-    std::string Next = (Folder + "/" + Part).str();
-    if (!llvm::sys::fs::exists(Next)) {
-      const std::vector<std::string> Entries = listFolder(Folder);
-      const auto Match = llvm::find_if(Entries, [&](StringRef Entry) {
-        return Entry.equals_insensitive(Next);
-      });
-      if (Match == Entries.end())
-        return std::nullopt;
-      Next = *Match;
-    }
-    Folder = std::move(Next);
+    const std::string Wanted = (Folder + "/" + Part).str();
+    const auto [Next, IsNew] = RealCase.try_emplace(Wanted);
+    if (IsNew && llvm::sys::fs::exists(Wanted))
+      Next->second = Wanted;
+    else if (IsNew)
+      for (const std::string &Entry : listFolder(Folder))
+        if (Next->second.empty() && StringRef(Entry).equals_insensitive(Wanted))
+          Next->second = Entry;
+    if (Next->second.empty())
+      return std::nullopt;
+    Folder = Next->second;
   }
   return Folder.substr(Length);
 }

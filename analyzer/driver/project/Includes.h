@@ -68,6 +68,7 @@ private:
   Found resolve(const Directive &Include, StringRef From, const Flags &Command);
   Found find(Directive &Include, StringRef From, Flags &Command, Tree &Whole,
              Repair Missing);
+  std::optional<std::string> respell(std::string Folder, StringRef Spelling);
   void addNeedsOf(const Directive &LibTorch, const Flags &Command,
                   Includes &Into);
   bool usesLibTorch(const std::string &Header, const Flags &Command,
@@ -77,6 +78,8 @@ private:
 
   llvm::StringMap<Summary> Summaries;
   llvm::StringMap<std::string> Files;
+  /// Each path as it is on disk; empty if it is there in no letter case.
+  llvm::StringMap<std::string> RealCase;
   llvm::StringMap<bool> InLibTorch, UsesLibTorch;
 };
 

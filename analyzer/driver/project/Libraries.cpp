@@ -139,9 +139,14 @@ std::optional<std::string> Libraries::folderFor(StringRef Spelling,
         Candidates.push_back(Prefix + "/include");
     Candidates.emplace_back("/usr/local/cuda/include");
   }
-  for (const std::string &Folder : Candidates)
-    if (fs::is_regular_file(Folder + "/" + Spelling))
+  for (const std::string &Folder : Candidates) {
+    const auto [Known, IsNew] =
+        IsFile.try_emplace(Folder + "/" + Spelling.str());
+    if (IsNew)
+      Known->second = fs::is_regular_file(Known->first());
+    if (Known->second)
       return canonical(Folder);
+  }
   return std::nullopt;
 }
 

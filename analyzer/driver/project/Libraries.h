@@ -19,15 +19,15 @@ public:
 
   /// The folder of an installed library that has the header \p Spelling, but
   /// keeps it where compilers do not look, as OpenCV and Eigen do.
-  static std::optional<std::string> folderFor(StringRef Spelling,
-                                              const Flags &Command);
+  std::optional<std::string> folderFor(StringRef Spelling,
+                                       const Flags &Command);
 
 private:
   /// The include root of the first LibTorch that \p Command has, if any.
   std::optional<std::string> rootIn(const Flags &Command, bool Builtin);
 
   llvm::StringMap<std::string> Installed;
-  llvm::StringMap<bool> IsRoot;
+  llvm::StringMap<bool> IsRoot, IsFile;
   llvm::StringMap<std::string> Standards;
 };
 

@@ -50,7 +50,7 @@ bool Project::addFolderFor(const IncludeScanner::Directive &Include, Job &For,
                             *Own);
       return true;
     }
-  const auto Library = Libraries::folderFor(Include.Spelling, For.Command);
+  const auto Library = Installed.folderFor(Include.Spelling, For.Command);
   if (Library)
     For.Command.addFolder(Group::After, *Library);
   return Library.has_value();

@@ -26,7 +26,7 @@ static bool findsReal(const Flags &Command, StringRef Header) {
 bool addStandIns(Flags &Command, const Includes &Reaches) {
   const size_t Before = Command.Folders.size();
   if (Reaches.NeedsCuda) {
-    if (const auto Toolkit = Libraries::folderFor("cuda_runtime.h", Command);
+    if (const auto Toolkit = Libraries().folderFor("cuda_runtime.h", Command);
         Toolkit && !findsReal(Command, "cuda_runtime.h"))
       Command.addFolder(Group::After, *Toolkit);
     // Even beside a Toolkit, a CPU LibTorch lacks some headers of its own.
