@@ -39,7 +39,8 @@ inline void has_a_graph(nn::Linear a, nn::Linear b, Tensor x, Tensor w, bool lea
   a(x).sum().backward();
 }
 
-template <class Renderer> void unresolved(Renderer &renderer, Tensor target) {
+template <class Renderer>
+void unresolved(Renderer &renderer, Tensor target) {
   auto result = renderer.render();
   Tensor loss;
   loss = nn::functional::huber_loss(result.image, target.detach());
