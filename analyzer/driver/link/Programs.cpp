@@ -197,6 +197,7 @@ Programs::othersThatRead(const llvm::StringSet<> &Wanted) const {
     if (llvm::any_of(filesOf(List),
                      [&](StringRef File) { return Wanted.contains(File); })) {
       std::vector<Job> Sources;
+      Sources.reserve(List.size());
       for (const size_t Id : List)
         Sources.push_back(All[Id]);
       Jobs.push_back(jointJob(std::move(Sources)));

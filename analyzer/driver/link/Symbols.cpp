@@ -91,9 +91,11 @@ size_t Scanner::closerOf(size_t Open) const {
   const tok::TokenKind Closer = Opener == tok::l_paren   ? tok::r_paren
                                 : Opener == tok::l_brace ? tok::r_brace
                                                          : tok::r_square;
-  for (int Depth = 0; Open < End; ++Open)
-    if ((Depth += at(Open).is(Opener) - at(Open).is(Closer)) == 0)
+  for (int Depth = 0; Open < End; ++Open) {
+    Depth += at(Open).is(Opener) - at(Open).is(Closer);
+    if (Depth == 0)
       break;
+  }
   return Open;
 }
 
@@ -107,9 +109,10 @@ size_t Scanner::afterAngles(size_t Open) const {
   for (int Depth = 0;
        Open < End && !at(Open).is(tok::semi) && !at(Open).is(tok::l_brace);
        ++Open) {
+    Depth += angleOf(at(Open));
     if (at(Open).is(tok::l_paren))
       Open = closerOf(Open);
-    else if ((Depth += angleOf(at(Open))) <= 0)
+    else if (Depth <= 0)
       return Open + 1;
   }
   return Open;
@@ -122,9 +125,11 @@ Symbol Scanner::symbolAt(size_t Name, size_t Open, Scope In) const {
   StringRef Owner = In.Name;
   if (Name > 1 && at(Name - 1).is(tok::coloncolon)) {
     size_t Before = Name - 2;
-    for (int Depth = angleOf(at(Before)); Depth < 0 && Before > 1;)
-      if ((Depth += angleOf(at(--Before))) == 0)
+    for (int Depth = angleOf(at(Before)); Depth < 0 && Before > 1;) {
+      Depth += angleOf(at(--Before));
+      if (Depth == 0)
         --Before;
+    }
     Owner = at(Before).Text;
   }
   const size_t Close = closerOf(Open);

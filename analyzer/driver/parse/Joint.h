@@ -14,7 +14,9 @@ class JointParse {
 public:
   JointParse(const Job &Program, Preprocessor &Directives);
 
-  void start(Sema &Semantics) { Names.emplace(Semantics); }
+  void start(Sema &Semantics) {
+    Names = std::make_unique<NameScopes>(Semantics);
+  }
 
   /// To be told of each token, with the context that the parser is in.
   void read(const Token &Next, const DeclContext *Current);
@@ -30,7 +32,7 @@ private:
   Preprocessor &Directives;
   const SourceManager &Sources;
   MacroScopes *Macros;
-  std::optional<NameScopes> Names;
+  std::unique_ptr<NameScopes> Names;
   /// The line after each source.
   std::vector<unsigned> Ends;
   std::vector<std::string> Misfits;
