@@ -11,8 +11,22 @@ bool LoopLabels::isOurs(const LabelDecl *Label) {
   return Label->getName().starts_with(Prefix);
 }
 
+/// A lambda with a label cannot be evaluated at compile time.
+void LoopLabels::followConstants(const Token &Next) {
+  Braces += Next.is(tok::l_brace) - Next.is(tok::r_brace);
+  if (Next.isOneOf(tok::semi, tok::r_brace) && Constant >= Braces)
+    Constant.reset();
+  if (!Constant && !FollowsIf &&
+      Next.isOneOf(tok::kw_constexpr, tok::kw_consteval, tok::kw_constinit,
+                   tok::kw_static_assert))
+    Constant = Braces;
+  FollowsIf = Next.is(tok::kw_if);
+}
+
 void LoopLabels::read(const Token &Next) {
-  if (Next.is(tok::kw_for) && Tokens.getDiagnostics().hasErrorOccurred() &&
+  followConstants(Next);
+  if (Next.is(tok::kw_for) && !Constant &&
+      Tokens.getDiagnostics().hasErrorOccurred() &&
       Next.getLocation().isFileID() && !Library.contains(Next.getLocation())) {
     Open.emplace_back();
     return;

@@ -26,11 +26,17 @@ private:
     int Colons = 0;
   };
 
+  void followConstants(const Token &Next);
+
   Preprocessor &Tokens;
   api::LibraryFiles Library;
   /// A lambda in a head may hold another loop.
   SmallVector<Head, 2> Open;
   unsigned Count = 0;
+  int Braces = 0;
+  /// The depth of the `constexpr` declaration that is being read.
+  std::optional<int> Constant;
+  bool FollowsIf = false;
 };
 
 } // namespace clang::nntidy::driver
