@@ -185,7 +185,10 @@ std::set<std::string> Programs::filesOf(ArrayRef<size_t> List) const {
   std::set<std::string> Read;
   for (const size_t Id : List) {
     Read.insert(All[Id].File);
-    Read.insert(All[Id].Reaches.Headers.begin(), All[Id].Reaches.Headers.end());
+    // A source that is only included does not choose this program, so it must
+    // not leave its findings to it.
+    llvm::copy_if(All[Id].Reaches.Headers, std::inserter(Read, Read.end()),
+                  [](StringRef File) { return !isSourceFile(File); });
   }
   return Read;
 }
