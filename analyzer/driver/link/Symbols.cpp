@@ -91,12 +91,8 @@ size_t Scanner::closerOf(size_t Open) const {
   const tok::TokenKind Closer = Opener == tok::l_paren   ? tok::r_paren
                                 : Opener == tok::l_brace ? tok::r_brace
                                                          : tok::r_square;
-  for (int Depth = 0; Open < End; ++Open) {
-    Depth += at(Open).is(Opener) - at(Open).is(Closer);
-    if (Depth == 0)
-      break;
-  }
-  return Open;
+  return std::max(
+      Open, driver::closerOf(ArrayRef(Words).take_front(End), Open, Closer));
 }
 
 static int angleOf(const Word &Each) {

@@ -6,19 +6,6 @@
 
 namespace clang::nntidy::driver {
 
-/// The index of the word that closes the one at \p Open, or the number of
-/// words.
-static size_t closerOf(ArrayRef<Word> Words, size_t Open,
-                       tok::TokenKind Closer) {
-  int Depth = 0;
-  for (size_t I = Open; I < Words.size(); ++I) {
-    Depth += (Words[I].Kind == Words[Open].Kind) - (Words[I].Kind == Closer);
-    if (Depth == 0)
-      return I;
-  }
-  return Words.size();
-}
-
 std::string hostCodeOf(StringRef Source) {
   std::string Text = Source.str();
   const std::vector<Word> Words = wordsIn(Source);

@@ -24,4 +24,14 @@ std::vector<Word> wordsIn(StringRef Text) {
   return Words;
 }
 
+size_t closerOf(ArrayRef<Word> Words, size_t Open, tok::TokenKind Closer) {
+  int Depth = 0;
+  for (size_t I = Open; I < Words.size(); ++I) {
+    Depth += (Words[I].Kind == Words[Open].Kind) - (Words[I].Kind == Closer);
+    if (Depth == 0)
+      return I;
+  }
+  return Words.size();
+}
+
 } // namespace clang::nntidy::driver

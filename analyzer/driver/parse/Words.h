@@ -27,4 +27,8 @@ struct Word {
 
 std::vector<Word> wordsIn(StringRef Text);
 
+/// The index of the word that closes the one at \p Open, or the number of
+/// words.
+size_t closerOf(ArrayRef<Word> Words, size_t Open, tok::TokenKind Closer);
+
 } // namespace clang::nntidy::driver
