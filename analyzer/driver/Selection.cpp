@@ -17,11 +17,16 @@ static bool anyPlace(const Finding &Found,
          });
 }
 
+/// The place of its check in a `CheckSet`.
+static size_t checkOf(const Finding &Found) {
+  const ArrayRef<StringRef> Names = checks::checkNames();
+  return llvm::find(Names, Found.Check) - Names.begin();
+}
+
 /// The source whose configuration asks for \p Found: the one that it is in, or
 /// one that reads its header. Null for a check that ran only to judge fixes.
 static const Job *askerOf(const Finding &Found, const Job &Done) {
-  const ArrayRef<StringRef> Names = checks::checkNames();
-  const size_t Check = llvm::find(Names, Found.Check) - Names.begin();
+  const size_t Check = checkOf(Found);
   if (!Done.OnBehalfOf.empty() &&
       !anyPlace(Found, [&](const std::string &File) {
         return llvm::binary_search(Done.OnBehalfOf, File);
@@ -53,8 +58,7 @@ static const Job *askerOf(const Finding &Found, const Job &Done) {
 /// as it is. The fix might then break it.
 static bool mayHarmOthers(const Finding &Found, const Job &Done,
                           ArrayRef<Analysed> All) {
-  const ArrayRef<StringRef> Names = checks::checkNames();
-  const size_t Check = llvm::find(Names, Found.Check) - Names.begin();
+  const size_t Check = checkOf(Found);
   return !Done.StandsAlone && llvm::any_of(All, [&](const Analysed &Other) {
     return Other.Result && Other.Work.File != Done.File &&
            Other.Work.Checks.test(Check) &&

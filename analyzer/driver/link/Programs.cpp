@@ -86,6 +86,12 @@ std::vector<Hash> Programs::targetsOf(const Job &Source) {
   return Targets;
 }
 
+/// Trouble in a file that was not asked for is not this run's.
+static std::vector<Job> jobsOrNone(Project &Files, const std::string &File) {
+  return llvm::expectedToOptional(Files.jobsFor(File))
+      .value_or(std::vector<Job>());
+}
+
 void Programs::addNeighbours(ArrayRef<std::string> Places) {
   llvm::StringSet<> Seen, Folders;
   for (const Job &Each : All)
@@ -106,9 +112,7 @@ void Programs::addNeighbours(ArrayRef<std::string> Places) {
         Unread.push_back(File);
         continue;
       }
-      // Trouble in a file that was not asked for is not this run's.
-      for (Job &Each : llvm::expectedToOptional(Files.jobsFor(File))
-                           .value_or(std::vector<Job>()))
+      for (Job &Each : jobsOrNone(Files, File))
         All.emplace_back(std::move(Each)).IsAskedFor = false;
     }
   }
@@ -217,9 +221,7 @@ bool Programs::isCalledBySkipped(StringRef Name, const Outcome &Here) {
       if (const auto Text = llvm::MemoryBuffer::getFile(File);
           Text && (*Text)->getBuffer().contains(Name) &&
           symbolsOf(File).mentions(handleOf(Name)))
-        llvm::move(llvm::expectedToOptional(Files.jobsFor(File))
-                       .value_or(std::vector<Job>()),
-                   std::back_inserter(Entry->second));
+        llvm::move(jobsOrNone(Files, File), std::back_inserter(Entry->second));
   return llvm::any_of(Entry->second, [&](const Job &Caller) {
     const StringRef Root = Files.treeOf(Caller.File).root();
     return llvm::any_of(Caller.Reaches.Headers, [&](StringRef Header) {
