@@ -1,0 +1,77 @@
+// What a tensor is: its shape, dtype and device, as far as they are known.
+#pragma once
+
+#include "api/tensors/Size.h"
+#include "llvm/ADT/SmallVector.h"
+
+namespace clang::nntidy::api {
+
+using Sizes = SmallVector<Size, 4>;
+
+struct Dims {
+  /// Nothing is known.
+  Dims() = default;
+  Dims(Sizes Axes, bool IsOpen = false)
+      : Axes(std::move(Axes)), IsOpen(IsOpen) {}
+
+  static Dims scalar() { return Sizes(); }
+  /// Of a known rank, and nothing more.
+  static Dims ofRank(size_t Rank) { return Sizes(Rank); }
+
+  std::optional<size_t> rank() const {
+    return IsOpen ? std::nullopt : std::optional(Axes.size());
+  }
+  Size count() const;
+  /// As `(N, 3)`, or `(..., 3)`.
+  std::string str(SymbolNames &Names) const;
+
+  Sizes Axes;
+  /// Any number of further axes may come before these.
+  bool IsOpen = true;
+};
+
+Size productOf(ArrayRef<Size> All);
+bool same(const Dims &A, const Dims &B);
+/// What holds for both.
+Dims common(const Dims &A, const Dims &B);
+
+/// The values are those of `c10::ScalarType`.
+enum class Dtype {
+  Unknown = -1,
+  Byte,
+  Char,
+  Short,
+  Int,
+  Long,
+  Half,
+  Float,
+  Double,
+  Bool = 11,
+  BFloat16 = 15,
+};
+
+Dtype dtypeWithValue(int64_t Enumerator);
+bool isFloating(Dtype Type);
+/// Integers and booleans.
+bool isIntegral(Dtype Type);
+Dtype promote(Dtype A, Dtype B);
+StringRef nameOf(Dtype Type);
+
+enum class Device {
+  Unknown,
+  Host,
+  Other,  ///< Certainly not the CPU.
+  Chosen, ///< Not the CPU on some path through the program.
+};
+
+Device common(Device A, Device B);
+/// Whether one is the CPU, and the other need not be.
+bool clash(Device A, Device B);
+
+struct TensorType {
+  Dims Shape = {};
+  Dtype Element = Dtype::Unknown;
+  Device Place = Device::Unknown;
+};
+
+} // namespace clang::nntidy::api
