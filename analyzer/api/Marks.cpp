@@ -57,6 +57,14 @@ bool isKeyPattern(StringRef Key) {
   return Key.contains("{}") || Key.contains("{+1}");
 }
 
+std::string keyOfElement(StringRef Key, size_t Position, StringRef Name) {
+  const auto [Front, Rest] = Key.split('{');
+  const auto [Offset, Back] = Rest.split('}');
+  const std::string Own =
+      Name.empty() ? std::to_string(Position + (Offset == "+1")) : Name.str();
+  return (isKeyPattern(Key) ? Front + Own + Back : Key + "." + Own).str();
+}
+
 bool isInvalidKey(StringRef Key) {
   return Key.empty() || Key.contains('.') || Key == "class";
 }

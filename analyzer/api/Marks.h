@@ -43,6 +43,9 @@ const CXXMethodDecl *generatedFunctionOf(const CXXRecordDecl *Class);
 /// Whether \p Key has a `{}` or `{+1}` for the index of an element.
 bool isKeyPattern(StringRef Key);
 
+/// The whole key of an element of a container, which has a \p Name in a map.
+std::string keyOfElement(StringRef Key, size_t Position, StringRef Name);
+
 /// Whether LibTorch refuses \p Key, or writes a file with it that it cannot
 /// read.
 bool isInvalidKey(StringRef Key);
