@@ -23,6 +23,11 @@ TermId Interpreter::choose(const Expr *Test, const Stmt *Then, const Stmt *Else,
       CutOffBy = Test;
     return Table.integer(*Decided);
   }
+  if (isExact() && passAssertion(Holds, Then, Else)) {
+    inScope(nullptr,
+            [&] { Visit(State.Tests.decide(Holds) == true ? Then : Else); });
+    return Holds;
+  }
   const auto Side = [&](TermId Assumed, const Stmt *Branch) {
     assume(Assumed);
     Visit(Branch);

@@ -21,10 +21,14 @@ bool isMutable(const Expr *Operand) {
 
 void Changes::add(const Expr *Target, bool WithMembers, Changed &Into) const {
   if (const ValueDecl *Name = declarationIn(Target);
-      Name && Target->isGLValue() && !Target->getType().isConstQualified())
+      Name && Target->isGLValue() && !Target->getType().isConstQualified()) {
     Into.Names.insert(Name);
+    Into.Reassigned.insert(Name);
+  }
   if (!WithMembers)
     return;
+  // A handle that gets another module leaves the old one as it is.
+  const bool IsHandle = api::kindOf(Target->getType()) == api::TypeKind::Handle;
   llvm::SmallPtrSet<const CXXRecordDecl *, 4> Seen;
   for (SmallVector<QualType> Pending{Target->getType()}; !Pending.empty();)
     api::anyInHierarchy(api::classOf(api::pointee(Pending.pop_back_val())),
@@ -33,6 +37,8 @@ void Changes::add(const Expr *Target, bool WithMembers, Changed &Into) const {
                               Seen.insert(Class).second)
                             for (const FieldDecl *Field : Class->fields()) {
                               Into.Names.insert(Field);
+                              if (!IsHandle)
+                                Into.Reassigned.insert(Field);
                               Pending.push_back(Field->getType());
                             }
                           return false;
@@ -152,6 +158,11 @@ const Changed &Changes::by(const Stmt *Root) {
     for (const ValueDecl *Name : More.Names)
       if (Name->getDeclContext() != Callee)
         All.Names.insert(Name);
+    for (const ValueDecl *Name : More.Reassigned)
+      if (Name->getDeclContext() != Callee &&
+          (!isa<CXXConstructorDecl>(Callee) ||
+           Name->getDeclContext() != Callee->getParent()))
+        All.Reassigned.insert(Name);
     All.Callees.set_union(More.Callees);
     All.CallsUnseen |= More.CallsUnseen;
     All.CallsIndirectly |= More.CallsIndirectly;

@@ -14,6 +14,8 @@ class UserCode;
 
 struct Changed {
   llvm::SmallSetVector<const ValueDecl *, 8> Names;
+  /// Those of them that may change in an object that was there before.
+  llvm::SmallSetVector<const ValueDecl *, 8> Reassigned;
   llvm::SmallPtrSet<const ValueDecl *, 2> Stepped;
   /// It calls code that is not visible, which may change any global.
   bool CallsUnseen = false;
@@ -28,6 +30,9 @@ public:
 
   /// With all that it calls.
   const Changed &by(const Stmt *Root);
+
+  /// Without what it calls.
+  const Changed &own(const FunctionDecl *Definition);
 
   /// Whether anything in the translation unit changes \p Name after its
   /// initialization.
@@ -48,7 +53,6 @@ private:
   void read(const Stmt *S, Changed &Into) const;
   void readCall(const api::Call &C, Changed &Into) const;
   void add(const Expr *Target, bool WithMembers, Changed &Into) const;
-  const Changed &own(const FunctionDecl *Definition);
   void readAll();
 
   const UserCode &Code;

@@ -35,9 +35,11 @@ std::optional<bool> Conditions::decide(TermId Test) const {
   }
   if (Known[Test])
     return Known[Test] != False;
-  if (!Each.is(BO_LAnd))
-    return Table.compare(Each.Operator, valueOf(Each.Left),
-                         valueOf(Each.Right));
+  if (!Each.is(BO_LAnd)) {
+    const std::optional<bool> Holds =
+        Table.compare(Each.Operator, valueOf(Each.Left), valueOf(Each.Right));
+    return Holds || !Compare ? Holds : Compare(Each);
+  }
   const std::optional<bool> Left = decide(Each.Left),
                             Right = decide(Each.Right);
   if (Left == false || Right == false)
@@ -62,6 +64,12 @@ void Conditions::assume(TermId Test) {
   } else if (Each.is(BO_EQ) && Table[Each.Right].isConstant()) {
     Known.set(Each.Left, Each.Right);
   }
+}
+
+void Conditions::require(TermId Test) {
+  const unsigned Before = *Latest;
+  assume(Test);
+  Latest.set(Before);
 }
 
 Ids Conditions::holdingAt(unsigned Point) const {

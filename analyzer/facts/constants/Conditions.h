@@ -15,6 +15,12 @@ public:
   /// The constant that \p Id is known to be, or else \p Id.
   TermId valueOf(TermId Id) const;
   void assume(TermId Test);
+  /// The same for a test that ends the program if it fails. It is not listed.
+  void require(TermId Test);
+
+  /// Decides an `==` or a `<` whose sides are not both constants.
+  using Judge = std::function<std::optional<bool>(const Term &)>;
+  void compareBy(Judge Given) { Compare = std::move(Given); }
 
   /// Names the tests that hold here, so that they can be listed later.
   unsigned here() const { return *Latest; }
@@ -31,6 +37,7 @@ private:
   };
 
   Terms &Table;
+  Judge Compare;
   TermId False, True;
   PathMap<TermId, TermId> Known;
   std::vector<Link> Links{{0, 0}};

@@ -82,6 +82,16 @@ TermId Interpreter::termAfterCasts(TermId Inner, const Expr *Outer) {
   case CK_FloatingToBoolean:
   case CK_PointerToBoolean:
     return Known.convert(Inner, Outer->getType());
+  case CK_FloatingToIntegral:
+    if (!isExact() || !Inner)
+      return 0;
+    if (!Table[Inner].isNumber())
+      return Table.apply(BO_Comma, Inner, Table.text("int"));
+    return std::abs(Table[Inner].Number) < 1e15
+               ? Known.convert(
+                     Table.integer(static_cast<int64_t>(Table[Inner].Number)),
+                     Outer->getType())
+               : 0;
   default:
     return 0;
   }
@@ -97,7 +107,29 @@ TermId Interpreter::termOfOperation(BinaryOperatorKind Operator,
        (Operands->isRealFloatingType() || Table[Left].Kind == Term::Null ||
         Table[Right].Kind == Term::Null)))
     return Table.apply(Operator, Left, Right);
-  return 0;
+  return isExact() && Operands->isRealFloatingType()
+             ? termOfRealOperation(Operator, Left, Right)
+             : 0;
+}
+
+/// For widths such as `int(64 * 0.75)`. With a symbol it is a pair, which is
+/// only known to be the same each time.
+TermId Interpreter::termOfRealOperation(BinaryOperatorKind Operator,
+                                        TermId Left, TermId Right) {
+  if (!Table[Left].isNumber() || !Table[Right].isNumber())
+    return Table.apply(BO_Comma, Table.apply(BO_Comma, Left, Right),
+                       Table.text(BinaryOperator::getOpcodeStr(Operator)));
+  const double A = Table[Left].Number, B = Table[Right].Number;
+  switch (Operator) {
+  case BO_Add:
+    return Table.real(A + B);
+  case BO_Sub:
+    return Table.real(A - B);
+  case BO_Mul:
+    return Table.real(A * B);
+  default:
+    return Operator == BO_Div && B != 0 ? Table.real(A / B) : 0;
+  }
 }
 
 TermId Interpreter::termOfUnary(const UnaryOperator *Unary,

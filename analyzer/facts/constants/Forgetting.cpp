@@ -12,6 +12,8 @@ void Interpreter::assignTerm(const Value &Place, TermId New, QualType Type) {
     New = 0;
   }
   Known.write(Place, api::isScalar(Type) ? New : 0);
+  if (isExact())
+    tell(&Domain::assigned, Place);
 }
 
 /// For a callee that is not followed.
@@ -63,7 +65,7 @@ void Interpreter::shareCopies(const Operands &Given) {
 
 void Interpreter::forgetChangesBy(const Stmt *Root) {
   const Changed &All = Code.changes().by(Root);
-  for (const ValueDecl *Name : All.Names) {
+  for (const ValueDecl *Name : isExact() ? All.Reassigned : All.Names) {
     Known.forgetNamed(Name);
     if (const auto Bound = Variables.find(Name); Bound != Variables.end())
       Known.forget(Bound->second.Cells);

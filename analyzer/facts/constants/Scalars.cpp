@@ -37,11 +37,17 @@ void Scalars::set(CellId Id, TermId New) {
   Held.set(Id, New);
 }
 
+void Scalars::create(CellId Id) {
+  unite(ByName[keyOf(Memory.cell(Id).Declaration)], Id);
+  Held.initialize(Id, Unborn);
+  Held.set(Id, 0);
+}
+
 TermId Scalars::identityOf(const Value &Place) {
   if (!isTracked(Place))
     return 0;
   const CellId Id = Place.Cells.front();
-  if (!Held[Id]) {
+  if (!peek(Id)) {
     const ValueDecl *Name = Memory.cell(Id).Declaration;
     const TermId Symbol = Table.symbol(Name);
     set(Id, Name->getType().getNonReferenceType()->isBooleanType()
@@ -84,7 +90,7 @@ void Scalars::write(const Value &Place, TermId New) {
 
 void Scalars::forget(const Ids &Cells) {
   for (const CellId Id : Cells)
-    if (Held[Id] && !Memory.cell(Id).Declaration->getType().isConstQualified())
+    if (peek(Id) && !Memory.cell(Id).Declaration->getType().isConstQualified())
       Held.set(Id, 0);
 }
 

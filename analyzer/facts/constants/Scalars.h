@@ -12,7 +12,10 @@ public:
   Scalars(const UserCode &Code, Paths &Branches, const Heap &Memory,
           Terms &Table)
       : Code(Code), Memory(Memory), Table(Table),
-        Held(Branches, sameOr<TermId(0)>) {}
+        Held(Branches, [](TermId A, TermId B) {
+          return A == Unborn || B == Unborn ? std::min(A, B)
+                                            : sameOr<TermId(0)>(A, B);
+        }) {}
 
   /// The term in \p Place, if that is one cell of this \p Type. A cell that has
   /// none gets a new symbol, so that two reads agree.
@@ -20,7 +23,11 @@ public:
   /// The same for a cell of any type, where it only tells one value from the
   /// next.
   TermId identityOf(const Value &Place);
-  TermId peek(CellId Id) const { return Held[Id]; }
+  TermId peek(CellId Id) const { return Held[Id] == Unborn ? 0 : Held[Id]; }
+
+  /// A new member exists only on this path, so that it keeps its term where the
+  /// path meets others.
+  void create(CellId Id);
 
   void write(const Value &Place, TermId New);
   void forget(const Ids &Cells);
@@ -47,6 +54,8 @@ public:
   TermId convert(TermId Id, QualType Type);
 
 private:
+  static constexpr TermId Unborn = -1;
+
   bool isTracked(const Value &Place) const;
   void set(CellId Id, TermId New);
   bool isOlderThanRun(CellId Id) const;

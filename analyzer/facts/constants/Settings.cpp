@@ -17,9 +17,19 @@ Value Interpreter::copyOf(const Value &Source, QualType Type) {
   if (Source.Objects.empty() || !isFollowed(Code, Class) ||
       api::kindOf(Type) != api::TypeKind::Other)
     return Source;
-  if (Source.Objects.size() > 1 || Class->hasUserDeclaredCopyConstructor() ||
-      Class->isUnion() || api::canHoldState(Type) ||
-      reachOf(Code, Type).Optimizers) {
+  if (isExact() && (llvm::any_of(Class->ctors(),
+                                 [](const CXXConstructorDecl *Each) {
+                                   return Each->isCopyConstructor() &&
+                                          Each->isUserProvided();
+                                 }) ||
+                    Class->isUnion())) {
+    blurMembers(Source.Objects);
+    return {materialize(Type, Birth::Unknown, nullptr)};
+  }
+  if (!isExact() &&
+      (Source.Objects.size() > 1 || Class->hasUserDeclaredCopyConstructor() ||
+       Class->isUnion() || api::canHoldState(Type) ||
+       reachOf(Code, Type).Optimizers)) {
     Known.share(Source.Objects);
     return {Source.Objects};
   }
@@ -43,7 +53,7 @@ Value Interpreter::copyOf(const Value &Source, QualType Type) {
 /// switches off is still found.
 bool Interpreter::isLeftOpen(const VarDecl *Variable) const {
   const Expr *Initializer = Variable->getAnyInitializer();
-  if (!Initializer || !api::isScalar(Variable->getType()) ||
+  if (isExact() || !Initializer || !api::isScalar(Variable->getType()) ||
       Variable->getType()->isPointerType())
     return false;
   bool IsLiteral = true;
@@ -58,6 +68,18 @@ bool Interpreter::isLeftOpen(const VarDecl *Variable) const {
 std::optional<Value> Interpreter::fixedValueOf(const VarDecl *Global) {
   const QualType Type = Global->getType();
   const Expr *Initializer = Global->getAnyInitializer();
+  if (isExact()) {
+    if (!isFixedValue(Global) || !Initializing.insert(Global).second)
+      return std::nullopt;
+    Value Found = initialize(Type, Initializer);
+    Initializing.erase(Global);
+    Found.Cells.clear();
+    Found.Term = Known.convert(Found.Term, Type);
+    // A cell gives every read of an unknown number the same symbol.
+    return Type->isArithmeticType() && !Table[Found.Term].isConstant()
+               ? std::nullopt
+               : std::optional(Found);
+  }
   const bool IsSettings = isFollowed(Code, api::classOf(Type)) &&
                           api::kindOf(Type) == api::TypeKind::Other &&
                           Type.isConstQualified() && !api::canHoldState(Type);
@@ -86,7 +108,8 @@ Value Interpreter::captured(const LambdaExpr *Lambda,
   const ValueDecl *Name = Capture.getCapturedVar();
   const QualType Type = Name->getType().getNonReferenceType();
   if (Capture.getCaptureKind() != LCK_ByCopy || Type->isPointerType() ||
-      (!api::isScalar(Type) && !isFollowed(Code, api::classOf(Type))))
+      (!isExact() && !api::isScalar(Type) &&
+       !isFollowed(Code, api::classOf(Type))))
     return Variables.lookup(Name);
   Value Copy{.Cells = {Memory.addCell(Name, std::nullopt,
                                       copyOf(Outside, Type).Objects)}};
@@ -117,17 +140,21 @@ void Interpreter::constructModule(ObjectId Self,
   if (!isFollowed(Code, Class))
     return;
   if (!Constructor)
-    Constructor = constructorFor(Class, New.Arguments.size());
+    Constructor = constructorFor(Class, New.Arguments.size(), New.Written);
   const FunctionDecl *Definition = Code.definitionOf(Constructor);
   if (!Options.BuildsModules || Steps >= limits::Steps / 2 ||
-      Code.isBroken(Class) || !canEnter(Definition) ||
+      Code.isBroken(Class) || !canEnter(Definition, {Self}) ||
       (Constructor
            ? !Definition && !Constructor->isDefaulted()
-           : !New.Arguments.empty() || Class->hasUserDeclaredConstructor()))
+           : !New.Arguments.empty() || Class->hasUserDeclaredConstructor())) {
+    if (isExact() && New.Site)
+      callUnseen({{{{Self}}, New.Arguments, New.Written}, New.Site, nullptr});
     return;
+  }
   {
     // A second iteration would only build the same layers again.
-    const llvm::SaveAndRestore Once(Options.Loops, RunOptions::AtMostOnce);
+    const llvm::SaveAndRestore Once(
+        Options.Loops, isExact() ? Options.Loops : RunOptions::AtMostOnce);
     runConstructor(Self, Class, Constructor, New, New.Site);
   }
   Memory.object(Self).IsConstructed = true;

@@ -41,9 +41,11 @@ TermId Terms::pointer(bool IsNull) {
 }
 
 TermId Terms::symbol(const NamedDecl *Name) {
-  All.push_back({.Kind = Term::Symbol,
-                 .Name = Name && Name->getIdentifier() ? Name->getName() : "",
-                 .HasSymbol = true});
+  return symbol(Name && Name->getIdentifier() ? Name->getName() : "");
+}
+
+TermId Terms::symbol(StringRef Name) {
+  All.push_back({.Kind = Term::Symbol, .Name = Name, .HasSymbol = true});
   return All.size() - 1;
 }
 
@@ -137,6 +139,8 @@ static std::optional<int64_t> fold(BinaryOperatorKind Operator, int64_t A,
     return A | B;
   case BO_Xor:
     return A ^ B;
+  case BO_Shr:
+    return B >= 0 && B < 63 ? std::optional(A >> B) : std::nullopt;
   case BO_Shl:
     return B >= 0 && B < 63 ? llvm::checkedMul(A, int64_t(1) << B)
                             : std::nullopt;

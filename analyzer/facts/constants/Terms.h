@@ -58,6 +58,8 @@ public:
   TermId pointer(bool IsNull);
   /// A new value that is not known.
   TermId symbol(const NamedDecl *Name = nullptr);
+  /// \p Name must last as long as the table.
+  TermId symbol(StringRef Name);
 
   /// An operand with no term counts as a new symbol.
   TermId apply(BinaryOperatorKind Operator, TermId Left, TermId Right);

@@ -20,6 +20,8 @@ bool Interpreter::canEnter(const FunctionDecl *Definition) const {
   if (Frames.size() >= limits::CallDepth || Nesting > limits::Nesting / 2 ||
       Steps >= limits::Steps)
     return false;
+  if (isExact() && Definition && Definition->isDependentContext())
+    return false;
   return !Definition || ((Steps < limits::Steps / 2 ||
                           Code.may(Definition, Options.Follows)) &&
                          llvm::none_of(Frames, [&](const Frame *Caller) {
@@ -52,6 +54,15 @@ Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
   if (!Reachable)
     return {};
   Frame Callee{Definition, std::move(Self), Site, exitHere()};
+  Callee.Conditions = Conditions;
+  // The caller's own variables, if this is a recursive call.
+  SmallVector<std::pair<const ValueDecl *, Value>, 0> Outer;
+  if (Definition &&
+      llvm::is_contained(llvm::map_range(Frames, std::mem_fn(&Frame::Function)),
+                         Definition))
+    for (const auto &[Name, Bound] : Variables)
+      if (Name->getDeclContext() == Definition)
+        Outer.emplace_back(Name, Bound);
   Frames.push_back(&Callee);
   tell(&Domain::entered);
   if (Definition)
@@ -69,6 +80,8 @@ Value Interpreter::enter(const FunctionDecl *Definition, Ids Self,
               Twine(limits::Alternatives) + " values");
   tell(&Domain::leaving);
   Frames.pop_back();
+  for (auto &[Name, Bound] : Outer)
+    Variables[Name] = std::move(Bound);
   Value Returned = Callee.Returned.value_or(Value());
   if (Definition && !Definition->getReturnType()->isReferenceType() &&
       !Definition->getReturnType()->isPointerType())
@@ -136,7 +149,7 @@ Value Interpreter::call(const api::Call &C) {
     Call.Through = Invocation::Users;
   tell(&Domain::calling, Call);
   if (Call.Through == Invocation::Library) {
-    Call.Result = callLibrary(Call);
+    Call.Result = isExact() ? callLibraryExactly(Call) : callLibrary(Call);
     Call.Result.Term = termOfLibraryCall(Call);
     forgetAfterLibraryCall(Call);
   } else if (Call.Through == Invocation::Users) {
@@ -171,7 +184,7 @@ Value Interpreter::callUsers(const Invocation &Call) {
                : Value();
 
   const FunctionDecl *Definition = definitionFor(C, Receiver.Objects);
-  if (Definition && canEnter(Definition))
+  if (Definition && canEnter(Definition, Receiver.Objects))
     return enter(Definition, Receiver.Objects, Call.Arguments, C.Site);
   if (Definition)
     return callPastLimit({Call, C.Site, C.Callee, &C, Definition});

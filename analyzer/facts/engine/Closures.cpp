@@ -29,7 +29,8 @@ Value Interpreter::evaluateLambda(const LambdaExpr *Lambda) {
     unite(Closure.Captured, Outside.Objects);
     Inside.emplace_back(Name, captured(Lambda, Capture, Outside));
   }
-  exposeChangesBy(Lambda);
+  if (!isExact())
+    exposeChangesBy(Lambda);
   const ObjectId Id = Memory.add(std::move(Closure));
   Captures[Id] = std::move(Inside);
   return {{Id}};

@@ -4,6 +4,7 @@
 #include "api/Autograd.h"
 #include "api/Runtime.h"
 #include "api/Threads.h"
+#include "api/tensors/Wrappers.h"
 
 namespace clang::nntidy::facts {
 
@@ -24,6 +25,8 @@ SmallVector<const Expr *, 4> argumentsOf(const Expr *Initializer) {
 
 Ids Interpreter::materialize(QualType Type, Birth Origin, const Expr *Site,
                              const ValueDecl *Source) {
+  if (isExact() && api::isSnapshot(api::pointee(Type)))
+    return {Memory.add({Sort::Snapshot, Origin, nullptr, Site, Source})};
   Ids Made;
   for (const QualType Leaf : api::leavesOf(Type)) {
     Object New{Sort::Struct, Origin, api::classOf(Leaf), Site, Source};
@@ -155,10 +158,14 @@ Value Interpreter::build(const Creation &New,
     if (New.IsCopy && !Given.empty())
       return {Given};
     const ObjectId Built = Add(Sort::Module);
+    if (isExact())
+      tell(&Domain::building, Built);
     constructModule(Built, Constructor, New);
     return {{Built}};
   }
   case TypeKind::Collection:
+    if (isExact())
+      return {};
     if (Given.empty() && (api::isArray(New.Type) ? New.Written.empty()
                                                  : isOnlyCount(New.Written)))
       return defaultElement(New.Type, New.Site);

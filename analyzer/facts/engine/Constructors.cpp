@@ -1,16 +1,42 @@
 // The constructors of the user's classes, with their bases and members.
 #include "facts/engine/Interpreter.h"
 
+#include "api/Values.h"
+
 namespace clang::nntidy::facts {
 
+static bool isNumber(QualType Type) {
+  return Type.getNonReferenceType()->isArithmeticType();
+}
+
+/// Whether \p Type neither is made from a number nor gives one.
+static bool isSettings(QualType Type) {
+  const CXXRecordDecl *Class = api::classOf(Type);
+  return Class && Class->hasDefinition() &&
+         (api::kindOf(Type) == api::TypeKind::Collection ||
+          (Class->isAggregate() &&
+           Class->conversion_begin() == Class->conversion_end()));
+}
+
 const CXXConstructorDecl *constructorFor(const CXXRecordDecl *Class,
-                                         size_t Count) {
+                                         size_t Count,
+                                         ArrayRef<const Expr *> Written) {
   SmallVector<const CXXConstructorDecl *, 2> Fitting;
   for (const CXXConstructorDecl *Constructor : Class->ctors())
     if (!Constructor->isCopyOrMoveConstructor() && !Constructor->isImplicit() &&
         Constructor->getMinRequiredArguments() <= Count &&
         Count <= Constructor->getNumParams())
       Fitting.push_back(Constructor);
+  if (Fitting.size() > 1)
+    llvm::erase_if(Fitting, [&](const CXXConstructorDecl *Each) {
+      return llvm::any_of(
+          llvm::zip(Each->parameters(), Written), [](const auto &Both) {
+            return isNumber(std::get<0>(Both)->getType())
+                       ? isSettings(std::get<1>(Both)->getType())
+                       : isSettings(std::get<0>(Both)->getType()) &&
+                             isNumber(std::get<1>(Both)->getType());
+          });
+    });
   return Fitting.size() == 1 ? Fitting.front() : nullptr;
 }
 
@@ -29,6 +55,8 @@ void Interpreter::constructAs(ObjectId Self, const CXXRecordDecl *Class,
       initializeMember(Self, Field, Argument, Site);
   } else {
     escape(Given.objects());
+    if (isExact() && Site)
+      callUnseen({Given, Site, nullptr});
     unite(Memory.object(Self).Captured, Given.objects());
   }
 }
@@ -36,8 +64,11 @@ void Interpreter::constructAs(ObjectId Self, const CXXRecordDecl *Class,
 void Interpreter::initializeMember(ObjectId Self, const FieldDecl *Field,
                                    const Value &Initial, const Expr *Site) {
   std::optional<CellId> Id = Memory.findMember(Self, Field);
-  if (!Id)
+  if (!Id) {
     Id = Memory.addCell(Field, Self, {});
+    if (isExact() && api::isScalar(Field->getType()))
+      Known.create(*Id);
+  }
   const Value Place{{}, {*Id}};
   if (!Initial.Objects.empty())
     store(Place, Initial.Objects, Site, Heap::Update::Initial);
@@ -71,7 +102,8 @@ void Interpreter::initializeBase(ObjectId Self, QualType Base,
     constructAs(Self, Class,
                 Construction ? Construction->getConstructor() : nullptr, Part,
                 Site);
-  else if (api::isModuleContainer(Class))
+  else if (api::isModuleContainer(Class) ||
+           (isExact() && Class && api::isLayer(Class)))
     tell(&Domain::constructed, Part);
 }
 
@@ -124,7 +156,7 @@ void Interpreter::runConstructor(ObjectId Self, const CXXRecordDecl *Class,
   const bool Written = Constructor && !Constructor->isDefaulted();
   const auto *Definition = cast_or_null<CXXConstructorDecl>(
       Written ? Code.definitionOf(Constructor) : nullptr);
-  if ((Definition || !Written) && canEnter(Definition)) {
+  if ((Definition || !Written) && canEnter(Definition, {Self})) {
     enter(Definition, {Self}, Given.Arguments, Site,
           [&] { initializeMembers(Self, Class, Definition); });
     return;
@@ -139,6 +171,8 @@ void Interpreter::runConstructor(ObjectId Self, const CXXRecordDecl *Class,
   if (Site && Written)
     tell(&Domain::unseen,
          UnseenCode{Given, Site, Constructor, nullptr, Definition, {{Self}}});
+  if (isExact())
+    blurOperands(Given, /*KeepsModules=*/false);
 }
 
 } // namespace clang::nntidy::facts

@@ -141,6 +141,22 @@ public:
   /// The engine does not go back, but on to the code that follows.
   virtual void jumpedBack(const LabelDecl *Label) {}
 
+  // Only an exact run has these.
+
+  /// A domain may give a value to what the engine knows nothing of.
+  virtual void evaluated(const Expr *Site, Value &Found) {}
+  /// Before any constructor of a module runs.
+  virtual void building(ObjectId Module) {}
+  /// A domain may say what an element is. With no \p Index it may be any.
+  virtual void indexed(const Value &Whole, TermId Index, QualType Type,
+                       Value &Part) {}
+  /// It may say how many elements a loop's range has.
+  virtual void measured(const Value &Range, TermId &Length) {}
+  /// A number or a string has been stored.
+  virtual void assigned(const Value &Place) {}
+  /// A loop is taken to run, though \p Test is not decided.
+  virtual void presumed(TermId Test) {}
+
   /// The run is over. \p Survivors are the objects that its caller, or code
   /// that was not followed, can still get at.
   virtual void finish(const Ids &Survivors) {}

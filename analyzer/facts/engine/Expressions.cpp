@@ -10,7 +10,7 @@ using api::TypeKind;
 Value Interpreter::evaluate(const Expr *E) {
   if (!E)
     return {};
-  if (Frames.size() > 1)
+  if (Frames.size() > 1 || isExact())
     ++Steps;
   const llvm::SaveAndRestore Deeper(Nesting, Nesting + 1);
   if (Nesting > limits::Nesting) {
@@ -26,6 +26,8 @@ Value Interpreter::evaluate(const Expr *E) {
   if (Node != E && E->getType()->isPointerType() &&
       Node->getType()->isIntegerType())
     Found.Cells.clear();
+  if (isExact())
+    tell(&Domain::evaluated, Node, Found);
   return Found;
 }
 
@@ -143,7 +145,7 @@ Value Interpreter::evaluateNode(const Expr *E) {
   }
   if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(E)) {
     const Value Array = evaluate(Subscript->getBase());
-    return elementOf(Array, evaluate(Subscript->getIdx()).Term);
+    return partOf(Array, evaluate(Subscript->getIdx()).Term, E->getType());
   }
   if (const auto *Choice = dyn_cast<ConditionalOperator>(E))
     return evaluateChoice(Choice);
@@ -162,7 +164,7 @@ Value Interpreter::evaluateNode(const Expr *E) {
   }
   if (isa<CXXThrowExpr>(E))
     Reachable = false;
-  return Parts;
+  return isExact() ? Value() : Parts;
 }
 
 } // namespace clang::nntidy::facts

@@ -24,6 +24,9 @@ enum class Sort {
   Options,
   Opaque, ///< Has an identity, and an inside that is not followed.
   Number, ///< Was read from a tensor.
+  /// In an exact run: a collection, options or the like. It never changes, so
+  /// that `push_back` puts a new one into the cell.
+  Snapshot,
 };
 
 enum class Birth {

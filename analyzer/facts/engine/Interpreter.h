@@ -13,6 +13,10 @@ struct RunOptions {
     AtMostOnce,
     Once,
     Twice, ///< So that the second iteration meets what the first left.
+    /// As often as its test says. This makes it an *exact* run, in which a
+    /// domain knows each element of a collection, and an object that is not
+    /// known stands wherever a value may have changed.
+    Counted,
   };
   /// For the dump.
   StringRef Purpose;
@@ -21,6 +25,8 @@ struct RunOptions {
   Action Follows;
   /// Whether it follows the constructors of the user's modules that it builds.
   bool BuildsModules;
+  /// The steps that an exact run spends on counting out one nest of loops.
+  unsigned LoopSteps = 0;
 };
 
 class Interpreter {
@@ -45,6 +51,7 @@ public:
     std::map<const LabelDecl *, std::vector<Paths::Changes>> Jumps = {};
     /// The statement of its body that is running.
     const Stmt *Current = nullptr;
+    unsigned Conditions = 0;
   };
 
   struct Iteration {
@@ -73,7 +80,14 @@ public:
   void runFunction(const FunctionDecl *Function);
   /// Builds a \p Class; a null \p Constructor is the implicit one.
   void runConstruction(const CXXRecordDecl *Class,
-                       const CXXConstructorDecl *Constructor);
+                       const CXXConstructorDecl *Constructor) {
+    runConstruction(Class, Constructor, unknownArguments(Constructor));
+  }
+  ObjectId runConstruction(const CXXRecordDecl *Class,
+                           const CXXConstructorDecl *Constructor,
+                           ArrayRef<Value> Arguments);
+  /// Calls \p Method on \p Self, with nothing known about its arguments.
+  void runMethod(const FunctionDecl *Method, ObjectId Self);
   /// Lets the domains draw their conclusions, unless the run gave up.
   void finish();
 
@@ -102,6 +116,8 @@ public:
   /// skip this point.
   bool isInEveryIteration() const;
   bool isOnEveryPath() const;
+  /// Whether a handler is there for what this point may throw.
+  bool isTried() const { return Tries > 0; }
 
   // The value of an argument, if it is a constant.
 
@@ -113,6 +129,7 @@ public:
   // What a domain may do, to stand in for a call.
 
   Value evaluate(const Expr *E);
+  Value variable(const ValueDecl *Variable);
   Value member(const Value &Base, const FieldDecl *Field);
   void store(const Value &Target, const Ids &Objects, const Expr *Site,
              Heap::Update How);
@@ -146,6 +163,32 @@ public:
   Terms &terms() { return Table; }
   /// A term that stays the same for as long as \p Place keeps its value.
   TermId identityOf(const Value &Place);
+  void branch(ArrayRef<llvm::function_ref<void()>> Alternatives,
+              TermId Test = 0);
+  Value construct(QualType Type, const CXXConstructorDecl *Constructor,
+                  const Operands &Given, const Expr *Site);
+  Value copyOf(const Value &Source, QualType Type);
+  /// With no \p Initializer, it is constructed by default.
+  Value initialize(QualType Type, const Expr *Initializer);
+
+  // The same, in an exact run: Exact.cpp.
+
+  /// \p Receiver lets a `forward` run within that of another object.
+  bool canEnter(const FunctionDecl *Definition, const Ids &Receiver) const;
+  /// Stores the objects and the term of \p New.
+  void overwrite(const Value &Place, const Value &New, const Expr *Site);
+  /// Makes what the \p Cells hold unknown.
+  void blur(const Ids &Cells);
+  /// The same for the members of the \p Objects, and of what they hold.
+  void blurMembers(const Ids &Objects);
+  /// Runs \p Body on a path of its own, which leads nowhere.
+  void explore(llvm::function_ref<void()> Body);
+  /// Counts a step that a domain takes; false past the limit.
+  bool spend();
+  /// Says who can compare two terms that are not constants.
+  void compareBy(facts::Conditions::Judge Compare) {
+    State.Tests.compareBy(std::move(Compare));
+  }
 
 private:
   friend class Domain;
@@ -167,8 +210,6 @@ private:
   void executeIf(const IfStmt *If);
   void executeSwitch(const SwitchStmt *Switch);
   void executeTry(const CXXTryStmt *Try);
-  void branch(ArrayRef<llvm::function_ref<void()>> Alternatives,
-              TermId Test = 0);
 
   // Jumps.cpp
   Exit exitHere() const { return {State.Branches.mark(), Scopes.size()}; }
@@ -185,6 +226,23 @@ private:
   void repeat(const Stmt *Site, const Expr *Test,
               llvm::function_ref<void()> Body, const Expr *Increment);
 
+  // Counting.cpp
+  struct CountedLoop;
+  void countLoop(const Stmt *Site);
+  void count(const CountedLoop &Loop);
+  void summarize(const CountedLoop &Loop, Exit &End, size_t Done);
+  void iterate(const CountedLoop &Loop, Exit &End, TermId Index);
+  unsigned iterationsWorthCounting(const Stmt *Loop, const Expr *Test);
+
+  // Exact.cpp
+  bool isExact() const { return Options.Loops == RunOptions::Counted; }
+  Value partOf(const Value &Whole, TermId Index, QualType Type);
+  Value callLibraryExactly(const Invocation &Call);
+  void blurOperands(const Operands &Given, bool KeepsModules);
+  void blurAfterUnseenCall(const UnseenCode &Unseen);
+  bool passAssertion(TermId Holds, const Stmt *Then, const Stmt *Else);
+  bool isFixedValue(const VarDecl *Global) const;
+
   // Expressions.cpp
   Value evaluateNode(const Expr *E);
   Value elementOf(Value Collection, TermId Index);
@@ -193,7 +251,6 @@ private:
   void keepOfType(Ids &Objects, QualType Type) const;
 
   // Variables.cpp
-  Value variable(const ValueDecl *Variable);
   Value read(Value Place, QualType Type);
   void bind(const ValueDecl *Variable, const Value &To, const Expr *Site);
   void declare(const VarDecl *Variable);
@@ -201,9 +258,6 @@ private:
   Value assign(const Expr *Site, const Expr *Target, const Expr *Source);
 
   // Construction.cpp
-  Value initialize(QualType Type, const Expr *Initializer);
-  Value construct(QualType Type, const CXXConstructorDecl *Constructor,
-                  const Operands &Given, const Expr *Site);
   Value build(const Creation &New, const CXXConstructorDecl *Constructor);
   Value defaultElement(QualType Collection, const Expr *Site);
   void noteCopies(const Operands &Given, const Ids &Objects);
@@ -274,6 +328,8 @@ private:
   TermId termAfterCasts(TermId Inner, const Expr *Outer);
   TermId termOfOperation(BinaryOperatorKind Operator, QualType Operands,
                          TermId Left, TermId Right);
+  TermId termOfRealOperation(BinaryOperatorKind Operator, TermId Left,
+                             TermId Right);
   TermId termOfUnary(const UnaryOperator *Unary, const Value &Operand);
   TermId termOfLibraryCall(const Invocation &Call);
   TermId termOfConstruction(const Creation &New);
@@ -295,7 +351,6 @@ private:
                      ArrayRef<Value> Arguments, const Expr *Site);
   void constructModule(ObjectId Self, const CXXConstructorDecl *Constructor,
                        const Creation &New);
-  Value copyOf(const Value &Source, QualType Type);
   bool isLeftOpen(const VarDecl *Variable) const;
   std::optional<Value> fixedValueOf(const VarDecl *Global);
 
@@ -328,6 +383,11 @@ private:
   /// The loop around the innermost test that did not parse.
   std::optional<LoopId> HoleTestedIn;
   unsigned Steps = 0;
+  unsigned Tries = 0;
+  /// The step at which the outermost loop that is being counted began.
+  std::optional<unsigned> CountingSince;
+  unsigned Summaries = 0;
+  Ids GlobalCells;
   unsigned Nesting = 0;
 };
 
@@ -335,8 +395,10 @@ private:
 bool isFollowed(const UserCode &Code, const CXXRecordDecl *Class);
 
 /// The only constructor of \p Class that can take \p Count arguments.
+/// \p Written tells one for a number from one for a struct.
 const CXXConstructorDecl *constructorFor(const CXXRecordDecl *Class,
-                                         size_t Count);
+                                         size_t Count,
+                                         ArrayRef<const Expr *> Written = {});
 
 /// The arguments of a construction, or the elements of a list.
 SmallVector<const Expr *, 4> argumentsOf(const Expr *Initializer);

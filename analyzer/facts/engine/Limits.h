@@ -20,6 +20,15 @@ constexpr unsigned Nesting = 600;
 /// Nested loops that run twice, since each doubles the work.
 constexpr unsigned RepeatedLoops = 4;
 
+/// Iterations of a loop that an exact run follows one by one.
+constexpr unsigned CountedIterations = 128;
+
+/// Expressions that it evaluates for those, in one nest of loops.
+constexpr unsigned CountedSteps = 20'000;
+
+/// Elements of a collection that it knows one by one.
+constexpr unsigned Elements = 1'024;
+
 /// Values that a tensor variable may have at one point before it is unknown.
 constexpr unsigned Alternatives = 32;
 

@@ -62,7 +62,9 @@ void Interpreter::repeat(const Stmt *Site, const Expr *Test,
 }
 
 void Interpreter::executeLoop(const Stmt *Site) {
-  if (const auto *For = dyn_cast<ForStmt>(Site)) {
+  if (isExact()) {
+    countLoop(Site);
+  } else if (const auto *For = dyn_cast<ForStmt>(Site)) {
     execute(For->getInit());
     repeat(
         For, For->getCond(), [&] { execute(For->getBody()); }, For->getInc());

@@ -41,13 +41,22 @@ void Interpreter::runFunction(const FunctionDecl *Function) {
     State.Result = enter(Function, Self, Given.Arguments, nullptr).Objects;
 }
 
-void Interpreter::runConstruction(const CXXRecordDecl *Class,
-                                  const CXXConstructorDecl *Constructor) {
+ObjectId Interpreter::runConstruction(const CXXRecordDecl *Class,
+                                      const CXXConstructorDecl *Constructor,
+                                      ArrayRef<Value> Arguments) {
+  const ObjectId Self = Memory.add({sortOf(Class), Birth::Built, Class});
   State.Root = Constructor;
   State.Class = Class;
-  State.Self = Memory.add({sortOf(Class), Birth::Built, Class});
-  runConstructor(*State.Self, Class, Constructor,
-                 {{}, unknownArguments(Constructor)}, nullptr);
+  State.Self = Self;
+  if (isExact() && api::isModule(Class))
+    tell(&Domain::building, Self);
+  runConstructor(Self, Class, Constructor,
+                 {{}, SmallVector<Value, 4>(Arguments)}, nullptr);
+  return Self;
+}
+
+void Interpreter::runMethod(const FunctionDecl *Method, ObjectId Self) {
+  enter(Method, {Self}, unknownArguments(Method), nullptr);
 }
 
 Ids Interpreter::survivors() const {

@@ -78,10 +78,29 @@ void Interpreter::executeSwitch(const SwitchStmt *Switch) {
   arriveAt(End);
 }
 
+/// Whether \p Try is there only for `main` to report an error, and fail.
+static bool endsProgram(const CXXTryStmt *Try, const FunctionDecl *In) {
+  if (!In || !In->isMain())
+    return false;
+  return llvm::all_of(llvm::seq(Try->getNumHandlers()), [&](unsigned Index) {
+    const Stmt *Last =
+        cast<CompoundStmt>(Try->getHandler(Index)->getHandlerBlock())
+            ->body_back();
+    const auto *Return = dyn_cast_or_null<ReturnStmt>(Last);
+    return Return && Return->getRetValue() &&
+           api::constantInteger(Return->getRetValue(), In->getASTContext()) !=
+               0;
+  });
+}
+
 /// A handler starts from the state before the `try`.
 void Interpreter::executeTry(const CXXTryStmt *Try) {
   unsigned Next = 0;
-  const auto Block = [&] { execute(Try->getTryBlock()); };
+  const auto Block = [&] {
+    const llvm::SaveAndRestore Inside(Tries,
+                                      Tries + !endsProgram(Try, function()));
+    execute(Try->getTryBlock());
+  };
   const auto Handler = [&] {
     forgetChangesBy(Try->getTryBlock());
     execute(Try->getHandler(Next++)->getHandlerBlock());

@@ -6,6 +6,9 @@
 namespace clang::nntidy::facts {
 
 void Interpreter::noteLimit(const Twine &Reason) const {
+  // It promises nothing about a tensor that it does not know.
+  if (isExact())
+    return;
   const NamedDecl *In = State.Class;
   if (!In)
     In = State.Root;
@@ -40,6 +43,8 @@ bool Interpreter::missesActions(const FunctionDecl *Definition) const {
 Value Interpreter::callPastLimit(UnseenCode Unseen) {
   const FunctionDecl *Definition = Unseen.Definition;
   forgetChangesBy(Definition->getBody());
+  if (isExact())
+    return callUnseen(std::move(Unseen));
   if (missesActions(Definition)) {
     if (Code.may(Definition, Options.Follows & ~Action::MovesState))
       return callUnseen(std::move(Unseen));
@@ -128,6 +133,8 @@ Value Interpreter::callUnseen(UnseenCode Unseen) {
     for (const ObjectId Id : Memory.only(Sort::Opaque, Unseen.Result.Objects))
       Memory.object(Id).Captured = Unseen.argumentObjects();
   tell(&Domain::unseen, Unseen);
+  if (isExact())
+    blurAfterUnseenCall(Unseen);
   return Unseen.Result;
 }
 

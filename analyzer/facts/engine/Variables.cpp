@@ -1,6 +1,8 @@
 // Variables, members and assignment.
 #include "facts/engine/Interpreter.h"
 
+#include "api/tensors/Wrappers.h"
+
 namespace clang::nntidy::facts {
 
 using api::TypeKind;
@@ -26,16 +28,24 @@ Value Interpreter::read(Value Place, QualType Type) {
 void Interpreter::bind(const ValueDecl *Variable, const Value &To,
                        const Expr *Site) {
   if (const auto *Parts = dyn_cast<DecompositionDecl>(Variable))
-    for (const BindingDecl *Part : Parts->bindings()) {
+    for (const auto [Position, Part] : llvm::enumerate(Parts->bindings())) {
       const Expr *Binding = Part->getBinding();
       const auto *Access =
           Binding ? dyn_cast<MemberExpr>(api::unwrap(Binding)) : nullptr;
       const auto *Field =
           Access ? dyn_cast<FieldDecl>(Access->getMemberDecl()) : nullptr;
-      Value Held = Field ? member(To, Field)
-                         : elementOf(To, Table.text(Part->getName()));
+      const TermId Index = isExact()
+                               ? Table.integer(static_cast<int64_t>(Position))
+                               : Table.text(Part->getName());
+      Value Held =
+          Field ? member(To, Field) : partOf(To, Index, Part->getType());
       if (!Variable->getType()->isReferenceType())
         Held.Cells.clear();
+      if (isExact() && Held.Cells.empty()) {
+        Variables[Part] = {{}, {Memory.addCell(Part, std::nullopt, {})}};
+        overwrite(Variables[Part], Held, Site);
+        continue;
+      }
       Held.Term = Held.Term ? Held.Term : Table.symbol(Part);
       Variables[Part] = std::move(Held);
     }
@@ -117,14 +127,17 @@ Value Interpreter::variable(const ValueDecl *Variable) {
       return {};
   }
   const Ids Found = materialize(Type, Birth::Existing, nullptr, Global);
-  Variables[Variable] = {{}, {Memory.addCell(Variable, std::nullopt, Found)}};
+  GlobalCells.push_back(Memory.addCell(Variable, std::nullopt, Found));
+  Variables[Variable] = {{}, {GlobalCells.back()}};
   return variable(Variable);
 }
 
 Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
   // `pair.second` and the like.
-  if (api::inStandardNamespace(Field))
-    return elementOf(Base, Table.integer(Field->getFieldIndex()));
+  if (api::inStandardNamespace(Field) ||
+      (isExact() && api::isExample(Field->getParent())))
+    return partOf(Base, Table.integer(Field->getFieldIndex()),
+                  Field->getType());
   Value Found{.Key = Base.Key};
   for (const ObjectId Owner : Base.Objects) {
     const Object &Whole = Memory.object(Owner);
@@ -152,7 +165,8 @@ Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
 }
 
 void Interpreter::collect(const Ids &Objects) {
-  Known.share(Objects);
+  if (!isExact())
+    Known.share(Objects);
   for (const ObjectId Id : Objects)
     Memory.object(Id).IsCollected = true;
 }
