@@ -79,6 +79,12 @@ const TrainingFacts &Unit::training() {
   return *Training;
 }
 
+const TensorFacts &Unit::tensors() {
+  if (!Tensors)
+    Tensors = analyseTensors(code());
+  return *Tensors;
+}
+
 ArrayRef<DeadGuard> Unit::deadGuards() {
   if (!DeadGuards)
     DeadGuards = findDeadGuards(code());

@@ -7,6 +7,7 @@
 #include "facts/optimizers/UpdateFacts.h"
 #include "facts/registry/ModuleFacts.h"
 #include "facts/syntax/Guards.h"
+#include "facts/tensors/TensorFacts.h"
 
 namespace clang::nntidy::facts {
 
@@ -32,6 +33,7 @@ public:
   const GeneratorFacts &generator();
   ArrayRef<UpdateFacts> optimizers();
   const TrainingFacts &training();
+  const TensorFacts &tensors();
   ArrayRef<DeadGuard> deadGuards();
 
 private:
@@ -43,6 +45,7 @@ private:
   std::optional<RegistrationFacts> Registration;
   std::optional<GeneratorFacts> Generator;
   std::optional<TrainingFacts> Training;
+  std::optional<TensorFacts> Tensors;
   std::optional<std::vector<UpdateFacts>> Optimizers;
   std::optional<std::vector<DeadGuard>> DeadGuards;
 };

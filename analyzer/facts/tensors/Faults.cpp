@@ -1,0 +1,60 @@
+#include "facts/tensors/Faults.h"
+
+namespace clang::nntidy::facts {
+
+using api::Problem;
+
+TensorSide Faults::sideOf(const api::Operand &Tensor, Problem What,
+                          const Invocation *Call, api::SymbolNames &Names) {
+  const TensorState Known = Types.stateOf(Tensor.Tag);
+  TensorSide Side{Known.Type.Shape.str(Names), Known.Type.Element,
+                  Known.Type.Place, Known.ShapeFrom};
+  Side.Layer = Known.Layer;
+  if (api::aspectOf(What) != api::Aspect::Shape)
+    Side.From = api::aspectOf(What) == api::Aspect::Dtype ? Known.DtypeFrom
+                                                          : Known.DeviceFrom;
+  if (!Call)
+    return Side;
+  if (Call->Receiver.Objects == Ids{Tensor.Tag})
+    Side.Written = Call->Syntax.Receiver;
+  for (const auto &[Argument, Written] :
+       llvm::zip(Call->Arguments, Call->Written))
+    if (Argument.Objects == Ids{Tensor.Tag})
+      Side.Written = Written;
+  return Side;
+}
+
+void Faults::add(const api::Failure &Reason, StringRef Operation,
+                 SourceLocation Site, const Invocation *Call,
+                 api::SymbolNames &Names) {
+  if (!Engine.isReachable() || Engine.isTried() || Integers.mayBeGuarded())
+    return;
+  TensorFault Fault{Reason.What, here(Site), Operation, Reason.Given,
+                    Reason.Wanted};
+  for (const auto &[Tensor, Side] : {std::pair(Reason.First, &Fault.First),
+                                     std::pair(Reason.Second, &Fault.Second)}) {
+    if (!Tensor)
+      continue;
+    const TensorState Known = Types.stateOf(Tensor->Tag);
+    if (Known.IsSpoiled ||
+        (api::aspectOf(Reason.What) == api::Aspect::Device &&
+         Known.Type.Place == api::Device::Chosen && Integers.mayBeOnlyOnHost()))
+      return;
+    *Side = sideOf(*Tensor, Reason.What, Call, Names);
+    if (Reason.What == Problem::MixedDevices &&
+        Known.Type.Place == api::Device::Host)
+      Fault.Factory = Known.Factory;
+  }
+  Found.Faults.push_back(std::move(Fault));
+}
+
+void Faults::dropSince(const Count &Before) {
+  const auto Drop = [](auto &All, size_t Kept) {
+    All.erase(All.begin() + Kept, All.end());
+  };
+  Drop(Found.Faults, Before[0]);
+  Drop(Found.Broadcasts, Before[1]);
+  Drop(Found.LossInputs, Before[2]);
+}
+
+} // namespace clang::nntidy::facts

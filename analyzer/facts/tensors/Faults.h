@@ -1,0 +1,38 @@
+// Collects the faults of one run, and leaves out those that may not happen.
+#pragma once
+
+#include "facts/tensors/Tensors.h"
+
+namespace clang::nntidy::facts {
+
+class Faults {
+public:
+  Faults(Interpreter &Engine, const Numbers &Integers, Tensors &Types)
+      : Engine(Engine), Integers(Integers), Types(Types) {}
+
+  /// \p Call is null where the operands are not written out. The operands of
+  /// \p Reason must be tensors.
+  void add(const api::Failure &Reason, StringRef Operation, SourceLocation Site,
+           const Invocation *Call, api::SymbolNames &Names);
+
+  TensorSide sideOf(const api::Operand &Tensor, api::Problem What,
+                    const Invocation *Call, api::SymbolNames &Names);
+  Moment here(SourceLocation Site) const { return {Site, Engine.via()}; }
+
+  /// Drops what was found since \p Before was the `count()`.
+  using Count = std::array<size_t, 3>;
+  Count count() const {
+    return {Found.Faults.size(), Found.Broadcasts.size(),
+            Found.LossInputs.size()};
+  }
+  void dropSince(const Count &Before);
+
+  TensorFacts Found;
+
+private:
+  Interpreter &Engine;
+  const Numbers &Integers;
+  Tensors &Types;
+};
+
+} // namespace clang::nntidy::facts

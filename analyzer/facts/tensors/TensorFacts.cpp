@@ -1,0 +1,176 @@
+// Which functions and classes get an exact run.
+#include "facts/tensors/TensorFacts.h"
+
+#include "api/Storage.h"
+#include "facts/Syntax.h"
+#include "facts/Walk.h"
+#include "facts/engine/Limits.h"
+#include "facts/registry/Program.h"
+#include "facts/tensors/TensorRun.h"
+
+namespace clang::nntidy::facts {
+namespace {
+
+class Analysis {
+public:
+  explicit Analysis(const UserCode &Code);
+
+  TensorFacts runAll();
+
+private:
+  void run(bool IsCalled, llvm::function_ref<void(TensorRun &)> Start);
+  void runClass(const CXXRecordDecl *Class);
+  void runMethod(TensorRun &Exact, const FunctionDecl *Method);
+  bool isWorthRunning(const FunctionDecl *Function) const {
+    return !Function->isDependentContext() &&
+           Code.may(Function, Action::UsesLibTorch | Action::RunsModule |
+                                  Action::MovesState);
+  }
+
+  const UserCode &Code;
+  TensorFacts Facts;
+  llvm::DenseSet<SourceKey> Entered;
+  /// The functions that built the object of the present run.
+  llvm::DenseSet<SourceKey> Built;
+  /// What a caller that is not followed may have set.
+  api::Surroundings AfterCallers;
+  /// The functions that give each member another value, or add to it.
+  llvm::DenseMap<SourceKey, SmallVector<SourceKey, 2>> Writers;
+  llvm::DenseMap<const CXXRecordDecl *, SmallVector<const FunctionDecl *>>
+      Methods;
+};
+
+} // namespace
+
+/// The member in `member->push_back(layer)`, or in `member[i] = layer`.
+static const ValueDecl *containerIn(const Expr *E) {
+  for (std::optional<api::Call> C;
+       (C = api::asCall(api::unwrap(E))) && C->Receiver;)
+    E = C->Receiver;
+  return declarationIn(E);
+}
+
+Analysis::Analysis(const UserCode &Code) : Code(Code) {
+  for (const FunctionDecl *Function : Code.functions()) {
+    const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+    if (Method && Method->isInstance() &&
+        !isa<CXXConstructorDecl, CXXDestructorDecl>(Method))
+      Methods[Method->getParent()].push_back(Method);
+    const auto Add = [&](const ValueDecl *Name) {
+      if (isa_and_nonnull<FieldDecl>(Name) &&
+          (!isa<CXXConstructorDecl>(Function) ||
+           Name->getDeclContext() != Method->getParent()))
+        Writers[keyOf(Name)].push_back(keyOf(Function));
+    };
+    llvm::for_each(Code.changes().own(Function).Reassigned, Add);
+    forEachStatement(Function, [&](const Stmt *S) {
+      const std::optional<api::Call> C = api::asCall(S);
+      if (!C || !Code.isKnownLibrary(C->Callee))
+        return;
+      if (api::setsDefaultDtype(*C))
+        AfterCallers.DefaultDtype = api::Dtype::Unknown;
+      AfterCallers.MayAutocast |= api::isAboutAutocast(*C);
+      if (C->Receiver && (C->Operator == OO_Equal ||
+                          api::tensorOperationOf(C->Callee).Replaces ||
+                          llvm::is_contained({api::Operation::AddChild,
+                                              api::Operation::Extend},
+                                             api::operationOf(*C))))
+        Add(containerIn(C->Receiver));
+    });
+  }
+}
+
+/// A tensor of unknown rank is taken to have a batch. What goes wrong then
+/// counts only if something goes wrong without one too.
+void Analysis::run(bool IsCalled, llvm::function_ref<void(TensorRun &)> Start) {
+  api::Surroundings Around = IsCalled ? AfterCallers : api::Surroundings();
+  const auto Follow = [&](TensorRun &Exact) -> TensorFacts & {
+    Start(Exact);
+    Exact.Engine.finish();
+    return Exact.Reports.Found;
+  };
+  TensorRun Batched(Code, Around, limits::CountedSteps);
+  TensorFacts &Found = Follow(Batched);
+  Entered.insert(Batched.State.Entered.begin(), Batched.State.Entered.end());
+  const auto IsOfShape = [](const TensorFault &Each) {
+    return api::aspectOf(Each.What) == api::Aspect::Shape;
+  };
+  if (Batched.Applies.hasPresumed() && llvm::any_of(Found.Faults, IsOfShape)) {
+    Around.PresumesBatches = false;
+    TensorRun Single(Code, Around, limits::CountedSteps);
+    if (llvm::none_of(Follow(Single).Faults, IsOfShape))
+      llvm::erase_if(Found.Faults, IsOfShape);
+  }
+  llvm::append_range(Facts.Faults, Found.Faults);
+  llvm::append_range(Facts.Broadcasts, Found.Broadcasts);
+  llvm::append_range(Facts.LossInputs, Found.LossInputs);
+}
+
+/// On the object that has just been built, less what other functions may have
+/// done to it since.
+void Analysis::runMethod(TensorRun &Exact, const FunctionDecl *Method) {
+  const Heap &Memory = Exact.State.Memory;
+  const ObjectId Self = Exact.State.Self.value_or(0);
+  for (const ObjectId Id : Exact.Models.partsOf({Self}, /*WithMembers=*/true))
+    for (const CellId Member : llvm::to_vector(Memory.object(Id).Members)) {
+      const auto *Field = cast<FieldDecl>(Memory.cell(Member).Declaration);
+      const auto Found = Writers.find(keyOf(Field));
+      if (Code.isNamedInHole(Field) ||
+          (Found != Writers.end() &&
+           llvm::any_of(Found->second, [&](SourceKey Writer) {
+             return Writer != keyOf(Method) && !Built.contains(Writer);
+           })))
+        Exact.Engine.blur({Member});
+    }
+  Exact.Engine.runMethod(Method, Self);
+}
+
+/// Its constructors get symbols, so this finds what is wrong with any sizes.
+void Analysis::runClass(const CXXRecordDecl *Class) {
+  SmallVector<const FunctionDecl *> Wanted = Methods.lookup(Class);
+  llvm::erase_if(Wanted, [&](const FunctionDecl *Method) {
+    return !isWorthRunning(Method) ||
+           (!api::isForward(Method) &&
+            (Entered.contains(keyOf(Method)) || Code.hasCaller(Method)));
+  });
+  if (Wanted.empty() || Class->isDependentContext() || Class->isAbstract() ||
+      Code.isBroken(Class) || !api::canHoldState(api::typeOf(Class)))
+    return;
+  for (const CXXConstructorDecl *Constructor : constructorsOf(Class)) {
+    if (Constructor && !Constructor->isDefaulted() &&
+        !Code.definitionOf(Constructor))
+      continue;
+    run(/*IsCalled=*/true, [&](TensorRun &Exact) {
+      Exact.Engine.runConstruction(Class, Constructor);
+      Built = Exact.State.Entered;
+      Exact.Models.forgetPlacements();
+      for (const FunctionDecl *Method : Wanted)
+        Exact.Engine.explore([&] { runMethod(Exact, Method); });
+    });
+  }
+}
+
+TensorFacts Analysis::runAll() {
+  const auto RunFunctions =
+      [&](llvm::function_ref<bool(const FunctionDecl *)> IsWanted) {
+        // Callers tend to come later in a file.
+        for (const FunctionDecl *Function : llvm::reverse(Code.functions()))
+          if (!Entered.contains(keyOf(Function)) && IsWanted(Function) &&
+              isWorthRunning(Function))
+            run(Code.hasCaller(Function) || isa<CXXMethodDecl>(Function),
+                [&](TensorRun &Exact) { Exact.Engine.runFunction(Function); });
+      };
+  RunFunctions([&](const FunctionDecl *Function) {
+    return !Code.hasCaller(Function) && !isa<CXXMethodDecl>(Function);
+  });
+  for (const CXXRecordDecl *Class : Code.classes())
+    runClass(Class);
+  RunFunctions([](const FunctionDecl *) { return true; });
+  return std::move(Facts);
+}
+
+TensorFacts analyseTensors(const UserCode &Code) {
+  return Analysis(Code).runAll();
+}
+
+} // namespace clang::nntidy::facts

@@ -1,0 +1,31 @@
+// An exact run, with the domains that know tensors.
+#pragma once
+
+#include "facts/tensors/Batches.h"
+#include "facts/tensors/Modules.h"
+#include "facts/tensors/Queries.h"
+
+namespace clang::nntidy::facts {
+
+struct TensorRun {
+  TensorRun(const UserCode &Code, api::Surroundings Start, unsigned LoopSteps)
+      : Code(Code), State(Code),
+        Engine(Code, State,
+               {"tensor", RunOptions::Counted, Action::UsesLibTorch,
+                /*BuildsModules=*/true, LoopSteps}),
+        Applies(Engine, Integers, Collections, Types, Reports, Start) {}
+
+  const UserCode &Code;
+  Run State;
+  Interpreter Engine;
+  Numbers Integers{Engine};
+  Lists Collections{Engine};
+  Tensors Types{Engine, Integers, Collections};
+  Faults Reports{Engine, Integers, Types};
+  Operations Applies;
+  Queries Asks{Engine, Integers, Collections, Types, Reports};
+  Modules Models{Engine, Integers, Collections, Types, Reports, Applies};
+  Batches Data{Engine, Integers, Collections, Types};
+};
+
+} // namespace clang::nntidy::facts
