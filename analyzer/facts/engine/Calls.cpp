@@ -3,6 +3,7 @@
 
 #include "facts/engine/Limits.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::facts {
 
@@ -225,8 +226,11 @@ Value Interpreter::callVirtual(const Invocation &Call) {
   SmallVector<llvm::function_ref<void()>, 2> Alternatives(Bodies.size(), Enter);
   if (IsOpen)
     Alternatives.push_back(Skip);
-  if (!Bodies.empty())
+  if (!Bodies.empty()) {
+    const llvm::SaveAndRestore Guessing(Guesses,
+                                        Guesses + (Alternatives.size() > 1));
     branch(Alternatives);
+  }
   if (IsOpen)
     addTo(Returned, callUnseen({Call, C.Site, C.Callee, &C}));
   return Returned.value_or(Value());

@@ -118,6 +118,8 @@ public:
   bool isOnEveryPath() const;
   /// Whether a handler is there for what this point may throw.
   bool isTried() const { return Tries > 0; }
+  /// How many virtual calls around this point may run another body instead.
+  unsigned guesses() const { return Guesses; }
 
   // The value of an argument, if it is a constant.
 
@@ -384,6 +386,7 @@ private:
   std::optional<LoopId> HoleTestedIn;
   unsigned Steps = 0;
   unsigned Tries = 0;
+  unsigned Guesses = 0;
   /// The step at which the outermost loop that is being counted began.
   std::optional<unsigned> CountingSince;
   unsigned Summaries = 0;

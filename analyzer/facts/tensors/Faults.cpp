@@ -24,10 +24,32 @@ TensorSide Faults::sideOf(const api::Operand &Tensor, Problem What,
   return Side;
 }
 
+void Faults::entered() {
+  Entries.push_back(
+      {Memory.objectCount(), State.Tests.here(), Engine.guesses()});
+}
+
+/// A function that is given a tensor may choose what to do with it, by a
+/// setting or a virtual call. Not every choice need suit every caller.
+bool Faults::mayBeMeantForOthers(const TensorState &Given, Problem What) const {
+  const auto Callee = llvm::find_if(Entries, [&](const Entry &Each) {
+    return Each.FirstObject > Given.ShapeSince;
+  });
+  if (Callee == Entries.end() || Callee == Entries.begin())
+    return false;
+  return Engine.guesses() > std::prev(Callee)->Guesses ||
+         (What != Problem::MixedDevices &&
+          State.Tests.holdingAt(State.Tests.here()) !=
+              State.Tests.holdingAt(Callee->Tests));
+}
+
 void Faults::add(const api::Failure &Reason, StringRef Operation,
                  SourceLocation Site, const Invocation *Call,
                  api::SymbolNames &Names) {
   if (!Engine.isReachable() || Engine.isTried() || Integers.mayBeGuarded())
+    return;
+  if (Reason.First &&
+      mayBeMeantForOthers(Types.stateOf(Reason.First->Tag), Reason.What))
     return;
   TensorFault Fault{Reason.What, here(Site), Operation, Reason.Given,
                     Reason.Wanted};
@@ -46,6 +68,12 @@ void Faults::add(const api::Failure &Reason, StringRef Operation,
       Fault.Factory = Known.Factory;
   }
   Found.Faults.push_back(std::move(Fault));
+  // One tensor is one fault, however often it is used.
+  if (Reason.First && Reason.What != Problem::HostRead) {
+    TensorState Wrong = Types.stateOf(Reason.First->Tag);
+    Wrong.IsSpoiled = true;
+    Types.set(Reason.First->Tag, std::move(Wrong));
+  }
 }
 
 void Faults::dropSince(const Count &Before) {

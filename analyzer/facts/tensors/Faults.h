@@ -5,10 +5,10 @@
 
 namespace clang::nntidy::facts {
 
-class Faults {
+class Faults final : public Domain {
 public:
   Faults(Interpreter &Engine, const Numbers &Integers, Tensors &Types)
-      : Engine(Engine), Integers(Integers), Types(Types) {}
+      : Domain(Engine), Integers(Integers), Types(Types) {}
 
   /// \p Call is null where the operands are not written out. The operands of
   /// \p Reason must be tensors.
@@ -30,9 +30,19 @@ public:
   TensorFacts Found;
 
 private:
-  Interpreter &Engine;
+  /// How things stood when a function was entered.
+  struct Entry {
+    ObjectId FirstObject;
+    unsigned Tests, Guesses;
+  };
+
+  void entered() override;
+  void leaving() override { Entries.pop_back(); }
+  bool mayBeMeantForOthers(const TensorState &Given, api::Problem What) const;
+
   const Numbers &Integers;
   Tensors &Types;
+  std::vector<Entry> Entries;
 };
 
 } // namespace clang::nntidy::facts

@@ -218,7 +218,8 @@ void Numbers::called(Invocation &Call) {
     Result = lookUp(C.Site);
   if (C.Site->getType()->isIntegralOrEnumerationType() &&
       (Describes || (IsUnseen && !Result)) &&
-      (!Call.objects().empty() || Code.holeAt(C.Site)))
+      (!Call.objects().empty() || Code.holeAt(C.Site) ||
+       api::isDtypeEnum(C.Site->getType())))
     Result = doubtful();
 }
 

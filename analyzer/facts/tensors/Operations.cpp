@@ -64,8 +64,10 @@ TensorState Operations::stateFor(const api::TensorType &Result,
     const TensorState Known = Types.stateOf(Each->Tag);
     Made.IsSpoiled |= Known.IsSpoiled;
     if (!SetsWidth && same(Each->Type.Shape, Result.Shape) &&
-        Known.ShapeFrom.isValid())
+        Known.ShapeFrom.isValid()) {
       Made.ShapeFrom = Known.ShapeFrom;
+      Made.ShapeSince = Known.ShapeSince;
+    }
     if (Each->Type.Element == Result.Element)
       Made.DtypeFrom = Known.DtypeFrom;
     if (Each->Type.Place == Result.Place)
@@ -114,6 +116,7 @@ Value Operations::apply(const api::Rule &How, api::Application &Use,
           Known.Type.Shape.IsOpen &&
           !same(Known.Type.Shape, Each->Type.Shape)) {
         Known.Type.Shape = Each->Type.Shape;
+        Known.ShapeSince = Memory.objectCount();
         Known.ShapeFrom = At.Built.isValid() ? At.Built : At.Site->getExprLoc();
         Types.set(Each->Tag, std::move(Known));
       }

@@ -37,12 +37,14 @@ void Tensors::nameAxes(TensorState &Of) {
 ObjectId Tensors::add(TensorState New) {
   nameAxes(New);
   const ObjectId Id = Memory.add({Sort::Tensor, Birth::Built});
+  New.ShapeSince = New.ShapeSince ? New.ShapeSince : Id;
   States.initialize(Id, std::move(New));
   return Id;
 }
 
 void Tensors::set(ObjectId Id, TensorState New) {
   nameAxes(New);
+  New.ShapeSince = New.ShapeSince ? New.ShapeSince : Id;
   States.set(Id, std::move(New));
 }
 

@@ -31,6 +31,8 @@ struct TensorState {
   StringRef Layer = {};
   /// It is computed from an operation that throws, so it raises no more faults.
   bool IsSpoiled = false;
+  /// The first tensor that had its shape; 0 stands for itself.
+  ObjectId ShapeSince = 0;
 };
 
 class Tensors final : public Domain {
