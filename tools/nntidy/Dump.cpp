@@ -24,6 +24,7 @@ llvm::Expected<int> dumpState(driver::CheckOptions Options, StringRef Place) {
         Facts.code().setWatch(&At);
         Facts.training();
         std::ignore = Facts.optimizers();
+        Facts.tensors();
         Facts.code().setWatch(nullptr);
         return Text;
       }};

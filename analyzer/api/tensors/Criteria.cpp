@@ -40,6 +40,10 @@ void binaryLoss(Application &Use) {
         Use.shape(0).rank() == 1U && Use.shape(1).rank() == 1U)
       Use.equate(Use.shape(0).count(), Use.shape(1).count(), Problem::Pair,
                  &Input, &Target);
+    // With logits, it multiplies the target by the input in place.
+    if (Use.Name != "binary_cross_entropy" && !Use.shape(1).IsOpen &&
+        Use.shape(0).rank() > Use.shape(1).rank())
+      Use.needShape(Target, Input.Type.Shape.Axes, Problem::Target, &Input);
     return yieldLoss(Use, {});
   }
   if (!Input.Type.Shape.IsOpen)

@@ -53,7 +53,7 @@ void full(Application &Use) {
 }
 
 void randperm(Application &Use) {
-  make(Use, Sizes{Use.size("n")}, Use.Around.DefaultDtype);
+  make(Use, Sizes{Use.size("n")}, Dtype::Long);
 }
 
 void arange(Application &Use) {
