@@ -1,5 +1,6 @@
 #include "report/Tree.h"
 
+#include "report/Diagram.h"
 #include "report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -24,12 +25,6 @@ static bool isFault(Standing Status) {
 }
 
 namespace {
-
-struct Node {
-  std::string Label;
-  bool Faulty = false;
-  std::vector<Node> Children = {};
-};
 
 class Forest {
 public:
@@ -116,55 +111,12 @@ private:
 
 } // namespace
 
-static void printLabel(StringRef Label, llvm::raw_ostream &Out) {
-  for (const char C : Label)
-    if (static_cast<unsigned char>(C) < ' ')
-      Out.write_escaped(StringRef(&C, 1));
-    else
-      Out << C;
-  Out << '\n';
-}
-
-static void printBranches(const Node &Parent, const std::string &Indent,
-                          llvm::raw_ostream &Out) {
-  for (const Node &Child : Parent.Children) {
-    const bool IsLast = &Child == &Parent.Children.back();
-    printLabel(Child.Label, Out << Indent << (IsLast ? "`-- " : "|-- "));
-    printBranches(Child, Indent + (IsLast ? "    " : "|   "), Out);
-  }
-}
-
 void printTreeAsText(ArrayRef<Outline> Modules, llvm::raw_ostream &Out) {
-  llvm::ListSeparator Gap("\n");
-  for (const Node &Root : Forest(Modules).grow()) {
-    printLabel(Root.Label, Out << Gap);
-    printBranches(Root, "", Out);
-  }
-}
-
-static unsigned printBox(const Node &Box, unsigned &Count,
-                         llvm::raw_ostream &Out) {
-  const unsigned Id = Count++;
-  Out << "  n" << Id << "[\"";
-  // Mermaid reads HTML and Markdown in a label, even inside quotes.
-  for (const unsigned char C : Box.Label)
-    if (llvm::isAlnum(C) || C >= 0x80 || StringRef(" _.,:/()-").contains(C))
-      Out << C;
-    else
-      Out << '#' << unsigned{C} << ';';
-  Out << "\"]" << (Box.Faulty ? ":::fault\n" : "\n");
-  for (const Node &Child : Box.Children) {
-    const unsigned To = printBox(Child, Count, Out);
-    Out << "  n" << Id << (Child.Faulty ? " -.-> n" : " --> n") << To << '\n';
-  }
-  return Id;
+  drawAsText(Forest(Modules).grow(), Out);
 }
 
 void printTreeAsMermaid(ArrayRef<Outline> Modules, llvm::raw_ostream &Out) {
-  Out << "flowchart LR\n  classDef fault stroke:#d00,stroke-width:2px\n";
-  unsigned Count = 0;
-  for (const Node &Root : Forest(Modules).grow())
-    printBox(Root, Count, Out);
+  drawAsMermaid(Forest(Modules).grow(), Out);
 }
 
 static llvm::json::Value textOrNull(StringRef Text) {
