@@ -55,7 +55,9 @@ ValueOperation valueOperationOf(const Call &C) {
   if (C.Operator == OO_Plus && isText(First) && isText(Last))
     return ValueOperation::Concatenate;
   if (!C.Receiver)
-    return ValueOperation::None;
+    return C.Name == "to_string" && First->isIntegerType()
+               ? ValueOperation::Spell
+               : ValueOperation::None;
   if (C.Name == "size" || C.Name == "numel" || C.Name == "dim")
     return ValueOperation::Measure;
   if (First->isPointerType())

@@ -21,6 +21,7 @@ enum class ValueOperation {
   Test,    ///< Whether its receiver is not null.
   Compare, ///< `==` or `!=` of two strings, or of a handle and null.
   Concatenate,
+  Spell, ///< `std::to_string`.
   IsEmptyText,
   Measure, ///< A size, which stays the same until its receiver changes.
 };

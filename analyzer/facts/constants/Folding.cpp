@@ -178,6 +178,11 @@ TermId Interpreter::termOfLibraryCall(const Invocation &Call) {
     return Table[First].Kind == Term::Text && Table[Last].Kind == Term::Text
                ? Table.text((Table[First].Name + Table[Last].Name).str())
                : 0;
+  case ValueOperation::Spell:
+    // Only an exact run sees each value of a loop's counter.
+    return isExact() && Table[Last].Kind == Term::Integer
+               ? Table.text(std::to_string(Table[Last].Whole))
+               : 0;
   case ValueOperation::IsEmptyText:
     return Table.apply(BO_EQ, First, Table.text(""));
   case ValueOperation::Measure: {
