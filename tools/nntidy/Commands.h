@@ -7,7 +7,7 @@
 namespace clang::nntidy {
 
 llvm::cl::SubCommand &checkCommand(), &genCommand(), &treeCommand(),
-    &explainCommand(), &initCommand(), &doctorCommand();
+    &shapesCommand(), &explainCommand(), &initCommand(), &doctorCommand();
 
 /// Holds nntidy's options, so that `--help` can leave out LLVM's.
 llvm::cl::OptionCategory &ownOptions();
@@ -18,6 +18,7 @@ using CompilerFlags = std::optional<std::vector<std::string>>;
 int runCheck(CompilerFlags Flags);
 int runGen(CompilerFlags Flags);
 int runTree(CompilerFlags Flags);
+int runShapes(CompilerFlags Flags);
 int runDoctor(CompilerFlags Flags);
 int runExplain();
 int runInit();

@@ -54,7 +54,8 @@ int main(int Count, char **Words) {
   });
   for (cl::SubCommand *Command :
        {&cl::SubCommand::getTopLevel(), &checkCommand(), &genCommand(),
-        &treeCommand(), &explainCommand(), &initCommand(), &doctorCommand()})
+        &treeCommand(), &shapesCommand(), &explainCommand(), &initCommand(),
+        &doctorCommand()})
     cl::HideUnrelatedOptions(ownOptions(), *Command);
   if (!cl::ParseCommandLineOptions(
           static_cast<int>(Dashes - Words), Words,
@@ -69,6 +70,8 @@ int main(int Count, char **Words) {
     return runGen(std::move(Flags));
   if (treeCommand())
     return runTree(std::move(Flags));
+  if (shapesCommand())
+    return runShapes(std::move(Flags));
   if (initCommand())
     return runInit();
   if (doctorCommand())

@@ -11,7 +11,8 @@ namespace clang::nntidy {
 namespace cl = llvm::cl;
 
 static cl::SubCommandGroup Parsers{&checkCommand(), &genCommand(),
-                                   &treeCommand(), &doctorCommand()};
+                                   &treeCommand(), &shapesCommand(),
+                                   &doctorCommand()};
 static const cl::sub Commands(Parsers);
 static const cl::cat Own(ownOptions());
 

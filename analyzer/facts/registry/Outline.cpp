@@ -10,7 +10,7 @@ namespace clang::nntidy::facts {
 using api::Operation;
 using Standing = OutlineEntry::Standing;
 
-static std::string nameOf(const UserCode &Code, const CXXRecordDecl *Class) {
+std::string displayName(const UserCode &Code, const CXXRecordDecl *Class) {
   if (!Class)
     return "AnyModule";
   if (!Code.isUsers(Class)) {
@@ -26,13 +26,13 @@ static std::string nameOf(const UserCode &Code, const CXXRecordDecl *Class) {
   return Name;
 }
 
-static std::string nameOf(const UserCode &Code, QualType Type) {
+static std::string displayName(const UserCode &Code, QualType Type) {
   const SmallVector<QualType, 2> Leaves = api::leavesOf(Type);
   const auto *Module = llvm::find_if(Leaves, [](QualType Leaf) {
     return api::kindOf(Leaf) == api::TypeKind::Module;
   });
   const QualType Leaf = Module == Leaves.end() ? Leaves.back() : *Module;
-  return api::classOf(Leaf) ? nameOf(Code, api::classOf(Leaf))
+  return api::classOf(Leaf) ? displayName(Code, api::classOf(Leaf))
                             : Leaf.getAsString();
 }
 
@@ -70,7 +70,7 @@ OutlineEntry Outliner::describe(const Trace &In, ObjectId Id,
                                 unsigned Depth) const {
   if (In[Id].Kind == Sort::Tensor)
     return {"*", "", "parameter", "Tensor"};
-  OutlineEntry Entry{"*", "", "module", nameOf(Code, In[Id].Class)};
+  OutlineEntry Entry{"*", "", "module", displayName(Code, In[Id].Class)};
   if (In[Id].Class && !Code.isUsers(In[Id].Class))
     Entry.Parts = partsOf(In, Id, Depth + 1);
   return Entry;
@@ -122,7 +122,7 @@ void Outliner::addMarked(const CXXRecordDecl *Class,
                          const MarkedMember &Member) {
   const bool IsTensor = Member.Form.Holds == api::Shape::Leaf::Tensor;
   OutlineEntry Entry{"", "", IsTensor ? "tensor" : "module",
-                     nameOf(Code, Member.Form.Type)};
+                     displayName(Code, Member.Form.Type)};
   if (!Member.isRegistered()) {
     Entry.Status = Member.Problem == MarkedMember::Fault::None
                        ? Standing::Ignored
@@ -189,7 +189,7 @@ void Outliner::addUnlisted(const FieldDecl *Field) {
   const Member *Known = Members.lookup(keyOf(Field));
   if (!Known || (Listed.contains(keyOf(Field)) && !Known->isForgotten()))
     return;
-  OutlineEntry Entry{"", "", "module", nameOf(Code, Field->getType())};
+  OutlineEntry Entry{"", "", "module", displayName(Code, Field->getType())};
   if (Entry.Type == "Tensor")
     Entry.Role = "tensor";
   if (api::isIgnored(Field))
@@ -208,7 +208,7 @@ void Outliner::addUnlisted(const FieldDecl *Field) {
 Outline Outliner::outline(const CXXRecordDecl *Class) {
   const SourceManager &Sources = Code.context().getSourceManager();
   const SourceLocation Where = Sources.getExpansionLoc(Class->getLocation());
-  Result = {nameOf(Code, Class),
+  Result = {displayName(Code, Class),
             Sources.getFilename(Where).str(),
             Sources.getExpansionLineNumber(Where),
             api::generatedFunctionOf(Class) != nullptr,

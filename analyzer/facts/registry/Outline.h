@@ -4,9 +4,14 @@
 #include <string>
 #include <vector>
 
+namespace clang {
+class CXXRecordDecl;
+} // namespace clang
+
 namespace clang::nntidy::facts {
 
 class Program;
+class UserCode;
 struct RegistrationFacts;
 
 struct OutlineEntry {
@@ -53,6 +58,9 @@ struct Outline {
     A(Class, File, Line, Generated, Complete, Entries);
   }
 };
+
+/// The user's classes have their namespaces, and LibTorch's have no `Impl`.
+std::string displayName(const UserCode &Code, const CXXRecordDecl *Class);
 
 std::vector<Outline> outlineModules(const Program &All,
                                     const RegistrationFacts &Registration);
