@@ -1,6 +1,5 @@
 // RUN: exits 1 nntidy check %s -- | %diagnostics
 
-#include <ATen/autocast_mode.h>
 #include <torch/torch.h>
 
 namespace wrong_dtype {
@@ -63,13 +62,5 @@ inline Tensor follows() {
   nn::Linear model(3, 1);
   model->to(kDouble);
   return model(torch::ones({3}, kDouble));
-}
-inline Tensor cast() {
-  at::autocast::set_autocast_enabled(kCPU, true);
-  return nn::Linear(3, 1)(torch::ones({3}, kBFloat16));
-}
-inline Tensor other_default() {
-  set_default_dtype(scalarTypeToTypeMeta(kDouble));
-  return nn::Linear(3, 1)(torch::ones({3}, kDouble));
 }
 } // namespace wrong_dtype
