@@ -48,11 +48,15 @@ def candidates(project: Path) -> Iterator[tuple[Path, Mutation]]:
 
 def is_caught(path: Path, mutation: Mutation) -> bool | None:
     """None if the file does not parse, before the change or after it."""
-    if (before := baseline(path)) is None:
+    checked = path
+    # A tensor goes wrong where it is used, which may be any file of its program.
+    if GROUPS[mutation.kind] == "tensor":
+        checked = path.parents[path.parent.name in ("include", "src")]
+    if (before := baseline(checked)) is None:
         return None
     original = path.read_bytes()
     path.write_text("\n".join(mutation.apply(read(path).split("\n"))), errors="surrogateescape")
-    after = check(path)
+    after = check(checked)
     path.write_bytes(original)
     return None if after is None else bool(after - before)
 
@@ -90,6 +94,8 @@ def main() -> int:
                 if not verdict:
                     place = f"{path.relative_to(scratch)}:{mutation.line + 1}"
                     line = read(path).split("\n")[mutation.line].strip()
+                    if mutation.kind == "change-width":
+                        line = mutation.replacement.strip()
                     print(f"{place}: survived {mutation.kind}: {line}", flush=True)
             made += here
 

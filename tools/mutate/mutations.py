@@ -19,6 +19,16 @@ STATELESS = (
     r"\b(?:\w*(?:ReLU|Pool|Pad|Loss)\w*|Upsample|Sigmoid|Tanh|GELU|SiLU|Mish|ELU|Flatten"
     r"|(?:Log)?Softmax|Identity|Functional|PixelShuffle)\b[^;()]*\b%s\b"
 )
+# The first arguments of these are widths.
+LAYER = re.compile(
+    r"\b(?:(?P<two>Linear|Conv(?:Transpose)?[123]d|LSTM|GRU|RNN)|(?:Batch|Instance)Norm[123]d)"
+    r"(?:Options)?\((?![\w:]*Options\b|nullptr|\))"
+)
+ARGUMENT = re.compile(r"\s*(?:/\*.*?\*/)?((?:[^,()\[]|\([^()]*\)|\[[^]]*\])+)[,)]")
+DEVICE = r"\((?:this->)?\w*[dD]evice\w*\)"
+MOVED = re.compile(CALL % f"to{DEVICE}")
+COPIED = re.compile(rf"\.to{DEVICE}")
+SQUEEZED = re.compile(r"\.squeeze\([^()]*\)")
 
 GROUPS = {
     "drop-registration": "registration",
@@ -30,6 +40,9 @@ GROUPS = {
     "early-scheduler-step": "order",
     "drop-eval": "mode",
     "drop-guard": "mode",
+    "change-width": "tensor",
+    "drop-device": "tensor",
+    "drop-squeeze": "tensor",
 }
 
 
@@ -104,7 +117,29 @@ def updates(lines: list[str]) -> Iterator[Mutation]:
             yield Mutation("drop-guard", index)
 
 
+def widths(line: str) -> Iterator[str]:
+    """The line with each width of a layer doubled in turn."""
+    for layer in LAYER.finditer(line):
+        start = layer.end()
+        for _ in range(2 if layer["two"] else 1):
+            if width := ARGUMENT.match(line, start):
+                yield f"{line[: width.start(1)]}2 * ({width[1]}){line[width.end(1) :]}"
+                start = width.end()
+
+
+def tensors(lines: list[str]) -> Iterator[Mutation]:
+    for index, whole in enumerate(lines):
+        line = whole.split("//")[0]
+        yield from (Mutation("change-width", index, each) for each in widths(line))
+        if MOVED.match(line) and "=" not in line:
+            yield Mutation("drop-device", index)
+            continue
+        for kind, call in (("drop-device", COPIED), ("drop-squeeze", SQUEEZED)):
+            for each in call.finditer(line):
+                yield Mutation(kind, index, line[: each.start()] + line[each.end() :])
+
+
 def mutations_of(text: str, declarations: str) -> list[Mutation]:
     """`declarations` is text in which the types of the members stand."""
     lines = without_comments(text)
-    return [*registrations(lines, declarations), *updates(lines)]
+    return [*registrations(lines, declarations), *updates(lines), *tensors(lines)]
