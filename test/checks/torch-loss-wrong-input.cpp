@@ -10,7 +10,7 @@ inline Tensor raw(Tensor x, Tensor y) {
   nn::Linear model(4, 3);
   // CHECK: :[[@LINE+2]]:10: warning: this loss is given a layer's raw output, and expects log-probabilities; it will fall without bound, or learn the wrong thing [torch-loss-wrong-input]
   // CHECK: :[[@LINE-2]]:14: note: they are the output of this layer
-  return nll_loss(model(x), y);
+  return nll_loss(model(x) / 2, y);
 }
 inline Tensor no_sigmoid(Tensor x, Tensor y) {
   nn::Linear model(4, 1);

@@ -25,6 +25,22 @@ inline Tensor by_hand() {
   auto right = guessed.round() == truth;
   return right.sum();
 }
+inline Tensor twice() {
+  auto ratio = torch::rand({8, 1}), gain = torch::rand({8});
+  // CHECK: :[[@LINE+5]]:22: warning: the shapes (8, 1) and (8) are broadcast to a square; each element will be paired with all the others, and not with its own [torch-tensor-silent-broadcast]
+  // CHECK: :[[@LINE-2]]:16: note: the shape (8, 1) comes from here
+  // CHECK: :[[@LINE-3]]:44: note: the shape (8) comes from here
+  // CHECK: :[[@LINE+9]]:37: note: the square becomes one number here
+  // CHECK: :[[@LINE+1]]:21: note: unsafe fix: drop the axis of 1
+  auto plain = ratio * gain;
+  // CHECK: :[[@LINE+5]]:40: warning: the shapes (8, 1) and (8) are broadcast to a square; each element will be paired with all the others, and not with its own [torch-tensor-silent-broadcast]
+  // CHECK: :[[@LINE-8]]:16: note: the shape (8, 1) comes from here
+  // CHECK: :[[@LINE-9]]:44: note: the shape (8) comes from here
+  // CHECK: :[[@LINE+3]]:37: note: the square becomes one number here
+  // CHECK: :[[@LINE+1]]:39: note: unsafe fix: drop the axis of 1
+  auto clipped = ratio.clamp(0.8, 1.2) * gain;
+  return torch::min(plain, clipped).mean();
+}
 
 // The rest must stay silent.
 

@@ -35,6 +35,13 @@ struct Noisy : nn::Module {
   }
 };
 inline Tensor in_forward() { return Noisy().forward(torch::ones({2, 3}, kCUDA)); }
+inline Tensor class_weights(Tensor labels) {
+  nn::CrossEntropyLoss loss(nn::CrossEntropyLossOptions().weight(torch::ones({3})));
+  // CHECK: :[[@LINE+3]]:10: warning: 'CrossEntropyLoss' is on the CPU, and is given a tensor on another device; this will throw [torch-tensor-wrong-device]
+  // CHECK: :[[@LINE+2]]:15: note: the tensor is put on another device here
+  // CHECK: :[[@LINE-3]]:24: note: the layer is put on the CPU here
+  return loss(torch::ones({2, 3}, kCUDA), labels);
+}
 inline float read() {
   auto x = torch::ones({2}, kCUDA);
   // CHECK: :[[@LINE+2]]:12: warning: the CPU reads the memory of a tensor on another device; this will crash [torch-tensor-wrong-device]
@@ -60,6 +67,11 @@ inline Tensor accepted() {
   x.copy_(torch::ones({2, 3}));
   launch(x.data_ptr<float>());
   return (x * torch::tensor(2.0)).index({torch::arange(2)});
+}
+inline Tensor moved_weights(Tensor labels) {
+  nn::CrossEntropyLoss loss(nn::CrossEntropyLossOptions().weight(torch::ones({3})));
+  loss->to(kCUDA);
+  return loss(torch::ones({2, 3}, kCUDA), labels);
 }
 inline Tensor never_another(Device device) {
   nn::Linear model(3, 1);

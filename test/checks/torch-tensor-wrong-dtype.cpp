@@ -8,14 +8,14 @@ namespace F = nn::functional;
 
 inline Tensor classes(Tensor scores) {
   auto labels = torch::zeros({4}, kInt);
-  // CHECK: :[[@LINE+2]]:10: warning: 'cross_entropy' needs int64, and is given int32; this will throw [torch-tensor-wrong-dtype]
+  // CHECK: :[[@LINE+2]]:10: warning: 'cross_entropy' needs int64 for 'target', and is given int32; this will throw [torch-tensor-wrong-dtype]
   // CHECK: :[[@LINE-2]]:17: note: the tensor gets the dtype int32 here
   return F::cross_entropy(scores, labels);
 }
-// CHECK: :[[@LINE+2]]:41: warning: 'binary_cross_entropy' needs a floating dtype, and is given int64; this will throw [torch-tensor-wrong-dtype]
+// CHECK: :[[@LINE+2]]:41: warning: 'binary_cross_entropy' needs a floating dtype for 'target', and is given int64; this will throw [torch-tensor-wrong-dtype]
 // CHECK: :[[@LINE+1]]:68: note: the tensor gets the dtype int64 here
 inline Tensor binary(Tensor p) { return F::binary_cross_entropy(p, torch::ones({4}, kLong)); }
-// CHECK: :[[@LINE+2]]:51: warning: 'index_select' needs int64, and is given float32; this will throw [torch-tensor-wrong-dtype]
+// CHECK: :[[@LINE+2]]:51: warning: 'index_select' needs int64 for 'index', and is given float32; this will throw [torch-tensor-wrong-dtype]
 // CHECK: :[[@LINE+1]]:67: note: the tensor gets the dtype float32 here
 inline Tensor floating_index(Tensor x) { return x.index_select(0, torch::zeros({2})); }
 inline Tensor to_a_layer(double *values) {
@@ -38,7 +38,7 @@ inline int pointer() {
 }
 struct Positions : nn::Module {
   Tensor order = register_buffer("order", torch::arange(4));
-  // CHECK: :[[@LINE+3]]:39: warning: 'index_select' needs int64, and is given float64; this will throw [torch-tensor-wrong-dtype]
+  // CHECK: :[[@LINE+3]]:39: warning: 'index_select' needs int64 for 'index', and is given float64; this will throw [torch-tensor-wrong-dtype]
   // CHECK: :[[@LINE+6]]:9: note: the tensor gets the dtype float64 here
   // CHECK: :[[@LINE+6]]:16: note: reached through this call
   Tensor forward(Tensor x) { return x.index_select(0, order); }

@@ -56,6 +56,17 @@ inline void from_a_loader() {
     model(batch.data.flatten(1));
 }
 
+inline Tensor counted() {
+  auto x = torch::ones({2, 3, 4});
+  int64_t features = 1;
+  for (auto size : x.sizes().slice(1))
+    features *= size;
+  // CHECK: :[[@LINE+2]]:10: warning: 'Linear' takes 24 features, and is given 12 in a tensor of shape (2, 12); this will throw [torch-tensor-wrong-shape]
+  // CHECK: :[[@LINE+1]]:30: note: the shape (2, 12) comes from here
+  return nn::Linear(24, 1)(x.view({-1, features}));
+}
+// CHECK: :[[@LINE+1]]:26: warning: 'Linear' is built with a size of -1; this will throw [torch-tensor-wrong-shape]
+inline void negative() { nn::Linear(-1, 4)->eval(); }
 // CHECK: :[[@LINE+3]]:31: warning: 'matmul' is given the shapes (2, 3) and (4, 5), where 3 does not fit 4; this will throw [torch-tensor-wrong-shape]
 // CHECK: :[[@LINE+2]]:38: note: the shape (2, 3) comes from here
 // CHECK: :[[@LINE+1]]:59: note: the shape (4, 5) comes from here
@@ -78,11 +89,11 @@ inline Tensor window() { return max_pool2d(torch::ones({1, 1, 2, 2}), 3); }
 // CHECK: :[[@LINE+2]]:58: warning: 'expand' needs a tensor that fits the shape (2, 4), and is given (2, 3); this will throw [torch-tensor-wrong-shape]
 // CHECK: :[[@LINE+1]]:38: note: the shape (2, 3) comes from here
 inline Tensor other_shape() { return torch::ones({2, 3}).expand({2, 4}); }
-// CHECK: :[[@LINE+3]]:33: warning: 'cross_entropy' needs a target of shape (4) for an input of shape (4, 3), and is given (5); this will throw [torch-tensor-wrong-shape]
+// CHECK: :[[@LINE+3]]:33: warning: 'cross_entropy' needs a target of shape (4) for an input of shape (4, 3), whose second axis it takes for the classes, and is given (5); this will throw [torch-tensor-wrong-shape]
 // CHECK: :[[@LINE+2]]:71: note: the shape (5) comes from here
 // CHECK: :[[@LINE+1]]:50: note: the shape (4, 3) comes from here
 inline Tensor target() { return F::cross_entropy(torch::ones({4, 3}), torch::zeros({5}, kLong)); }
-// CHECK: :[[@LINE+1]]:23: warning: 'MultiheadAttention' needs a multiple of 4, and is given 30; this will throw [torch-tensor-wrong-shape]
+// CHECK: :[[@LINE+1]]:23: warning: 'MultiheadAttention' cannot share a width of 30 among 4 heads; this will throw [torch-tensor-wrong-shape]
 inline void heads() { nn::MultiheadAttention(30, 4)->eval(); }
 inline float rank() {
   auto values = torch::ones({2, 3});

@@ -49,6 +49,7 @@ enum class Problem {
   Count,      ///< It has `Given` elements, and the new shape is `Wanted`.
   Target,     ///< A loss needs a target of shape `Wanted`.
   Remainder,  ///< `Given` must be a multiple of `Wanted`.
+  Negative,   ///< A layer is built with a size of `Given`.
   TooSmall,   ///< A window is larger than the input.
   OtherShape, ///< It needs the shape `Wanted`.
   // Dtypes.

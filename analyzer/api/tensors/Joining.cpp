@@ -97,6 +97,19 @@ void stack(Application &Use) {
   Use.yield(Shape);
 }
 
+void meshgrid(Application &Use) {
+  const Operand *Order = Use.find("indexing");
+  if (Order && Order->Kind != Operand::Text)
+    return;
+  Sizes Axes;
+  for (const Operand *Each : partsOf(Use))
+    Axes.push_back(Each->Type.Shape.count());
+  if (Order && Order->Word == "xy" && Axes.size() > 1)
+    std::swap(Axes[0], Axes[1]);
+  Use.Results.assign(Axes.size(), {Axes});
+  Use.ListsAll = !Axes.empty();
+}
+
 /// The lengths into which \p Axis is parted; none if they are not known.
 static Sizes lengthsOf(Application &Use, const Size &Axis) {
   const Operand *Given = Use.find("split_size split_sizes");

@@ -67,7 +67,10 @@ std::optional<LayerRule> layerRuleFor(StringRef Layer) {
 static Device sharedDevice(const Rule &How, Application &Use) {
   const Operand *Known = nullptr;
   bool IsAnyUnknown = false;
-  for (const Operand *Each : Use.tensors()) {
+  SmallVector<Operand *, 4> All = Use.tensors();
+  if (Operand *Weight = Use.tensor("weight pos_weight"))
+    All.push_back(Weight);
+  for (const Operand *Each : All) {
     const auto &[Shape, Element, Place] = Each->Type;
     const bool MayBeScalar =
         Shape.Axes.empty() && (!Shape.IsOpen || How.Gives != Values::Loss);

@@ -281,6 +281,10 @@ bool isOrdering(StringRef Operation) {
   return llvm::is_contained({"lt", "le", "gt", "ge"}, Operation);
 }
 
+bool isScaling(StringRef Operation) {
+  return Operation == "mul" || Operation == "div";
+}
+
 bool addsAxis(StringRef Operation) {
   return llvm::is_contained({"unsqueeze", "index", "view", "reshape"},
                             Operation);

@@ -114,6 +114,7 @@ bool takesBinaryLogits(StringRef Loss);
 bool isOverClasses(StringRef Loss);
 bool takesProbabilities(StringRef Loss);
 bool isOrdering(StringRef Operation);
+bool isScaling(StringRef Operation);
 /// Whether it gives a tensor an axis of 1 because it is asked to.
 bool addsAxis(StringRef Operation);
 

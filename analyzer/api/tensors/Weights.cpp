@@ -11,6 +11,13 @@ static Size once(Application &Use, StringRef Option, bool Default) {
 
 Weights none(Application &) { return {}; }
 
+Weights classWeights(Application &Use) {
+  const Operand *Given = Use.tensor("weight pos_weight");
+  if (!Given || Given->Type.Shape.rank() == 0U)
+    return {};
+  return {{"weight", {Size()}, 1, /*IsParameter=*/false}};
+}
+
 Weights slopes(Application &Use) {
   return {{"weight", {Use.size("num_parameters", 1)}}};
 }

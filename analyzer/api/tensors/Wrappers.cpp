@@ -167,6 +167,7 @@ ListOperation listOperationOf(const Call &C) {
       .Case("clear", ListOperation::Clear)
       .Cases({"reserve", "shrink_to_fit"}, ListOperation::Keep)
       .Case("vec", ListOperation::Copy)
+      .Case("slice", ListOperation::Part)
       .Default(ListOperation::None);
 }
 

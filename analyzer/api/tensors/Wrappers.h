@@ -52,6 +52,7 @@ enum class ListOperation {
   Clear,
   Keep, ///< It changes nothing, as `reserve`.
   Copy, ///< `vec()`.
+  Part, ///< `sizes().slice(1)`.
   Pack, ///< `make_tuple`.
   Tie,
   Range,  ///< `c10::irange`.

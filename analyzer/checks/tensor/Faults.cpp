@@ -22,6 +22,8 @@ static std::string causeOf(const TensorFault &Fault) {
                    Second = Fault.Second.value_or(TensorSide());
   const std::string Name = "'" + Fault.Operation.str() + "'",
                     Tensor = "a tensor of shape " + First.Shape;
+  const std::string For =
+      First.Role.empty() ? "" : " for '" + First.Role.str() + "'";
   const std::string &Given = Fault.Given, &Wanted = Fault.Wanted;
   switch (Fault.What) {
   case Problem::Features:
@@ -31,8 +33,8 @@ static std::string causeOf(const TensorFault &Fault) {
         Fault.What == Problem::Features ? "features" : "channels", Given,
         Tensor);
   case Problem::Rank:
-    return llvm::formatv("{0} needs {1} dimension{2}, and is given {3}", Name,
-                         Wanted, Wanted == "1" ? "" : "s", Tensor);
+    return llvm::formatv("{0} needs {1} dimension{2}{3}, and is given {4}",
+                         Name, Wanted, Wanted == "1" ? "" : "s", For, Tensor);
   case Problem::Axis:
     return llvm::formatv("{0} is given dimension {1}, which {2} does not have",
                          Name, Given, Tensor);
@@ -52,13 +54,22 @@ static std::string causeOf(const TensorFault &Fault) {
                          Wanted, Given, Tensor);
   case Problem::Target:
     return llvm::formatv("{0} needs a target of shape {1} for an input of "
-                         "shape {2}, and is given {3}",
-                         Name, Wanted, Second.Shape, First.Shape);
+                         "shape {2}{3}, and is given {4}",
+                         Name, Wanted, Second.Shape,
+                         api::isOverClasses(Fault.Operation)
+                             ? ", whose second axis it takes for the classes"
+                             : "",
+                         First.Shape);
   case Problem::Remainder:
-    return llvm::formatv("{0} needs a multiple of {1}, and is given {2}", Name,
-                         Wanted, Given)
-               .str() +
-           (Fault.First ? " in " + Tensor : "");
+    if (Fault.First)
+      return llvm::formatv(
+          "{0} needs a multiple of {1}, and is given {2} in {3}", Name, Wanted,
+          Given, Tensor);
+    return llvm::formatv(
+        "{0} cannot share a width of {1} among {2} {3}", Name, Given, Wanted,
+        Fault.Operation.starts_with("Conv") ? "groups" : "heads");
+  case Problem::Negative:
+    return llvm::formatv("{0} is built with a size of {1}", Name, Given);
   case Problem::TooSmall:
     return llvm::formatv("the window of {0} is larger than {1}", Name, Tensor);
   case Problem::OtherShape:
@@ -66,8 +77,8 @@ static std::string causeOf(const TensorFault &Fault) {
         "{0} needs a tensor that fits the shape {1}, and is given {2}", Name,
         Wanted, First.Shape);
   case Problem::Dtype:
-    return llvm::formatv("{0} needs {1}, and is given {2}", Name, Wanted,
-                         api::nameOf(First.Element));
+    return llvm::formatv("{0} needs {1}{2}, and is given {3}", Name, Wanted,
+                         For, api::nameOf(First.Element));
   case Problem::MixedDtypes:
     return Second.Layer.empty()
                ? llvm::formatv("{0} is given {1} and {2}", Name,

@@ -10,6 +10,8 @@ TensorSide Faults::sideOf(const api::Operand &Tensor, Problem What,
   TensorSide Side{Known.Type.Shape.str(Names), Known.Type.Element,
                   Known.Type.Place, Known.ShapeFrom};
   Side.Layer = Known.Layer;
+  if (Tensor.Name != "self" && Tensor.Name != "input")
+    Side.Role = Tensor.Name;
   if (api::aspectOf(What) != api::Aspect::Shape)
     Side.From = api::aspectOf(What) == api::Aspect::Dtype ? Known.DtypeFrom
                                                           : Known.DeviceFrom;

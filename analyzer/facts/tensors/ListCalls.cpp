@@ -227,6 +227,19 @@ std::optional<Value> Lists::read(const Invocation &Call, ListOperation Does) {
     return Value();
   case ListOperation::Copy:
     return Value{Whole.Objects};
+  case ListOperation::Part: {
+    const auto Items = itemsOf(listOf(Whole));
+    const Term &From = Table[Call.Arguments.front().Term],
+               &Count = Table[Call.Arguments.back().Term];
+    if (!Items || From.Kind != Term::Integer || Count.Kind != Term::Integer ||
+        static_cast<size_t>(From.Whole) > Items->size())
+      return std::nullopt;
+    return valueOf(
+        of(ArrayRef(*Items)
+               .drop_front(From.Whole)
+               .take_front(Call.Arguments.size() == 2 ? Count.Whole
+                                                      : Items->size())));
+  }
   case ListOperation::Pack:
   case ListOperation::Tie: {
     SmallVector<ListItem> Items;

@@ -51,7 +51,9 @@ unsigned Meanings::followSquare(const api::Rule &How, api::Application &Use,
         !Own &&
         (Shape.IsOpen || (Shape.Axes.size() >= 2 && !Shape.Axes.back().is(1)));
     Squares[Own].IsMatrix |= !IsReduced && !Carries;
-    Found = Found ? Found : Own;
+    if (Found && Own && Own != Found)
+      Squares[std::max(Own, Found)].Joins = std::min(Own, Found);
+    Found = Found && Own ? std::min(Own, Found) : Found + Own;
   }
   Squares[Found].IsMatrix |= MeetsMatrix;
   if (IsReduced && Squares[Found].Fault.Reduced.isInvalid())
@@ -103,7 +105,9 @@ Meaning Meanings::follow(const api::Rule &How, api::Application &Use,
   } else if (How.Gives == Values::Raw) {
     Result.Raw = Outputs.size();
     Outputs.push_back({Maker});
-  } else if (How.Gives == Values::Kept) {
+  } else if (How.Gives == Values::Kept ||
+             (api::isScaling(Use.Name) && Use.tensors().size() == 1 &&
+              &First == &Use.Operands.front())) {
     Result.Raw = Input.Raw;
   } else if (How.Gives == Values::Normalized) {
     const std::optional<int64_t> Dim = Use.integer("dim");
@@ -131,9 +135,14 @@ Meaning Meanings::follow(const api::Rule &How, api::Application &Use,
 }
 
 void Meanings::finish() {
-  for (const Square &Each : llvm::drop_begin(Squares))
+  for (Square &Each : llvm::drop_begin(Squares)) {
+    if (Each.Joins) {
+      Each.IsMatrix |= Squares[Each.Joins].IsMatrix;
+      Each.Fault.Reduced = Squares[Each.Joins].Fault.Reduced;
+    }
     if (Each.Fault.Reduced.isValid() && !Each.IsMatrix)
       Reports.Found.Broadcasts.push_back(Each.Fault);
+  }
   // A layer is trained in one forward, and scored in another.
   llvm::DenseMap<SourceLocation, SourceLocation> Trained;
   for (const Output &Each : llvm::drop_begin(Outputs))

@@ -34,6 +34,8 @@ private:
   struct Square {
     SilentBroadcast Fault;
     bool IsMatrix = false;
+    /// An earlier one that it is combined with, and whose end it shares.
+    unsigned Joins = 0;
   };
 
   unsigned followSquare(const api::Rule &How, api::Application &Use,

@@ -69,14 +69,24 @@ void Modules::buildLayer(ObjectId Module, const CXXRecordDecl *Class,
   const SourceLocation Site =
       New.Site ? New.Site->getExprLoc() : SourceLocation();
   api::Weights Weights = Rule->Makes(Use);
-  if (Use.Failed)
+  for (const api::Weight &Each : Weights)
+    for (const api::Size &Axis : Each.Shape)
+      if (!Each.Copies.is(0) && Axis.constant().value_or(0) < 0)
+        Use.fail({api::Problem::Negative, nullptr, nullptr, Use.text(Axis)});
+  if (Use.Failed) {
+    // Nor is it reported again for a stack of such layers.
+    Types.setOptions(Module, {});
     return Reports.add(*Use.Failed, Name, Site, nullptr, Use.Names);
+  }
   Layers[Module] = {Name, Site, *Rule, std::move(Options), std::move(Weights)};
   TensorState Placed{{.Element = Applies.defaultDtype(), .Place = Device::Host},
                      Site,
                      Site,
                      Site};
-  if (Use.find("_weight"))
+  // It may be given its weights.
+  if (const Operand *Given = Use.tensor("_weight weight pos_weight"))
+    Placed.Type = {.Element = Given->Type.Element, .Place = Given->Type.Place};
+  else if (Use.find("_weight"))
     Placed.Type = {};
   Placed.Layer = Name;
   Placements.set(Module, Placed);

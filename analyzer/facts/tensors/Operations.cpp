@@ -63,6 +63,7 @@ TensorState Operations::stateFor(const api::TensorType &Result,
   for (const Operand *Each : llvm::reverse(Inputs)) {
     const TensorState Known = Types.stateOf(Each->Tag);
     Made.IsSpoiled |= Known.IsSpoiled;
+    Made.Throws |= Known.Throws;
     if (!SetsWidth && same(Each->Type.Shape, Result.Shape) &&
         Known.ShapeFrom.isValid()) {
       Made.ShapeFrom = Known.ShapeFrom;
@@ -108,7 +109,7 @@ Value Operations::apply(const api::Rule &How, api::Application &Use,
   if (Use.Failed) {
     Reports.add(*Use.Failed, At.Layer.empty() ? Use.Name : At.Layer,
                 At.Site->getExprLoc(), At.Call, Use.Names);
-    Results.assign(3, Types.add({.IsSpoiled = true}));
+    Results.assign(3, Types.add({.IsSpoiled = true, .Throws = true}));
   } else {
     // The operation has succeeded, so its operands are as it needs them.
     for (const Operand *Each : Use.tensors())

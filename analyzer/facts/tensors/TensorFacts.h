@@ -17,6 +17,8 @@ struct TensorSide {
   const Expr *Written = nullptr;
   /// The layer, if it is a layer's weight.
   StringRef Layer = {};
+  /// Of its parameter, such as `target`; empty for the operation's own input.
+  StringRef Role = {};
 };
 
 /// A factory in a module's method that is given no device.

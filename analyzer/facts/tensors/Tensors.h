@@ -29,8 +29,10 @@ struct TensorState {
   HostFactory Factory = {};
   /// The class of the layer, if it is a layer's weight.
   StringRef Layer = {};
-  /// It is computed from an operation that throws, so it raises no more faults.
+  /// It has been in a fault, or comes from one, and so raises no more.
   bool IsSpoiled = false;
+  /// It is computed from an operation that throws.
+  bool Throws = false;
   /// The first tensor that had its shape; 0 stands for itself.
   ObjectId ShapeSince = 0;
 };
