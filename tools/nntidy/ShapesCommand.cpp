@@ -41,7 +41,8 @@ enum class ShapesFormat { Text, Mermaid, Json };
 static cl::opt<ShapesFormat> Output(
     "format", cl::desc("The form of the list"),
     cl::values(clEnumValN(ShapesFormat::Text, "text", "A table (default)"),
-               clEnumValN(ShapesFormat::Mermaid, "mermaid", "A flowchart"),
+               clEnumValN(ShapesFormat::Mermaid, "mermaid",
+                          "A diagram of the parts"),
                clEnumValN(ShapesFormat::Json, "json", "One entry a layer")),
     Command, Own);
 
@@ -74,7 +75,8 @@ static llvm::Expected<facts::SummaryRequest> request() {
     Rest.consume_front(",");
   }
   for (const std::string &Each : Inputs)
-    for (const StringRef Axis : Asked.Inputs.emplace_back(wordsOf(Each)))
+    for (const StringRef Axis :
+         Asked.Inputs.emplace_back(wordsOf(StringRef(Each).trim("()[] "))))
       if (int32_t Length = 0; !isValidAsciiIdentifier(Axis) &&
                               (Axis.getAsInteger(10, Length) || Length <= 0))
         return llvm::createStringError(
@@ -151,6 +153,11 @@ static int print(std::vector<Summary> Models) {
   else
     report::printShapesAsText(Models, llvm::outs());
   llvm::outs().flush();
+  if (llvm::any_of(Models, [](const Summary &Each) {
+        return Each.Model.Parameters == "?" && Each.Faults.empty();
+      }))
+    remark("a '?' depends on what is not known; --args gives a constructor its "
+           "values");
   for (const Summary &Each : Models)
     for (const facts::SummaryFault &Fault : Each.Faults) {
       llvm::errs() << report::displayPath(driver::canonical(Fault.File)) << ':'
@@ -196,7 +203,9 @@ int runShapes(CompilerFlags Flags) {
   const std::string Where = llvm::join(Options->Paths, ", "),
                     Others = namesOf(Found.all());
   int Code = 0;
-  if (Models.empty())
+  if (Models.empty() && !Run->Problems.empty())
+    Code = 2;
+  else if (Models.empty())
     Code = fail("there is no model" +
                 (Class.empty() ? "" : " '" + Class + "'") + " in " + Where +
                 (Others.empty() ? "" : "; --class may name " + Others));

@@ -1,6 +1,7 @@
 #include "facts/summary/Arguments.h"
 
 #include "api/Values.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace clang::nntidy::facts {
 
@@ -89,9 +90,13 @@ static Value defaultOf(const ParmVarDecl *Parameter, TensorRun &Exact) {
 static llvm::Error setByName(const GivenArgument &Given,
                              ArrayRef<ParmVarDecl *> Parameters,
                              MutableArrayRef<Value> Values, TensorRun &Exact) {
-  for (const auto &[Parameter, Held] : llvm::zip(Parameters, Values))
+  SmallVector<StringRef> Others;
+  for (const auto &[Parameter, Held] : llvm::zip(Parameters, Values)) {
     if (Parameter->getName() == Given.Name)
       return valueOf(Given, Parameter, Exact).moveInto(Held);
+    if (canBeWritten(Parameter->getType()))
+      Others.push_back(Parameter->getName());
+  }
   for (const auto &[Parameter, Held] : llvm::zip(Parameters, Values)) {
     const CXXRecordDecl *Class = settingsIn(Parameter, Exact.Code);
     if (!Class)
@@ -105,10 +110,13 @@ static llvm::Error setByName(const GivenArgument &Given,
           Exact.Engine.overwrite(Exact.Engine.member(Held, Field), *New,
                                  nullptr);
         return New.takeError();
+      } else if (canBeWritten(Field->getType())) {
+        Others.push_back(Field->getName());
       }
   }
-  return llvm::createStringError("its constructor takes nothing called '" +
-                                 Given.Name + "'");
+  return llvm::createStringError(
+      "its constructor takes nothing called '" + Given.Name + "'" +
+      (Others.empty() ? "" : ", but ") + llvm::join(Others, ", "));
 }
 
 llvm::Expected<SmallVector<Value, 4>>

@@ -18,19 +18,28 @@ std::vector<ShapeText> Rows::shapesOf(const Value &Held) {
       Self(Self, Part);
     if (Each.Kind != api::Operand::Tensor && Each.Kind != api::Operand::Unknown)
       return;
-    ShapeText &Axes = Shapes.emplace_back(Each.Type.Shape.IsOpen, "...");
-    for (const api::Size &Axis : Each.Type.Shape.Axes)
+    // Nothing has a shape after an operation that throws.
+    const api::Dims Shape = Each.Kind == api::Operand::Tensor &&
+                                    !Exact.Types.stateOf(Each.Tag).Throws
+                                ? Each.Type.Shape
+                                : api::Dims();
+    ShapeText &Axes = Shapes.emplace_back(Shape.IsOpen, "...");
+    for (const api::Size &Axis : Shape.Axes)
       Axes.push_back(Axis.str(Names));
   };
   Add(Add, All);
   return Shapes;
 }
 
-api::Size Rows::parametersIn(const ListItem &Tensor) {
-  const std::optional<ObjectId> Id = Exact.Types.single(Tensor.Held);
-  return Id && Tensor.IsParameter && Counted.try_emplace(*Id).second
-             ? Exact.Types.stateOf(*Id).Type.Shape.count()
-             : 0;
+Rows::Visited Rows::visit(const ListItem &Parameter, const std::string &Key) {
+  const ObjectId Id = Exact.Types.single(Parameter.Held).value_or(0);
+  Visited Found{{Key, "parameter", {shapesOf({{Id}})}}, 0, /*Turn=*/0};
+  if (const auto [Entry, IsNew] = Counted.try_emplace(Id, Key); IsNew)
+    Found.Parameters = Exact.Types.stateOf(Id).Type.Shape.count();
+  else
+    Found.Row.SameAs = Entry->second;
+  Found.Row.Parameters = Found.Parameters.str(Names);
+  return Found;
 }
 
 Rows::Visited Rows::visit(ObjectId Module, const std::string &Key) {
@@ -72,19 +81,22 @@ Rows::Visited Rows::visit(ObjectId Module, const std::string &Key) {
     ++Position;
     const Ids Held =
         Memory.only(Sort::Module, Exact.Models.existing(Child.Held));
+    const std::string Path = Key.empty() ? Own : Key + "." + Own;
     for (const ObjectId Id : Held)
-      Parts.push_back(visit(Id, Key.empty() ? Own : Key + "." + Own));
+      Parts.push_back(visit(Id, Path));
     if (Held.size() > 1)
       Found.Parameters = {};
-    else if (Held.empty())
-      Found.Parameters = Found.Parameters + parametersIn(Child);
+    else if (Held.empty() && Child.IsParameter &&
+             Exact.Types.single(Child.Held))
+      Parts.push_back(visit(Child, Path));
   });
   llvm::stable_sort(Parts, [](const Visited &A, const Visited &B) {
     return A.Turn < B.Turn;
   });
   for (Visited &Part : Parts) {
     Found.Parameters = Found.Parameters + Part.Parameters;
-    Found.Turn = std::min(Found.Turn, Part.Turn);
+    if (Part.Turn > 0)
+      Found.Turn = std::min(Found.Turn, Part.Turn);
     Found.Row.Parts.push_back(std::move(Part.Row));
   }
   Found.Row.Parameters = Exact.Integers.resolved(Found.Parameters).str(Names);

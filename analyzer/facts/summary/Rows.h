@@ -18,12 +18,12 @@ private:
   struct Visited {
     SummaryRow Row;
     api::Size Parameters = 0;
-    /// Of its first forward, or of that of a part.
+    /// Of its first forward, or of that of a part. Parameters have 0.
     size_t Turn = SIZE_MAX;
   };
 
   Visited visit(ObjectId Module, const std::string &Key);
-  api::Size parametersIn(const ListItem &Tensor);
+  Visited visit(const ListItem &Parameter, const std::string &Key);
 
   TensorRun &Exact;
   ArrayRef<Modules::Forward> Trace;

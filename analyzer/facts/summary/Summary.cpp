@@ -16,11 +16,22 @@ static bool isCalled(StringRef Class, StringRef Asked) {
   return Ends(Asked.str()) || Ends(Asked.str() + "Impl");
 }
 
+/// Clang instantiates a member's default only for a constructor that is used.
+static bool isUnused(const CXXRecordDecl *Class,
+                     const CXXConstructorDecl *Constructor) {
+  return Class->isDependentContext() ||
+         (!Constructor &&
+          llvm::any_of(Class->fields(), [](const FieldDecl *Each) {
+            return Each->hasInClassInitializer() &&
+                   !Each->getInClassInitializer();
+          }));
+}
+
 static SmallVector<const CXXConstructorDecl *, 2>
 visibleConstructors(const UserCode &Code, const CXXRecordDecl *Class) {
   SmallVector<const CXXConstructorDecl *, 2> Found = constructorsOf(Class);
   llvm::erase_if(Found, [&](const CXXConstructorDecl *Each) {
-    return Class->isDependentContext() || Code.isBroken(Class) ||
+    return isUnused(Class, Each) || Code.isBroken(Class) ||
            (Each && !Each->isDefaulted() && !Code.definitionOf(Each));
   });
   // One with no parameters often leaves the model empty.
@@ -151,10 +162,11 @@ static llvm::Error fill(Summary &Table, const CXXRecordDecl *Class,
 static void fill(Summary &Table, const UserCode &Code,
                  const CXXRecordDecl *Class, const SummaryRequest &Asked,
                  FaultWords Describe) {
-  Table.Refusal =
-      Class->isDependentContext() ? "it is a template that nothing instantiates"
-      : Code.isBroken(Class)      ? "its members do not parse"
-                             : "its constructor is in no file that was read";
+  Table.Refusal = isUnused(Class, nullptr)
+                      ? "it is a template that the program never builds"
+                  : Code.isBroken(Class)
+                      ? "its members do not parse"
+                      : "its constructor is in no file that was read";
   for (const CXXConstructorDecl *Constructor :
        visibleConstructors(Code, Class)) {
     TensorRun Exact(Code, {}, limits::Steps);
