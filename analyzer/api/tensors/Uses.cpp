@@ -69,6 +69,11 @@ bool isReshaping(const Rule &How) {
   return How.Gives == Values::Kept && How.Shape != rules::unchanged;
 }
 
+bool mayReturnItself(const Rule &How, StringRef Operation) {
+  return How.Shape == rules::convert || Operation == "contiguous" ||
+         Operation == "flatten";
+}
+
 bool setsPlacement(const Call &C) {
   return isLibTorchs(C) && !C.Arguments.empty() &&
          llvm::is_contained({"dtype", "device", "requires_grad", "layout",
@@ -172,9 +177,9 @@ ModuleCall moduleCallOf(const Call &C) {
       .Cases({"at", "ptr"}, ModuleCall::Child)
       .Case("children", ModuleCall::Children)
       .Case("as", ModuleCall::Cast)
-      .Cases({"train", "eval", "is_training", "zero_grad", "apply", "begin",
-              "end", "reset_parameters", "flatten_parameters",
-              "shared_from_this"},
+      .Case("apply", ModuleCall::Apply)
+      .Cases({"train", "eval", "is_training", "zero_grad", "begin", "end",
+              "reset_parameters", "flatten_parameters", "shared_from_this"},
              ModuleCall::Inert)
       .Default(ModuleCall::None);
 }
@@ -283,6 +288,13 @@ bool isOrdering(StringRef Operation) {
 
 bool isScaling(StringRef Operation) {
   return Operation == "mul" || Operation == "div";
+}
+
+bool sumsExponentials(StringRef Operation) { return Operation == "logsumexp"; }
+
+bool onlyPicks(Application &Loss) {
+  return Loss.Name.starts_with("nll_loss") &&
+         Loss.Results.front().Shape.rank() != 0U;
 }
 
 bool addsAxis(StringRef Operation) {

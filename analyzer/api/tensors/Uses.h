@@ -22,6 +22,9 @@ TensorOperation tensorOperationOf(const FunctionDecl *Callee);
 /// Whether its form in place gives a tensor another shape, as `squeeze_` does.
 bool isReshaping(const Rule &How);
 
+/// As `contiguous()` and `to()` do if there is nothing to change.
+bool mayReturnItself(const Rule &How, StringRef Operation);
+
 /// `options.device(kCUDA)`, `torch::dtype(kLong)` and the like.
 bool setsPlacement(const Call &C);
 
@@ -72,6 +75,7 @@ enum class ModuleCall {
   IsEmpty,
   Child, ///< By position or key.
   Children,
+  Apply,
   Cast,  ///< `as<T>()`.
   Inert, ///< It changes no size, dtype or device.
 };
@@ -115,6 +119,9 @@ bool isOverClasses(StringRef Loss);
 bool takesProbabilities(StringRef Loss);
 bool isOrdering(StringRef Operation);
 bool isScaling(StringRef Operation);
+bool sumsExponentials(StringRef Operation);
+/// `nll_loss` with no reduction is a way to pick one value of each row.
+bool onlyPicks(Application &Loss);
 /// Whether it gives a tensor an axis of 1 because it is asked to.
 bool addsAxis(StringRef Operation);
 

@@ -64,6 +64,11 @@ Wrapper wrapperOf(QualType Type) {
       .Default(isAboutData(Class) ? Wrapper::Dataset : Wrapper::None);
 }
 
+bool mayWriteThrough(QualType Type) {
+  return (Type->isPointerType() || Type->isLValueReferenceType()) &&
+         !Type->getPointeeType().isConstQualified();
+}
+
 bool isExample(const RecordDecl *Class) {
   return nameOf(Class) == "Example" && inTorchNamespace(Class);
 }
@@ -139,6 +144,7 @@ ListOperation listOperationOf(const Call &C) {
         .Cases({"make_tuple", "make_pair", "forward_as_tuple"},
                ListOperation::Pack)
         .Case("tie", ListOperation::Tie)
+        .Case("ref", ListOperation::Refer)
         .Case("irange", ListOperation::Range)
         .Case("get", Whole == Wrapper::Tuple || Whole == Wrapper::Sequence
                          ? ListOperation::At

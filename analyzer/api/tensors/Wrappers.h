@@ -26,6 +26,9 @@ inline bool isSnapshot(QualType Type) {
   return wrapperOf(Type) != Wrapper::None;
 }
 
+/// A pointer or a reference to what is not const.
+bool mayWriteThrough(QualType Type);
+
 /// `torch::data::Example`, whose members count as those of a pair.
 bool isExample(const RecordDecl *Class);
 
@@ -55,6 +58,7 @@ enum class ListOperation {
   Part, ///< `sizes().slice(1)`.
   Pack, ///< `make_tuple`.
   Tie,
+  Refer,  ///< `std::ref`.
   Range,  ///< `c10::irange`.
   Expose, ///< It gives an iterator or a pointer that may write.
 };

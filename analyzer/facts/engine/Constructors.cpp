@@ -2,6 +2,7 @@
 #include "facts/engine/Interpreter.h"
 
 #include "api/Values.h"
+#include "api/tensors/Wrappers.h"
 
 namespace clang::nntidy::facts {
 
@@ -70,6 +71,8 @@ void Interpreter::initializeMember(ObjectId Self, const FieldDecl *Field,
       Known.create(*Id);
   }
   const Value Place{{}, {*Id}};
+  if (isExact() && api::mayWriteThrough(Field->getType()))
+    abandon(Initial.Cells);
   if (!Initial.Objects.empty())
     store(Place, Initial.Objects, Site, Heap::Update::Initial);
   if (!Field->getType()->isReferenceType())

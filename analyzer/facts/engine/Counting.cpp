@@ -70,7 +70,8 @@ void Interpreter::iterate(const CountedLoop &Loop, Exit &End, TermId Index) {
 }
 
 /// The iterations that are left after \p Done.
-void Interpreter::summarize(const CountedLoop &Loop, Exit &End, size_t Done) {
+void Interpreter::summarize(const CountedLoop &Loop, Exit &End, size_t Done,
+                            ObjectId FirstObject) {
   const llvm::SaveAndRestore Deeper(Summaries, Summaries + 1);
   const llvm::SaveAndRestore Inside(Conditions, Conditions + 1);
   Exit Either = exitHere();
@@ -82,13 +83,17 @@ void Interpreter::summarize(const CountedLoop &Loop, Exit &End, size_t Done) {
   forgetChangesBy(Loop.Site);
   if (Summaries <= limits::RepeatedLoops) {
     Loop.Continues(Done + 1);
+    LastIterations.push_back(
+        {FirstObject, Memory.objectCount(), State.Tests.here()});
     iterate(Loop, End, 0);
+    LastIterations.pop_back();
   }
   Reachable &= !Loop.IsEndless;
 }
 
 void Interpreter::count(const CountedLoop &Loop) {
   const unsigned Start = CountingSince.value_or(Steps);
+  const ObjectId FirstObject = Memory.objectCount();
   Exit End = exitHere();
   for (size_t Done = 0; Reachable; ++Done) {
     const TermId Test = Table.truth(Loop.Continues(Done));
@@ -99,7 +104,7 @@ void Interpreter::count(const CountedLoop &Loop) {
         Steps - Start > Options.LoopSteps || Steps >= limits::Steps / 2) {
       if (!Holds)
         tell(&Domain::presumed, Test);
-      summarize(Loop, End, Done);
+      summarize(Loop, End, Done, FirstObject);
       break;
     }
     const llvm::SaveAndRestore Counting(CountingSince, std::optional(Start));

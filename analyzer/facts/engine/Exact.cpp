@@ -3,6 +3,7 @@
 // them, so whatever it does not follow must leave an unknown object behind.
 #include "api/Threads.h"
 #include "api/Values.h"
+#include "api/tensors/Wrappers.h"
 #include "facts/Syntax.h"
 #include "facts/engine/Interpreter.h"
 #include "facts/engine/Limits.h"
@@ -73,6 +74,14 @@ void Interpreter::blur(const Ids &Cells) {
       store({Held, {Id}}, materialize(Type, Birth::Unknown, nullptr), nullptr,
             Heap::Update::Replace);
   }
+}
+
+void Interpreter::abandon(const Ids &Cells) {
+  for (const CellId Id : Cells)
+    if (const QualType Type = Memory.cell(Id).Declaration->getType();
+        (api::isScalar(Type) && !api::canHoldState(Type)) ||
+        api::isSnapshot(Type) || api::kindOf(Type) == TypeKind::Tensor)
+      Abandoned.insert(Id);
 }
 
 void Interpreter::blurMembers(const Ids &Objects) {

@@ -83,6 +83,8 @@ Value Interpreter::evaluateBinary(const BinaryOperator *Binary) {
     return Right;
   if (Binary->isPtrMemOp()) {
     escapeMembers(Left.Objects);
+    if (isExact())
+      blurMembers(Left.Objects);
     unite(Left.Objects, materialize(Binary->getType(), Birth::Unknown, Binary));
     return {Left.Objects};
   }

@@ -70,6 +70,13 @@ public:
     Ids Counters = {};
   };
 
+  /// The iteration of an exact run that stands for all the later ones.
+  struct LastIteration {
+    /// The earlier ones made the objects from the first of these to the second.
+    ObjectId LoopStart, Start;
+    unsigned Tests;
+  };
+
   Interpreter(const UserCode &Code, Run &State, RunOptions Options)
       : Code(Code), State(State), Memory(State.Memory), Table(State.Table),
         Known(State.Known), Options(Options) {}
@@ -120,6 +127,7 @@ public:
   bool isTried() const { return Tries > 0; }
   /// How many virtual calls around this point may run another body instead.
   unsigned guesses() const { return Guesses; }
+  ArrayRef<LastIteration> lastIterations() const { return LastIterations; }
 
   // The value of an argument, if it is a constant.
 
@@ -183,6 +191,8 @@ public:
   void blur(const Ids &Cells);
   /// The same for the members of the \p Objects, and of what they hold.
   void blurMembers(const Ids &Objects);
+  /// Makes them unknown for good, unless they hold modules or structs.
+  void abandon(const Ids &Cells);
   /// Runs \p Body on a path of its own, which leads nowhere.
   void explore(llvm::function_ref<void()> Body);
   /// Counts a step that a domain takes; false past the limit.
@@ -232,7 +242,8 @@ private:
   struct CountedLoop;
   void countLoop(const Stmt *Site);
   void count(const CountedLoop &Loop);
-  void summarize(const CountedLoop &Loop, Exit &End, size_t Done);
+  void summarize(const CountedLoop &Loop, Exit &End, size_t Done,
+                 ObjectId FirstObject);
   void iterate(const CountedLoop &Loop, Exit &End, TermId Index);
   unsigned iterationsWorthCounting(const Stmt *Loop, const Expr *Test);
 
@@ -390,6 +401,9 @@ private:
   /// The step at which the outermost loop that is being counted began.
   std::optional<unsigned> CountingSince;
   unsigned Summaries = 0;
+  SmallVector<LastIteration, 4> LastIterations;
+  /// They may be written through a pointer that is not followed.
+  llvm::DenseSet<CellId> Abandoned;
   Ids GlobalCells;
   unsigned Nesting = 0;
 };

@@ -18,6 +18,10 @@ Value Interpreter::read(Value Place, QualType Type) {
   if (!Place.Cells.empty())
     Place.Objects.clear();
   for (const CellId Id : Place.Cells) {
+    if (Abandoned.contains(Id)) {
+      blur({Id});
+      Known.forget({Id});
+    }
     unite(Place.Objects, Memory.load(Id));
     Memory.noteRead(Id);
   }

@@ -31,6 +31,11 @@ void Faults::entered() {
       {Memory.objectCount(), State.Tests.here(), Engine.guesses()});
 }
 
+bool Faults::isUnderTestSince(unsigned Point) const {
+  return State.Tests.holdingAt(State.Tests.here()) !=
+         State.Tests.holdingAt(Point);
+}
+
 /// A function that is given a tensor may choose what to do with it, by a
 /// setting or a virtual call. Not every choice need suit every caller.
 bool Faults::mayBeMeantForOthers(const TensorState &Given, Problem What) const {
@@ -40,9 +45,19 @@ bool Faults::mayBeMeantForOthers(const TensorState &Given, Problem What) const {
   if (Callee == Entries.end() || Callee == Entries.begin())
     return false;
   return Engine.guesses() > std::prev(Callee)->Guesses ||
-         (What != Problem::MixedDevices &&
-          State.Tests.holdingAt(State.Tests.here()) !=
-              State.Tests.holdingAt(Callee->Tests));
+         (What != Problem::MixedDevices && isUnderTestSince(Callee->Tests));
+}
+
+/// A test of a loop's counter is not decided in its last iteration, so a branch
+/// for the first is taken with what a later one has left.
+bool Faults::mayBeMeantForEarlier(const TensorState &Given,
+                                  SourceLocation Site) const {
+  return llvm::any_of(
+      Engine.lastIterations(), [&](const Interpreter::LastIteration &Each) {
+        return isUnderTestSince(Each.Tests) &&
+               (Passed.contains(Site) || (Given.ShapeSince >= Each.LoopStart &&
+                                          Given.ShapeSince < Each.Start));
+      });
 }
 
 void Faults::add(const api::Failure &Reason, StringRef Operation,
@@ -51,7 +66,8 @@ void Faults::add(const api::Failure &Reason, StringRef Operation,
   if (!Engine.isReachable() || Engine.isTried() || Integers.mayBeGuarded())
     return;
   if (Reason.First &&
-      mayBeMeantForOthers(Types.stateOf(Reason.First->Tag), Reason.What))
+      (mayBeMeantForOthers(Types.stateOf(Reason.First->Tag), Reason.What) ||
+       mayBeMeantForEarlier(Types.stateOf(Reason.First->Tag), Site)))
     return;
   TensorFault Fault{Reason.What, here(Site), Operation, Reason.Given,
                     Reason.Wanted};

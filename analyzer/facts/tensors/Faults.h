@@ -15,6 +15,9 @@ public:
   void add(const api::Failure &Reason, StringRef Operation, SourceLocation Site,
            const Invocation *Call, api::SymbolNames &Names);
 
+  /// The operation at \p Site has succeeded.
+  void pass(SourceLocation Site) { Passed.insert(Site); }
+
   TensorSide sideOf(const api::Operand &Tensor, api::Problem What,
                     const Invocation *Call, api::SymbolNames &Names);
   Moment here(SourceLocation Site) const { return {Site, Engine.via()}; }
@@ -38,11 +41,15 @@ private:
 
   void entered() override;
   void leaving() override { Entries.pop_back(); }
+  bool isUnderTestSince(unsigned Point) const;
+  bool mayBeMeantForEarlier(const TensorState &Given,
+                            SourceLocation Site) const;
   bool mayBeMeantForOthers(const TensorState &Given, api::Problem What) const;
 
   const Numbers &Integers;
   Tensors &Types;
   std::vector<Entry> Entries;
+  llvm::DenseSet<SourceLocation> Passed;
 };
 
 } // namespace clang::nntidy::facts

@@ -11,6 +11,8 @@ using api::Wrapper;
 ListItem Lists::itemOf(const Operands &Given, size_t Index) {
   const Expr *Written = Given.Written[Index];
   const Value &Held = Given.Arguments[Index];
+  if (api::mayWriteThrough(Written->getType()))
+    Engine.abandon(Held.Cells);
   return {{.Objects = Written->isLValue()
                           ? Engine.copyOf(Held, Written->getType()).Objects
                           : Held.Objects,
@@ -65,6 +67,10 @@ ListId Lists::listFrom(const Creation &New, Wrapper Kind) {
   const Wrapper From =
       Count == 1 ? wrapperOf(New.Written[0]->getType()) : Wrapper::None;
   if (Kind == Wrapper::Tuple && From != Wrapper::Tuple) {
+    for (const auto &[Type, Argument] : llvm::zip(
+             api::typeArguments(New.Type.getCanonicalType()), New.Arguments))
+      if (api::mayWriteThrough(Type))
+        Engine.abandon(Argument.Cells);
     if (Count > 0)
       return Given();
     SmallVector<ListItem> Items;
@@ -166,6 +172,11 @@ void Lists::assigned(const Value &Place) {
 
 void Lists::stored(const Store &Change) {
   const Value &Target = Change.Target;
+  // A `tie` that is kept in a variable.
+  if (Change.Objects.size() == 1 && Ties.contains(Change.Objects.front()) &&
+      !Target.Cells.empty())
+    forEachItem(listOf({Change.Objects}),
+                [&](const ListItem &Each) { Engine.abandon(Each.Held.Cells); });
   if (Target.Objects.size() == 1 && Ties.contains(Target.Objects.front()) &&
       Target.Cells.empty()) {
     const Value Source{Change.Objects};
@@ -305,7 +316,9 @@ void Lists::calling(Invocation &Call) {
   const ListOperation Does = api::listOperationOf(Call.Syntax);
   if (Does == ListOperation::None)
     return;
-  if (Does == ListOperation::Expose) {
+  if (Does == ListOperation::Refer) {
+    Engine.abandon(Call.subject().Cells);
+  } else if (Does == ListOperation::Expose) {
     if (const Expr *Subject = Call.Syntax.subject();
         Subject && !api::pointee(Subject->getType()).isConstQualified() &&
         wrapperOf(api::pointee(Subject->getType())) != Wrapper::None)
@@ -320,8 +333,11 @@ void Lists::calling(Invocation &Call) {
 }
 
 void Lists::iterating(const CXXForRangeStmt *Site, Value &Elements) {
-  if (wrapperOf(Site->getRangeInit()->getType()) == Wrapper::Map)
-    Elements.Objects.clear();
+  if (wrapperOf(Site->getRangeInit()->getType()) != Wrapper::Map)
+    return;
+  if (api::mayWriteThrough(Site->getLoopVariable()->getType()))
+    Engine.blur(Elements.Cells);
+  Elements = {};
 }
 
 void Lists::evaluated(const Expr *Site, Value &Found) {

@@ -3,6 +3,7 @@
 #include "api/Library.h"
 #include "api/Marks.h"
 #include "api/Runtime.h"
+#include "facts/Syntax.h"
 
 namespace clang::nntidy::facts {
 
@@ -235,6 +236,15 @@ std::optional<Value> Modules::answer(const Invocation &Call, ModuleCall Asked) {
                  .Term = IsDecided ? Table.pointer(Fitting.empty())
                                    : Integers.doubtful()};
   }
+  case ModuleCall::Apply:
+    // Most such functions only set the values of weights.
+    for (const ObjectId Id : Memory.only(Sort::Closure, Call.argumentObjects()))
+      if (const FunctionDecl *Body =
+              Code.definitionOf(Memory.object(Id).Function);
+          Body && anyCall(Body->getBody(),
+                          [](const api::Call &C) { return C.Name == "to"; }))
+        move(Call.Receiver, {.NamesDtype = true, .NamesDevice = true}, {});
+    return Value();
   case ModuleCall::Inert:
     return Value();
   case ModuleCall::None:

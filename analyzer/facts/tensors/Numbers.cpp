@@ -107,6 +107,12 @@ TermId Numbers::aboutDevices() {
   return *DeviceSymbols.insert(Table.symbol()).first;
 }
 
+TermId Numbers::isOnHost() {
+  const TermId Test = Table.truth(aboutDevices());
+  OnHost.insert(Test);
+  return Test;
+}
+
 TermId Numbers::hasOtherDevice() {
   if (!HasOtherDevice)
     HasOtherDevice = aboutDevices();
@@ -131,11 +137,16 @@ bool Numbers::mayBeGuarded() const {
 }
 
 bool Numbers::mayBeOnlyOnHost() const {
-  return llvm::any_of(holding(), [&](TermId Test) {
-    return !DeviceTests.contains(Test) && Table.any(Test, [&](TermId Id) {
-      return DeviceSymbols.contains(Id);
-    });
-  });
+  // An assertion is not among the tests that hold.
+  return llvm::any_of(
+             OnHost,
+             [&](TermId Test) { return State.Tests.decide(Test) == true; }) ||
+         llvm::any_of(holding(), [&](TermId Test) {
+           return !DeviceTests.contains(Test) &&
+                  Table.any(Test, [&](TermId Id) {
+                    return DeviceSymbols.contains(Id);
+                  });
+         });
 }
 
 TermId Numbers::compute(const Invocation &Call) {

@@ -21,8 +21,8 @@ public:
   /// The answer to a question about tensors or layers that is not followed.
   /// Code under a test of it may never run with what is known of them.
   TermId doubtful();
-  /// The same for a question about devices.
-  TermId aboutDevices();
+  /// The answers to questions about devices.
+  TermId isOnHost();
   TermId hasOtherDevice();
   /// The program names a device other than the CPU here.
   void noteOtherDevice();
@@ -38,6 +38,7 @@ private:
   void presumed(TermId Test) override;
 
   std::optional<bool> compare(const Term &Test) const;
+  TermId aboutDevices();
   TermId compute(const Invocation &Call);
   TermId lookUp(const Expr *Site);
   void collectSymbols(TermId Root, llvm::DenseSet<TermId> &Into) const;
@@ -48,7 +49,7 @@ private:
   /// The terms that stand for the sizes of tensors.
   llvm::DenseMap<TermId, api::Size> Measured;
   PathMap<unsigned, api::Size> Learned;
-  llvm::DenseSet<TermId> Doubtful, DeviceSymbols, DeviceTests;
+  llvm::DenseSet<TermId> Doubtful, DeviceSymbols, DeviceTests, OnHost;
   TermId HasOtherDevice = 0;
   /// The symbol for each setting that is read by its key.
   std::map<std::pair<CellId, std::string>, TermId> Settings;

@@ -111,6 +111,7 @@ Value Operations::apply(const api::Rule &How, api::Application &Use,
                 At.Site->getExprLoc(), At.Call, Use.Names);
     Results.assign(3, Types.add({.IsSpoiled = true, .Throws = true}));
   } else {
+    Reports.pass(At.Site->getExprLoc());
     // The operation has succeeded, so its operands are as it needs them.
     for (const Operand *Each : Use.tensors())
       if (TensorState Known = Types.stateOf(Each->Tag);
@@ -160,6 +161,12 @@ std::optional<Value> Operations::call(const FunctionDecl *Function,
   if (Use.Operands.empty() || Use.Operands.front().Kind == Operand::Absent)
     return std::nullopt;
   Value Result = apply(*Does.How, Use, At);
+  if (api::mayReturnItself(*Does.How, Does.Name))
+    for (const ObjectId Made : Result.Objects)
+      for (const ObjectId Own : Given.front().Held.Objects) {
+        Twins[Made].push_back(Own);
+        Twins[Own].push_back(Made);
+      }
   if (Does.How->Place == api::DeviceRule::Own && !Use.Results.empty() &&
       Use.Results.front().Place == Device::Other)
     Integers.noteOtherDevice();
@@ -173,6 +180,11 @@ Value Operations::writeInPlace(const Value &Subject, const Value &Result,
   const TensorState New = Result.Objects.empty()
                               ? TensorState()
                               : Types.stateOf(Result.Objects.front());
+  if (Reshapes)
+    for (const ObjectId Id : closure(Written, [&](ObjectId Each, Ids &Next) {
+           Next.append(Twins.lookup(Each));
+         }))
+      Types.set(Id, {});
   for (const ObjectId Id : Written) {
     TensorState Known = Types.stateOf(Id);
     if (Reshapes) {

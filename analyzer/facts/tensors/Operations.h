@@ -52,6 +52,8 @@ private:
   Faults &Reports;
   Meanings Values;
   PathValue<api::Surroundings> Around;
+  /// The tensors that each may be the very same as.
+  llvm::DenseMap<ObjectId, Ids> Twins;
   bool HasPresumed = false;
 };
 

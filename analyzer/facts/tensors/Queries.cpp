@@ -55,8 +55,11 @@ Value Queries::answerOfPlacement(const Invocation &Call, Query Asked,
     if (IsCertain)
       return {.Term = Engine.terms().integer((Place == Device::Host) ==
                                              (Asked == Query::IsOnHost))};
-    return {.Term = Place == Device::Other ? Integers.doubtful()
-                                           : Integers.aboutDevices()};
+    if (Place == Device::Other)
+      return {.Term = Integers.doubtful()};
+    const TermId OnHost = Integers.isOnHost();
+    return {.Term = Asked == Query::IsOnHost ? OnHost
+                                             : Engine.terms().negation(OnHost)};
   }
   const bool IsOptions = api::includesDtype(Call.Syntax);
   Value Found = Types.valueOf(

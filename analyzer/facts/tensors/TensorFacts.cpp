@@ -137,8 +137,10 @@ void Analysis::runClass(const CXXRecordDecl *Class) {
       Code.isBroken(Class) || !api::canHoldState(api::typeOf(Class)))
     return;
   for (const CXXConstructorDecl *Constructor : constructorsOf(Class)) {
-    if (Constructor && !Constructor->isDefaulted() &&
-        !Code.definitionOf(Constructor))
+    // One that is protected builds only a part of a subclass.
+    if (Constructor &&
+        (Constructor->getAccess() == AS_protected ||
+         (!Constructor->isDefaulted() && !Code.definitionOf(Constructor))))
       continue;
     run(/*IsCalled=*/true, [&](TensorRun &Exact) {
       Exact.Engine.runConstruction(Class, Constructor);
