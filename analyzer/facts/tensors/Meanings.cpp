@@ -23,11 +23,12 @@ SilentBroadcast Meanings::broadcastIn(api::Application &Use, const Expr *Site,
           Reports.sideOf(*Use.Row, api::Problem::Pair, Call, Use.Names)};
 }
 
-/// As in `x.unsqueeze(1) - y`, or for a column that is made from the row.
+/// As in `x.unsqueeze(1) - y`, or where one side is made from the other.
 bool Meanings::isOnPurpose(const api::Application &Use,
                            const Expr *Site) const {
   const Meaning Column = Types.stateOf(Use.Column->Tag).Values;
-  bool Found = Column.Widened && Column.Narrow == Use.Row->Tag;
+  bool Found = Column.Rearranged == Use.Row->Tag ||
+               Types.stateOf(Use.Row->Tag).Values.Rearranged == Use.Column->Tag;
   forEachStatement(Site, [&](const Stmt *S) { Found |= S == Column.Widened; });
   return Found;
 }
@@ -80,9 +81,9 @@ void Meanings::judgeLoss(api::Application &Use, const Expr *Site,
     return;
   const Moment At = Reports.here(Site->getExprLoc());
   if (Input.Raw && !Raw.IsOverwritten &&
-      api::expectationOf(Use.Name) != api::Expectation::Nothing)
-    Reports.Found.LossInputs.push_back(
-        {WrongLossInput::RawOutput, At, Use.Name, Raw.Layer});
+      api::expectationOf(Use.Name) != api::Expectation::Nothing &&
+      !api::onlyPicks(Use))
+    Raw.Misuses.push_back({WrongLossInput::RawOutput, At, Use.Name, Raw.Layer});
   else if (const api::Dims &Shape = Use.shape(); Input.OverBatch.isValid() &&
                                                  api::isOverClasses(Use.Name) &&
                                                  Shape.Axes.size() >= 2)
@@ -117,14 +118,15 @@ Meaning Meanings::follow(const api::Rule &How, api::Application &Use,
   }
   if (KeepsAxes || How.Gives == Values::Pointwise) {
     Result.Widened = Input.Widened;
-    Result.Narrow = Input.Narrow;
+    Result.Rearranged = Input.Rearranged;
   }
   if (KeepsAxes && (How.Gives == Values::Kept || Use.Name == "log"))
     Result.OverBatch = Input.OverBatch;
-  if (api::addsAxis(Use.Name)) {
+  Outputs[Input.Raw].IsNormalizedByHand |= api::sumsExponentials(Use.Name);
+  if (How.Gives == Values::Kept && !KeepsAxes)
+    Result.Rearranged = First.Tag;
+  if (api::addsAxis(Use.Name))
     Result.Widened = Site;
-    Result.Narrow = First.Tag;
-  }
   if (Output &Raw = Outputs[Input.Raw];
       api::isOrdering(Use.Name) && !Raw.CutAtHalf && !Raw.IsOverwritten &&
       !Integers.mayBeGuarded() &&
@@ -145,9 +147,12 @@ void Meanings::finish() {
   }
   // A layer is trained in one forward, and scored in another.
   llvm::DenseMap<SourceLocation, SourceLocation> Trained;
-  for (const Output &Each : llvm::drop_begin(Outputs))
+  for (const Output &Each : llvm::drop_begin(Outputs)) {
     if (Each.Trained.isValid())
       Trained.try_emplace(Each.Layer, Each.Trained);
+    if (!Each.IsNormalizedByHand)
+      llvm::append_range(Reports.Found.LossInputs, Each.Misuses);
+  }
   for (const Output &Each : llvm::drop_begin(Outputs))
     if (Each.CutAtHalf && Trained.contains(Each.Layer))
       Reports.Found.LossInputs.push_back({WrongLossInput::LogitsAtHalf,

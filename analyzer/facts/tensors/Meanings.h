@@ -30,6 +30,8 @@ private:
     bool IsOverwritten = false;
     std::optional<Moment> CutAtHalf = std::nullopt;
     SourceLocation Trained = {};
+    bool IsNormalizedByHand = false;
+    SmallVector<WrongLossInput, 0> Misuses = {};
   };
   struct Square {
     SilentBroadcast Fault;

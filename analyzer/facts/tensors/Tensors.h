@@ -15,9 +15,10 @@ struct Meaning {
   unsigned Square = 0;
   /// A softmax over the first axis.
   SourceLocation OverBatch = {};
-  /// The call that gave it an axis of 1, and the tensor that was given it.
+  /// The call that gave it an axis of 1.
   const Expr *Widened = nullptr;
-  ObjectId Narrow = 0;
+  /// The tensor that it is a view of.
+  std::optional<ObjectId> Rearranged = std::nullopt;
 
   bool operator==(const Meaning &) const = default;
 };
