@@ -9,8 +9,8 @@
 
 namespace clang::nntidy::api {
 
-static StringRef nameOf(const NamedDecl *D) {
-  return D->getIdentifier() ? D->getName() : StringRef();
+StringRef nameOf(const NamedDecl *D) {
+  return D && D->getIdentifier() ? D->getName() : StringRef();
 }
 
 static bool isTorchClass(const CXXRecordDecl *Class, StringRef Namespace,

@@ -5,6 +5,9 @@
 
 namespace clang::nntidy::api {
 
+/// Empty for null, and for an operator or a constructor.
+StringRef nameOf(const NamedDecl *D);
+
 enum class TypeKind {
   Other,
   Tensor,

@@ -1,5 +1,4 @@
-// Which rule a call has, and the calls that ask about tensors, modules and
-// datasets without computing anything.
+// Which rule a call has, and the calls that only ask about a tensor.
 #pragma once
 
 #include "api/Call.h"
@@ -67,62 +66,5 @@ bool readsOnHost(const Call &C);
 /// Whether \p Pointer points into a standard collection or a variable.
 bool isHostMemory(const Expr *Pointer);
 bool allocatesOnDevice(const Call &C);
-
-enum class ModuleCall {
-  None,
-  Move, ///< `to()`.
-  Length,
-  IsEmpty,
-  Child, ///< By position or key.
-  Children,
-  Apply,
-  Cast,  ///< `as<T>()`.
-  Inert, ///< It changes no size, dtype or device.
-};
-ModuleCall moduleCallOf(const Call &C);
-
-bool isSequential(const CXXRecordDecl *Class);
-/// Whether a loop over a \p Class gives its children.
-bool iteratesChildren(const CXXRecordDecl *Class);
-bool isFunctionalLayer(const CXXRecordDecl *Class);
-
-/// The layer of LibTorch's that \p Class is or derives from; null if none.
-const CXXRecordDecl *layerOf(const CXXRecordDecl *Class);
-/// Its name without `Impl`.
-StringRef holderNameOf(const CXXRecordDecl *Class);
-/// The constructor of its options that takes \p Count values.
-const FunctionDecl *optionsConstructorOf(const CXXRecordDecl *Layer,
-                                         size_t Count);
-bool isOptionsMember(const ValueDecl *Member);
-/// Whether the options of the layer that is given as \p Name count as one's
-/// own.
-bool lendsOptions(StringRef Name);
-
-enum class DataPart {
-  None,
-  Digits, ///< `MNIST`.
-  Rows,   ///< `TensorDataset`.
-  Stack,
-  SameShape, ///< A transform such as `Normalize`.
-};
-DataPart dataPartOf(const CXXRecordDecl *Class);
-bool mapsDataset(const Call &C);
-/// The `get` of a dataset of the user's.
-const FunctionDecl *getterOf(const CXXRecordDecl *Dataset);
-
-/// What a loss wants as its input, if not logits.
-enum class Expectation { Nothing, Probabilities, LogProbabilities };
-Expectation expectationOf(StringRef Loss);
-bool takesBinaryLogits(StringRef Loss);
-/// These take the name of a function or of a layer.
-bool isOverClasses(StringRef Loss);
-bool takesProbabilities(StringRef Loss);
-bool isOrdering(StringRef Operation);
-bool isScaling(StringRef Operation);
-bool sumsExponentials(StringRef Operation);
-/// `nll_loss` with no reduction is a way to pick one value of each row.
-bool onlyPicks(Application &Loss);
-/// Whether it gives a tensor an axis of 1 because it is asked to.
-bool addsAxis(StringRef Operation);
 
 } // namespace clang::nntidy::api

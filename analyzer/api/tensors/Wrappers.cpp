@@ -8,10 +8,6 @@
 
 namespace clang::nntidy::api {
 
-static StringRef nameOf(const NamedDecl *D) {
-  return D && D->getIdentifier() ? D->getName() : "";
-}
-
 static bool isAboutData(const Decl *D) {
   for (const DeclContext *In = D->getDeclContext(); In; In = In->getParent())
     if (nameOf(dyn_cast<NamespaceDecl>(In)) == "data")

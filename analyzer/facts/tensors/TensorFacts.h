@@ -1,6 +1,8 @@
 // What is wrong with the shapes, dtypes, devices and values of tensors.
 #pragma once
 
+#include "api/tensors/Losses.h"
+#include "api/tensors/Models.h"
 #include "api/tensors/Uses.h"
 #include "facts/optimizers/UpdateFacts.h"
 
