@@ -80,6 +80,8 @@ bool lendsOptions(StringRef Name) {
 }
 
 DataPart dataPartOf(const CXXRecordDecl *Class) {
+  if (runtimePartOf(typeOf(Class)) == RuntimePart::Loader)
+    return DataPart::Loader;
   return NameSwitch<DataPart>(Class && inTorchNamespace(Class) ? nameOf(Class)
                                                                : "")
       .Case("MNIST", DataPart::Digits)
@@ -87,6 +89,13 @@ DataPart dataPartOf(const CXXRecordDecl *Class) {
       .Case("Stack", DataPart::Stack)
       .Case("Normalize", DataPart::SameShape)
       .Default(DataPart::None);
+}
+
+bool asksForSingleRows(const Expr *Options, const ASTContext &Context) {
+  const auto *List = dyn_cast<InitListExpr>(unwrap(Options));
+  return Options->isDefaultArgument() ||
+         (List && List->getNumInits() > 0 &&
+          constantInteger(List->getInit(0), Context) == 1);
 }
 
 bool mapsDataset(const Call &C) {

@@ -38,12 +38,15 @@ bool lendsOptions(StringRef Name);
 enum class DataPart {
   None,
   Digits, ///< `MNIST`.
-  Rows,   ///< `TensorDataset`.
+  Rows,   ///< `TensorDataset`, of LibTorch or of the runtime.
+  Loader, ///< The runtime's, which stacks its examples.
   Stack,
   SameShape, ///< A transform such as `Normalize`.
 };
 DataPart dataPartOf(const CXXRecordDecl *Class);
 bool mapsDataset(const Call &C);
+/// Whether the runtime's loader gets a batch size of 1 from these \p Options.
+bool asksForSingleRows(const Expr *Options, const ASTContext &Context);
 /// The `get` of a dataset of the user's.
 const FunctionDecl *getterOf(const CXXRecordDecl *Dataset);
 

@@ -3,6 +3,7 @@
 #include "api/Library.h"
 #include "api/NameSwitch.h"
 #include "api/Types.h"
+#include "api/tensors/Models.h"
 #include "clang/AST/ASTContext.h"
 #include <cmath>
 
@@ -57,7 +58,9 @@ Wrapper wrapperOf(QualType Type) {
              Wrapper::Box)
       .Case("Slice", Wrapper::Slice)
       .EndsWith("Options", Wrapper::Options)
-      .Default(isAboutData(Class) ? Wrapper::Dataset : Wrapper::None);
+      .Default(isAboutData(Class) || dataPartOf(Class) != DataPart::None
+                   ? Wrapper::Dataset
+                   : Wrapper::None);
 }
 
 bool mayWriteThrough(QualType Type) {

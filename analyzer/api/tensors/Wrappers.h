@@ -17,7 +17,7 @@ enum class Wrapper {
   Slice,   ///< `torch::indexing::Slice`.
   Options, ///< Of a layer, a function or a loader.
   Placement,
-  Dataset, ///< One of LibTorch's, or a transform, or a loader.
+  Dataset, ///< A library's dataset, transform or loader.
 };
 Wrapper wrapperOf(QualType Type);
 

@@ -1,5 +1,6 @@
 #include "facts/tensors/Batches.h"
 
+#include "api/Runtime.h"
 #include "api/Storage.h"
 
 namespace clang::nntidy::facts {
@@ -36,20 +37,59 @@ void Batches::constructed(Creation &New) {
   if (Kind == DataPart::Digits) {
     Add({api::Sizes{1, 28, 28}, api::Dtype::Float, api::Device::Host});
     Add({api::Dims::scalar(), api::Dtype::Long, api::Device::Host});
-  } else if (Kind == DataPart::Rows && New.Arguments.size() == 1) {
-    const Operand All =
-        Types.operandOf(New.Arguments[0], New.Written[0]->getType());
-    if (All.Type.Shape.rank() > 0U)
-      Add({api::Sizes(llvm::drop_begin(All.Type.Shape.Axes)), All.Type.Element,
-           All.Type.Place});
+  } else if (Kind == DataPart::Rows) {
+    for (const auto &[Column, Written] :
+         llvm::zip(New.Arguments, New.Written)) {
+      const api::TensorType All =
+          Types.operandOf(Column, Written->getType()).Type;
+      Add({All.Shape.rank() > 0U ? api::Sizes(llvm::drop_begin(All.Shape.Axes))
+                                 : api::Dims(),
+           All.Element, All.Place});
+    }
+  } else if (Kind == DataPart::Loader && New.Written.size() == 3 &&
+             New.Written[2]->isDefaultArgument()) {
+    if (std::optional<Source> From = sourceOf(New.Arguments[0])) {
+      From->IsLoader = From->IsStacked = true;
+      From->HasSingleRows =
+          api::asksForSingleRows(New.Written[1], Code.context());
+      New.Result = valueOf(*From);
+      return;
+    }
   }
   New.Result = Example.empty()
                    ? Types.valueOf({})
                    : valueOf({Collections.valueOf(Collections.of(Example))});
 }
 
+/// Gives the step of `fit` or `evaluate` a batch, on the model's device.
+void Batches::runStep(const Invocation &Call) {
+  const api::LoopArguments At = api::loopArgumentsOf(Call.Syntax);
+  const Ids &Step = Call.Arguments[At.Step].Objects;
+  const FunctionDecl *Function =
+      Step.size() == 1 ? Memory.object(Step.front()).Function : nullptr;
+  for (const std::optional<size_t> Loader : {At.Training, At.Validation}) {
+    const std::optional<Source> From =
+        Loader ? sourceOf(Call.Arguments[*Loader]) : std::nullopt;
+    if (!Function || !From || !From->IsLoader)
+      continue;
+    const SmallVector<ListItem, 4> Parts =
+        batchOf(*From, Call.site(), /*IsMoved=*/true);
+    SmallVector<Value, 4> Given;
+    for (const ListItem &Part : Parts)
+      Given.push_back(Part.Held);
+    if (Given.size() > 1 && Function->getNumParams() == 1)
+      Given = {Collections.valueOf(Collections.of(Parts))};
+    if (Given.size() == Function->getNumParams())
+      Engine.explore([&] { Engine.callClosures(Step, Given, Call.site()); });
+  }
+}
+
 void Batches::calling(Invocation &Call) {
   const api::Call &C = Call.Syntax;
+  if (llvm::is_contained({api::RuntimeCall::Fit, api::RuntimeCall::Evaluate},
+                         api::runtimeCallOf(C)) &&
+      !C.Site->isTypeDependent() && !Call.Arguments.empty())
+    return runStep(Call);
   if (Call.Through != Invocation::Library || C.Arguments.empty() ||
       (!api::mapsDataset(C) && !api::makesLoader(C)))
     return;
@@ -89,17 +129,14 @@ Value Batches::exampleOf(const Source &From, const Expr *Site) {
              : Value();
 }
 
-void Batches::iterating(const CXXForRangeStmt *Site, Value &Elements) {
-  const std::optional<Source> From = sourceOf(Elements);
-  if (!From || !From->IsLoader)
-    return;
-  auto Parts = Collections.itemsOf(
-      Collections.listOf(exampleOf(*From, Site->getRangeInit())));
-  Elements = {};
-  if (!Parts || Parts->empty() || !From->IsStacked)
-    return;
+/// Empty if its parts are not known.
+SmallVector<ListItem, 4> Batches::batchOf(const Source &From, const Expr *Site,
+                                          bool IsMoved) {
+  auto Parts = Collections.itemsOf(Collections.listOf(exampleOf(From, Site)));
+  if (!Parts || !From.IsStacked)
+    return {};
   // The last batch may be smaller.
-  const api::Size Rows = From->HasSingleRows ? 1 : Integers.fresh("N");
+  const api::Size Rows = From.HasSingleRows ? 1 : Integers.fresh("N");
   for (ListItem &Part : *Parts) {
     const Operand Example = Types.operandOf(Part.Held, Part.Type);
     TensorState Batch = Example.Kind == Operand::Tensor
@@ -107,7 +144,7 @@ void Batches::iterating(const CXXForRangeStmt *Site, Value &Elements) {
                             : TensorState();
     api::Dims &Shape = Batch.Type.Shape;
     // `Normalize` broadcasts against (channels, 1, 1).
-    if (From->IsNormalized && &Part == Parts->begin()) {
+    if (From.IsNormalized && &Part == Parts->begin()) {
       if (Shape.Axes.size() < 3)
         Shape = {};
       if (Batch.Type.Element != api::Dtype::Float)
@@ -116,11 +153,24 @@ void Batches::iterating(const CXXForRangeStmt *Site, Value &Elements) {
     if (!Shape.IsOpen)
       Shape.Axes.insert(Shape.Axes.begin(), Rows);
     Batch.Factory = {};
+    if (IsMoved)
+      Batch.Type.Place = api::Device::Unknown;
     Part.Held = {{Types.add(std::move(Batch))}};
   }
+  return *Parts;
+}
+
+void Batches::iterating(const CXXForRangeStmt *Site, Value &Elements) {
+  const std::optional<Source> From = sourceOf(Elements);
+  if (!From || !From->IsLoader)
+    return;
+  const SmallVector<ListItem, 4> Parts =
+      batchOf(*From, Site->getRangeInit(), /*IsMoved=*/false);
   const ListId One =
-      Collections.of({{Collections.valueOf(Collections.of(*Parts))}});
-  Elements = Collections.valueOf(Collections.join(Lists::Empty, One));
+      Collections.of({{Collections.valueOf(Collections.of(Parts))}});
+  Elements = Parts.empty()
+                 ? Value()
+                 : Collections.valueOf(Collections.join(Lists::Empty, One));
 }
 
 } // namespace clang::nntidy::facts

@@ -1,4 +1,4 @@
-// What LibTorch's data loaders hand out, going by their datasets.
+// What data loaders hand out, going by their datasets.
 #pragma once
 
 #include "facts/tensors/Tensors.h"
@@ -30,6 +30,9 @@ private:
   std::optional<Source> sourceOf(const Value &Dataset) const;
   Value valueOf(const Source &New);
   Value exampleOf(const Source &From, const Expr *Site);
+  SmallVector<ListItem, 4> batchOf(const Source &From, const Expr *Site,
+                                   bool IsMoved);
+  void runStep(const Invocation &Call);
 
   Numbers &Integers;
   Lists &Collections;
