@@ -216,6 +216,9 @@ Value Interpreter::callVirtual(const Invocation &Call) {
     IsOpen |= IsLeft;
     return IsLeft;
   });
+  // Whatever they compute would be joined with what is not known.
+  if (IsOpen && isExact())
+    Bodies.clear();
   std::optional<Value> Returned;
   auto *Next = Bodies.begin();
   const auto Enter = [&] {

@@ -171,6 +171,16 @@ Value Modules::runOne(ObjectId Module, ArrayRef<ListItem> Arguments,
   return Result ? *Result : unknownResult(At);
 }
 
+/// Whether a loop outside any model runs a whole model once more, which would
+/// cost much and show little.
+bool Modules::isRepetition(const Invocation &Call) {
+  const Ids Models = existing(Call.Receiver);
+  return Depth == 0 && !Trace && Models.size() == 1 &&
+         !layerOf(Models.front()) && !api::isForward(Engine.function()) &&
+         !Ran.insert({Call.site(), Models.front()}).second &&
+         !Engine.lastIterations().empty();
+}
+
 Value Modules::run(const Value &Module, ArrayRef<ListItem> Arguments,
                    const Operations::Place &At) {
   const Ids Choices = existing(Module);

@@ -257,9 +257,12 @@ void Modules::calling(Invocation &Call) {
   const api::Call &C = Call.Syntax;
   if (Call.Through == Invocation::Modelled)
     return;
-  if (Call.How == api::Operation::RunModule)
-    return Call.standIn(
-        run(Call.Receiver, itemsOf(Call), {C.Site, C.Site->getType(), &Call}));
+  if (Call.How == api::Operation::RunModule) {
+    const Operations::Place At{C.Site, C.Site->getType(), &Call};
+    return Call.standIn(isRepetition(Call)
+                            ? unknownResult(At)
+                            : run(Call.Receiver, itemsOf(Call), At));
+  }
   if (C.Callee && api::isRegisterMembers(C.Callee)) {
     for (const ObjectId Id : Call.Receiver.Objects)
       registerMarked(Id, C.calleeClass());

@@ -87,6 +87,7 @@ private:
                  Operations::Place At);
   Value runSequence(ListId Layers, SmallVector<ListItem, 4> Arguments,
                     const Operations::Place &At, bool IsFirst);
+  bool isRepetition(const Invocation &Call);
   Value unknownResult(const Operations::Place &At);
 
   Numbers &Integers;
@@ -102,6 +103,7 @@ private:
   PathMap<ObjectId, bool> Lost;
   Ids RegisteredTensors;
   llvm::DenseSet<std::pair<ObjectId, SourceKey>> Generated;
+  llvm::DenseSet<std::pair<const Expr *, ObjectId>> Ran;
   std::vector<Forward> *Trace = nullptr;
   unsigned Depth = 0;
 };
