@@ -1,5 +1,6 @@
 #include "api/tensors/Size.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include <gtest/gtest.h>
 #include <random>
 

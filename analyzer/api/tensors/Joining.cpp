@@ -128,7 +128,7 @@ static Sizes lengthsOf(Application &Use, const Size &Axis) {
   if (Use.Name == "chunk")
     Length = (Axis + Chunks - 1) / Chunks;
   const std::optional<int64_t> Whole = (Axis / Length).constant();
-  if (!Whole || *Whole > MaxParts)
+  if (!Whole || *Whole < 0 || *Whole > MaxParts)
     return {};
   Sizes Lengths(*Whole, Length);
   if (const Size Rest = Axis - Length * *Whole; !Rest.is(0))

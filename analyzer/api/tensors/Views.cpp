@@ -40,6 +40,8 @@ void flatten(Application &Use) {
   Operand &Self = Use.tensor(0);
   const std::optional<int64_t> Start = Use.integer("start_dim", 1),
                                End = Use.integer("end_dim", -1);
+  // An open shape grows while it is asked.
+  Use.axis(Self, End);
   const std::optional<size_t> First = Use.axis(Self, Start),
                               Last = Use.axis(Self, End);
   Dims Shape = Self.Type.Shape;

@@ -33,6 +33,8 @@ Value Interpreter::copyOf(const Value &Source, QualType Type) {
     Known.share(Source.Objects);
     return {Source.Objects};
   }
+  if (isExact() && !spend())
+    return {materialize(Type, Birth::Unknown, nullptr)};
   const ObjectId Copy = Memory.add({Sort::Struct, Birth::Built, Class});
   api::anyInHierarchy(Class, [&](const CXXRecordDecl *Each) {
     if (isFollowed(Code, Each))
@@ -69,12 +71,17 @@ std::optional<Value> Interpreter::fixedValueOf(const VarDecl *Global) {
   const QualType Type = Global->getType();
   const Expr *Initializer = Global->getAnyInitializer();
   if (isExact()) {
-    if (!isFixedValue(Global) || !Initializing.insert(Global).second)
+    if (const TermId Number = FixedNumbers.lookup(Global))
+      return Value{.Term = Number};
+    if (!isFixedValue(Global) || !spend() ||
+        !Initializing.insert(Global).second)
       return std::nullopt;
     Value Found = initialize(Type, Initializer);
     Initializing.erase(Global);
     Found.Cells.clear();
     Found.Term = Known.convert(Found.Term, Type);
+    if (Type->isArithmeticType() && Table[Found.Term].isConstant())
+      FixedNumbers[Global] = Found.Term;
     // A cell gives every read of an unknown number the same symbol.
     return Type->isArithmeticType() && !Table[Found.Term].isConstant()
                ? std::nullopt

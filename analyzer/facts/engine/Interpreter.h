@@ -385,6 +385,7 @@ private:
   std::map<ObjectId, SmallVector<std::pair<const ValueDecl *, Value>, 2>>
       Captures;
   llvm::SmallPtrSet<const VarDecl *, 2> Initializing;
+  llvm::DenseMap<const VarDecl *, TermId> FixedNumbers;
   /// How many branches lie around what is running.
   unsigned Conditions = 0;
   bool Reachable = true;

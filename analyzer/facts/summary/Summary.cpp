@@ -167,14 +167,17 @@ static void fill(Summary &Table, const UserCode &Code,
                   : Code.isBroken(Class)
                       ? "its members do not parse"
                       : "its constructor is in no file that was read";
+  bool IsFirst = true;
   for (const CXXConstructorDecl *Constructor :
        visibleConstructors(Code, Class)) {
     TensorRun Exact(Code, {}, limits::Steps);
+    std::string Refusal;
     Exact.Engine.enter(nullptr, {}, {}, nullptr, [&] {
-      Table.Refusal =
-          llvm::toString(fill(Table, Class, Constructor, Asked, Exact));
+      Refusal = llvm::toString(fill(Table, Class, Constructor, Asked, Exact));
     });
-    if (!Table.Refusal.empty())
+    if (std::exchange(IsFirst, false) || Refusal.empty())
+      Table.Refusal = Refusal;
+    if (!Refusal.empty())
       continue;
     const SourceManager &Sources = Code.context().getSourceManager();
     llvm::DenseSet<SourceLocation> Seen;

@@ -96,7 +96,7 @@ void Faults::add(const api::Failure &Reason, StringRef Operation,
 
 void Faults::dropSince(const Count &Before) {
   const auto Drop = [](auto &All, size_t Kept) {
-    All.erase(All.begin() + Kept, All.end());
+    All.erase(All.begin() + std::min(Kept, All.size()), All.end());
   };
   Drop(Found.Faults, Before[0]);
   Drop(Found.Broadcasts, Before[1]);

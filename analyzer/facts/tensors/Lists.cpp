@@ -55,8 +55,13 @@ std::optional<SmallVector<ListItem, 4>> Lists::itemsOf(ListId Id) const {
       Items.push_back(Part.Element);
       continue;
     }
-    auto Left = itemsOf(Part.Sides[0]);
-    const auto Right = Left ? itemsOf(Part.Sides[1]) : std::nullopt;
+    const auto ItemsOn = [&](ListId Side) {
+      if (!Sides.contains(Side))
+        Sides.try_emplace(Side, itemsOf(Side));
+      return Sides.at(Side);
+    };
+    auto Left = ItemsOn(Part.Sides[0]);
+    const auto Right = Left ? ItemsOn(Part.Sides[1]) : std::nullopt;
     if (!Left || !Right || Left->size() != Right->size())
       return std::nullopt;
     for (const auto &[One, Other] : llvm::zip(*Left, *Right)) {

@@ -93,6 +93,8 @@ private:
   std::deque<std::vector<unsigned>> All;
   llvm::DenseMap<ObjectId, ListId> ByObject;
   std::map<Ids, ListId> Joined;
+  /// The items of the sides of an `Either`, which many lists may share.
+  mutable std::map<ListId, std::optional<SmallVector<ListItem, 4>>> Sides;
   llvm::DenseMap<ListId, TermId> Lengths;
   llvm::DenseMap<CellId, Slot> Slots;
   llvm::DenseMap<QualType, const ValueDecl *> SlotNames;

@@ -3,6 +3,7 @@
 #include "api/Values.h"
 #include "api/tensors/Wrappers.h"
 #include "facts/Syntax.h"
+#include "facts/engine/Limits.h"
 
 namespace clang::nntidy::facts {
 
@@ -69,10 +70,20 @@ TermId Numbers::termOf(const Size &Length) {
 }
 
 Size Numbers::resolved(const Size &Length) const {
-  return Length.substitute([&](const api::Symbol &Each) {
-    const Size &Known = Learned[Each.Id];
-    return Known.isKnown() ? resolved(Known) : Known;
-  });
+  // What is learned of a symbol may name others, in a long chain.
+  llvm::SmallDenseMap<unsigned, Size> Done;
+  const auto Resolve = [&](const auto &Self, const Size &Each,
+                           unsigned Depth) -> Size {
+    return Each.substitute([&](const api::Symbol &Part) {
+      const Size &Known = Learned[Part.Id];
+      if (!Known.isKnown() || Depth == limits::CallDepth)
+        return Size();
+      if (!Done.contains(Part.Id))
+        Done.try_emplace(Part.Id, Self(Self, Known, Depth + 1));
+      return Done.lookup(Part.Id);
+    });
+  };
+  return Resolve(Resolve, Length, 0);
 }
 
 void Numbers::learn(unsigned Symbol, const Size &Length) {

@@ -84,6 +84,8 @@ void Tensors::constructed(Creation &New) {
     Operand Slice{Operand::Slice};
     for (size_t Index = 0; Index < New.Written.size(); ++Index)
       Slice.Parts.push_back(OperandAt(Index));
+    // Where a library builds it, the defaults are not written out.
+    Slice.Parts.resize(3, {Operand::Absent});
     Result = valueOf(New.IsCopy ? Slice.Parts.front() : Slice).Objects;
     break;
   }

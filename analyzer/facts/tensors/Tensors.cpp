@@ -1,6 +1,8 @@
 #include "facts/tensors/Tensors.h"
 
 #include "api/Values.h"
+#include "facts/engine/Limits.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::facts {
 
@@ -165,6 +167,10 @@ Operand Tensors::operandOf(const Value &Given, QualType Type) {
               : Operand{Operand::Absent};
   }
   if (const auto Items = Collections.itemsOf(Collections.listOf(Given))) {
+    // The limit is for all the lists within each other.
+    const llvm::SaveAndRestore Nested(Breadth, Breadth * Items->size());
+    if (Breadth > limits::Elements)
+      return {};
     Operand List{Operand::List};
     List.Parts.reserve(Items->size());
     for (const ListItem &Each : *Items)
@@ -180,7 +186,8 @@ Operand Tensors::operandOf(const Value &Given, QualType Type) {
   }
   Operand Found = snapshotOf(Given.Objects);
   if (Found.Kind == Operand::Unknown && Kind == api::Wrapper::Sequence)
-    Found.Type.Element = api::dtypeOf(api::partsOf(Type).front());
+    for (const QualType Held : api::partsOf(Type))
+      Found.Type.Element = api::dtypeOf(Held);
   if (Found.Kind == Operand::Unknown && Kind == api::Wrapper::Placement) {
     const bool IsDevice = api::isDevice(Type) || Type->isEnumeralType();
     return {.Kind = Operand::Placement,

@@ -86,6 +86,7 @@ private:
   /// By the states that were joined, which never move.
   std::map<SmallVector<const TensorState *, 2>, ObjectId> Joined;
   llvm::DenseMap<ObjectId, api::Operand> Snapshots;
+  size_t Breadth = 1;
 };
 
 } // namespace clang::nntidy::facts
