@@ -63,7 +63,7 @@ Sample randomSample(std::mt19937 &Dice, ArrayRef<Sample> Symbols, int Depth) {
 }
 
 TEST(SizeTest, AgreesWithArithmetic) {
-  std::mt19937 Dice(1);
+  std::mt19937 Dice(1); // NOLINT(bugprone-random-generator-seed): repeatable.
   for (int Round = 0; Round < 20'000; ++Round) {
     const Sample Symbols[] = {{N, static_cast<int64_t>(1 + Dice() % 9)},
                               {M, static_cast<int64_t>(1 + Dice() % 9)}};

@@ -45,9 +45,9 @@ Operand &Application::tensor(size_t Position) {
   return Position < All.size() ? *All[Position] : Missing;
 }
 
-Size Application::size(StringRef Wanted, Size Default) {
+Size Application::size(StringRef Wanted, const Size &Default) {
   const Operand *Found = find(Wanted);
-  return Found ? Found->Whole : std::move(Default);
+  return Found ? Found->Whole : Default;
 }
 
 std::optional<bool> Application::flag(StringRef Wanted, bool Default) {

@@ -124,9 +124,9 @@ public:
   Operand &tensor(size_t Position);
   Dims &shape(size_t Position = 0) { return tensor(Position).Type.Shape; }
 
-  Size size(StringRef Wanted, Size Default = {});
-  std::optional<int64_t> integer(StringRef Wanted, Size Default = {}) {
-    return size(Wanted, std::move(Default)).constant();
+  Size size(StringRef Wanted, const Size &Default = {});
+  std::optional<int64_t> integer(StringRef Wanted, const Size &Default = {}) {
+    return size(Wanted, Default).constant();
   }
   std::optional<bool> flag(StringRef Wanted, bool Default);
   /// A number counts as a list of one, and what is left out as an empty one.

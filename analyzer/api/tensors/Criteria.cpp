@@ -74,9 +74,9 @@ void classLoss(Application &Use) {
   if (mayBeSoft(Use))
     return yieldLoss(Use, {});
   Use.needDtype(Target, {Dtype::Long, Dtype::Byte});
-  if (const std::optional<size_t> Rank = Target.Type.Shape.rank();
-      Input.Type.Shape.IsOpen && Rank > 0U && differ(Use.shape(1).count(), 1))
-    Use.needRank(Input, *Rank + 1);
+  if (const size_t Rank = Target.Type.Shape.rank().value_or(0);
+      Input.Type.Shape.IsOpen && Rank > 0 && differ(Use.shape(1).count(), 1))
+    Use.needRank(Input, Rank + 1);
   // One sample's target may or may not have an axis.
   if (Input.Type.Shape.rank() < 2U)
     return yieldLoss(Use, {});

@@ -154,8 +154,8 @@ static void checkScattered(Application &Use) {
   Operand &Index = Use.tensor(1);
   Use.needDtype(Index, {Dtype::Long, Dtype::Int});
   Use.axis(Use.tensor(0), Use.integer("dim"));
-  if (const std::optional<size_t> Rank = Use.shape().rank(); Rank > 1U)
-    Use.needRank(Index, *Rank);
+  if (const size_t Rank = Use.shape().rank().value_or(0); Rank > 1)
+    Use.needRank(Index, Rank);
 }
 
 void gather(Application &Use) {

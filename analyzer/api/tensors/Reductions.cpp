@@ -88,8 +88,9 @@ void distance(Application &Use) {
     return;
   const Size Dim = Use.Name == "pairwise_distance" ? -1 : Use.size("dim", 1);
   Use.yield(reduced(Use, Both, Sizes{Dim}));
+  const Operand *First = &Use.tensor(0);
   if (Use.Failed)
-    Use.Failed->First = &Use.tensor(0);
+    Use.Failed->First = First;
 }
 
 } // namespace clang::nntidy::api::rules

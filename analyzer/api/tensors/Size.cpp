@@ -178,7 +178,7 @@ std::optional<Size> Size::dividedBy(const Size &Divisor) const {
   return Result;
 }
 
-Size Size::quotient(Size Dividend, Size Divisor, bool IsExact) {
+Size Size::quotient(const Size &Dividend, const Size &Divisor, bool IsExact) {
   if (!Dividend.Known || !Divisor.Known)
     return {};
   const int64_t Common =

@@ -72,7 +72,9 @@ private:
     std::shared_ptr<const Quotient> Ratio = nullptr;
 
     std::strong_ordering operator<=>(const Factor &Other) const;
-    bool operator==(const Factor &Other) const { return *this <=> Other == 0; }
+    bool operator==(const Factor &Other) const {
+      return std::is_eq(*this <=> Other);
+    }
   };
   struct Product {
     std::vector<Factor> Factors;
@@ -81,7 +83,7 @@ private:
     auto operator<=>(const Product &) const = default;
   };
 
-  static Size quotient(Size Dividend, Size Divisor, bool IsExact);
+  static Size quotient(const Size &Dividend, const Size &Divisor, bool IsExact);
   const Quotient *asQuotient() const;
   std::optional<Size> dividedBy(const Size &Divisor) const;
   /// Of the coefficients; 0 for a constant.

@@ -45,7 +45,7 @@ void flatten(Application &Use) {
   const std::optional<size_t> First = Use.axis(Self, Start),
                               Last = Use.axis(Self, End);
   Dims Shape = Self.Type.Shape;
-  if (Start >= 0 && End == -1 && !First)
+  if (Start && *Start >= 0 && End == -1 && !First)
     return Use.yield(Dims::ofRank(std::min<int64_t>(*Start, 63) + 1));
   if (!First || !Last || First > Last)
     return;

@@ -20,7 +20,7 @@ struct Window {
 
   /// With `ceil_mode`, a last window counts unless it starts in the padding.
   Size positionsUp(const Size &Axis) const {
-    const Size Count = positions(Axis + Stride - 1);
+    Size Count = positions(Axis + Stride - 1);
     if ((span() - Padding - Stride).constant() >= 0)
       return Count;
     const std::optional<int64_t> Past =

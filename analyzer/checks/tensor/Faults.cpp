@@ -144,11 +144,11 @@ void TensorFaultCheck::report(facts::Unit &Facts, Aspect Kind) {
   for (const TensorFault &Fault : Facts.tensors().Faults) {
     if (api::aspectOf(Fault.What) != Kind)
       continue;
-    const bool IsOfLayer = Kind == Aspect::Shape && Fault.First &&
-                           Fault.Second && !Fault.Second->Layer.empty();
-    ByPlace[IsOfLayer ? std::pair(SourceLocation(), Fault.Second->From)
-                      : std::pair(Fault.At.Site, SourceLocation())]
-        .push_back(&Fault);
+    if (Kind == Aspect::Shape && Fault.First && Fault.Second &&
+        !Fault.Second->Layer.empty())
+      ByPlace[{{}, Fault.Second->From}].push_back(&Fault);
+    else
+      ByPlace[{Fault.At.Site, {}}].push_back(&Fault);
   }
   for (const auto &Repeats : llvm::make_second_range(ByPlace)) {
     const TensorFault &Fault = *Repeats.front();

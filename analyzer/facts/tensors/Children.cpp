@@ -71,7 +71,7 @@ ListId Modules::childrenFrom(ArrayRef<ListItem> Given) {
 std::optional<Value> Modules::callOnRegistry(const Invocation &Call) {
   if (Call.Arguments.empty())
     return std::nullopt;
-  const Value Given{
+  Value Given{
       Call.Arguments[std::min<size_t>(1, Call.Arguments.size() - 1)].Objects};
   const TermId Key =
       Call.Arguments[0].Term ? Call.Arguments[0].Term : Engine.terms().symbol();

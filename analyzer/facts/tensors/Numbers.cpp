@@ -35,8 +35,8 @@ Size Numbers::sizeOf(TermId Id) const {
     return resolved(Found->second);
   if (Each.Kind == Term::Operation && Each.Operator != BO_Comma) {
     const Size A = sizeOf(Each.Left), B = sizeOf(Each.Right);
-    const std::optional<int64_t> Bits = B.constant();
-    const Size Power = Bits >= 0 && Bits < 32 ? int64_t(1) << *Bits : Size();
+    const int64_t Bits = B.constant().value_or(-1);
+    const Size Power = Bits >= 0 && Bits < 32 ? int64_t(1) << Bits : Size();
     // C++ rounds towards zero, and sizes round down.
     const bool IsNegative = A.constant().value_or(0) < 0;
     switch (Each.Operator) {

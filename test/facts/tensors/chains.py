@@ -150,8 +150,8 @@ def write(seed, rounds):
             chain.rank = first[1]
             layers.append(chain.expand(first[0].layer))
     classes = [
-        f'struct Holder{index} : nn::Module {{ Holder{index}() {{ register_module("m", {layer}); }} }};'
-        for index, layer in enumerate(layers)
+        f'struct Holder{i} : nn::Module {{ Holder{i}() {{ register_module("m", {layer}); }} }};'
+        for i, layer in enumerate(layers)
     ]
     calls += [f'count<Holder{index}>("Holder{index}");' for index in range(len(layers))]
     Path("chains.cpp").write_text("\n".join([*lines, *classes, ""]))
