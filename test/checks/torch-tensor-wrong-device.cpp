@@ -9,12 +9,21 @@ inline Device best() { return torch::cuda::is_available() ? kCUDA : kCPU; }
 
 inline Tensor input_stays() {
   nn::Linear model(3, 1);
-  model->to(best());
+  Device device = best();
+  torch::load(model, "model.pt", device);
   auto x = torch::ones({2, 3});
   // CHECK: :[[@LINE+3]]:10: warning: 'Linear' is on the chosen device, and is given a tensor on the CPU; this will throw unless that is the CPU [torch-tensor-wrong-device]
   // CHECK: :[[@LINE-2]]:12: note: the tensor is put on the CPU here
-  // CHECK: :[[@LINE-4]]:10: note: the layer is put on the chosen device here
+  // CHECK: :[[@LINE-4]]:3: note: the layer is put on the chosen device here
   return model(x);
+}
+inline Tensor moved_alone() {
+  nn::Linear model(3, 1);
+  model->to(best());
+  // CHECK: :[[@LINE+3]]:10: warning: 'Linear' is on the chosen device, and is given a tensor on the CPU; this will throw unless that is the CPU [torch-tensor-wrong-device]
+  // CHECK: :[[@LINE+2]]:16: note: the tensor is put on the CPU here
+  // CHECK: :[[@LINE-3]]:10: note: the layer is put on the chosen device here
+  return model(torch::ones({2, 3}));
 }
 inline Tensor model_stays() {
   nn::Linear model(3, 1);

@@ -151,7 +151,11 @@ Value Interpreter::callLibraryExactly(const Invocation &Call) {
       forgetChangesBy(Definition->getBody());
     }
   }
-  if (api::changesArguments(C) || Call.How == Operation::Load)
+  // Loading takes its device by a reference that it does not write through.
+  if (Call.How == Operation::Load)
+    blurOperands({{}, Call.Arguments, Call.Written.take_front(1)},
+                 /*KeepsModules=*/true);
+  else if (api::changesArguments(C))
     blurOperands(Call, /*KeepsModules=*/true);
   if (C.Receiver && api::changesReceiver(C) && Subject != TypeKind::Tensor)
     blur(Call.Receiver.Cells);
