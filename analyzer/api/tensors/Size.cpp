@@ -209,11 +209,16 @@ Size operator/(const Size &A, const Size &B) {
            (Inner->Divisor * B);
   const int64_t Left = (A.Constant % *By + *By) % *By;
   Size Whole = (A.Constant - Left) / *By, Rest = Left;
-  for (const Size::Product &Each : A.Products)
-    if (Each.Coefficient % *By == 0)
-      Whole.Products.push_back({Each.Factors, Each.Coefficient / *By});
-    else
-      Rest.Products.push_back(Each);
+  for (const auto &[Factors, Coefficient] : A.Products) {
+    // The rest must not be negative, since `differ` goes by signs.
+    const int64_t Kept = Coefficient > 0 && Coefficient % *By != 0
+                             ? Coefficient
+                             : (Coefficient % *By + *By) % *By;
+    if (Kept != Coefficient)
+      Whole.Products.push_back({Factors, (Coefficient - Kept) / *By});
+    if (Kept != 0)
+      Rest.Products.push_back({Factors, Kept});
+  }
   return Rest.Products.empty()
              ? Whole
              : Whole + Size::quotient(Rest, B, /*IsExact=*/false);
