@@ -51,7 +51,9 @@ void flatten(Application &Use) {
     return;
   Shape.Axes[*First] =
       productOf(ArrayRef(Shape.Axes).slice(*First, *Last - *First + 1));
-  Shape.Axes.erase(&Shape.Axes[*First] + 1, &Shape.Axes[*Last] + 1);
+  // Erasing nothing would move each later axis onto itself, which empties it.
+  if (*First < *Last)
+    Shape.Axes.erase(&Shape.Axes[*First] + 1, &Shape.Axes[*Last] + 1);
   Use.yield(Shape);
 }
 
