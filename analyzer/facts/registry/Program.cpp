@@ -139,6 +139,11 @@ const Trace &Program::add(const CXXRecordDecl *Class,
   return Added;
 }
 
+bool isUnseen(const UserCode &Code, const CXXConstructorDecl *Constructor) {
+  return Constructor && !Constructor->isDefaulted() &&
+         !Code.definitionOf(Constructor);
+}
+
 SmallVector<const CXXConstructorDecl *, 2>
 constructorsOf(const CXXRecordDecl *Class) {
   SmallVector<const CXXConstructorDecl *, 2> Found;
@@ -183,8 +188,7 @@ void Program::runConstructors(const CXXRecordDecl *Class) {
   const auto Constructors = constructorsOf(Class);
   const auto Targets = delegatedTo(Code, Constructors);
   for (const CXXConstructorDecl *Constructor : Constructors) {
-    if (Constructor && !Constructor->isDefaulted() &&
-        !Code.definitionOf(Constructor))
+    if (isUnseen(Code, Constructor))
       Unseen.insert(Class);
     // A private constructor may do half of the work of the ones that call it.
     else if (!Constructor || Constructor->getAccess() != AS_private ||

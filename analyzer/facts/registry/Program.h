@@ -61,6 +61,9 @@ private:
 SmallVector<const CXXConstructorDecl *, 2>
 constructorsOf(const CXXRecordDecl *Class);
 
+/// Whether one of those has a body that is not visible.
+bool isUnseen(const UserCode &Code, const CXXConstructorDecl *Constructor);
+
 class Program {
 public:
   /// Runs every visible constructor of a module, and every function that can

@@ -32,7 +32,7 @@ visibleConstructors(const UserCode &Code, const CXXRecordDecl *Class) {
   SmallVector<const CXXConstructorDecl *, 2> Found = constructorsOf(Class);
   llvm::erase_if(Found, [&](const CXXConstructorDecl *Each) {
     return isUnused(Class, Each) || Code.isBroken(Class) ||
-           (Each && !Each->isDefaulted() && !Code.definitionOf(Each));
+           isUnseen(Code, Each);
   });
   // One with no parameters often leaves the model empty.
   llvm::stable_sort(

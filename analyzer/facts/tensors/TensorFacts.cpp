@@ -138,9 +138,8 @@ void Analysis::runClass(const CXXRecordDecl *Class) {
     return;
   for (const CXXConstructorDecl *Constructor : constructorsOf(Class)) {
     // One that is protected builds only a part of a subclass.
-    if (Constructor &&
-        (Constructor->getAccess() == AS_protected ||
-         (!Constructor->isDefaulted() && !Code.definitionOf(Constructor))))
+    if ((Constructor && Constructor->getAccess() == AS_protected) ||
+        isUnseen(Code, Constructor))
       continue;
     run(/*IsCalled=*/true, [&](TensorRun &Exact) {
       Exact.Engine.runConstruction(Class, Constructor);
