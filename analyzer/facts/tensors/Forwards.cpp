@@ -165,7 +165,8 @@ Value Modules::runOne(ObjectId Module, ArrayRef<ListItem> Arguments,
       Closures.size() == 1 ? Memory.object(Closures.front()).Function : nullptr;
   std::optional<Value> Result;
   if (Code.isKnownLibrary(Function) && Function->getNumParams() == Bound.size())
-    Result = Applies.call(Function, Bound, {At.Site});
+    Result = Applies.call(Function, api::tensorOperationOf(Function), Bound,
+                          {At.Site});
   else if (Bound.size() == Given.size())
     Result = Engine.callClosures(Closures, Given, At.Site);
   return Result ? *Result : unknownResult(At);

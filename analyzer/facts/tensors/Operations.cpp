@@ -56,8 +56,7 @@ TensorState Operations::stateFor(const api::TensorType &Result,
                                  const api::Rule &How, api::Application &Use,
                                  const Place &At) {
   const bool SetsWidth = How.Gives == api::Values::Raw;
-  const SourceLocation Here =
-      At.Built.isValid() ? At.Built : At.Site->getExprLoc();
+  const SourceLocation Here = At.maker();
   TensorState Made{Result, Here, Here, Here};
   const SmallVector<Operand *, 4> Inputs = Use.tensors();
   for (const Operand *Each : llvm::reverse(Inputs)) {
@@ -119,14 +118,12 @@ Value Operations::apply(const api::Rule &How, api::Application &Use,
           !same(Known.Type.Shape, Each->Type.Shape)) {
         Known.Type.Shape = Each->Type.Shape;
         Known.ShapeSince = Memory.objectCount();
-        Known.ShapeFrom = At.Built.isValid() ? At.Built : At.Site->getExprLoc();
+        Known.ShapeFrom = At.maker();
         Types.set(Each->Tag, std::move(Known));
       }
     for (const auto &[Symbol, Length] : Use.Learned)
       Integers.learn(Symbol, Length);
-    const Meaning Means = Values.follow(
-        How, Use, At.Site,
-        At.Built.isValid() ? At.Built : At.Site->getExprLoc(), At.Call);
+    const Meaning Means = Values.follow(How, Use, At.Site, At.maker(), At.Call);
     for (const api::TensorType &Each : Use.Results) {
       TensorState Made = stateFor(Each, How, Use, At);
       Made.Values = Means;
@@ -138,9 +135,9 @@ Value Operations::apply(const api::Rule &How, api::Application &Use,
 }
 
 std::optional<Value> Operations::call(const FunctionDecl *Function,
+                                      const api::TensorOperation &Does,
                                       ArrayRef<ListItem> Given,
                                       const Place &At) {
-  const api::TensorOperation Does = api::tensorOperationOf(Function);
   if (!Does.How)
     return std::nullopt;
   api::Application Use = begin(Does.Name);
@@ -218,7 +215,7 @@ void Operations::calling(Invocation &Call) {
   if (C.Receiver && Function == C.Callee)
     Given.insert(Given.begin(), ListItem{Call.Receiver, C.Receiver->getType()});
   const std::optional<Value> Result =
-      call(Function, Given, {C.Site, C.Site->getType(), &Call});
+      call(Function, Does, Given, {C.Site, C.Site->getType(), &Call});
   if (Does.IsInPlace && !Given.empty()) {
     const bool Reshapes =
         Does.Replaces || (Does.How && api::isReshaping(*Does.How));

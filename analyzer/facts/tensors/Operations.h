@@ -20,6 +20,11 @@ public:
     /// The class of its layer, and where that was built.
     StringRef Layer = {};
     SourceLocation Built = {};
+
+    /// Where its layer was built, or else the call.
+    SourceLocation maker() const {
+      return Built.isValid() ? Built : Site->getExprLoc();
+    }
   };
 
   api::Application begin(StringRef Name) {
@@ -28,6 +33,7 @@ public:
   Value apply(const api::Rule &How, api::Application &Use, const Place &At);
   /// Nothing if \p Function has no rule. A receiver is the first of \p Given.
   std::optional<Value> call(const FunctionDecl *Function,
+                            const api::TensorOperation &Does,
                             ArrayRef<ListItem> Given, const Place &At);
 
   api::Dtype defaultDtype() const { return (*Around).DefaultDtype; }
