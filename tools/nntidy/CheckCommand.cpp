@@ -82,8 +82,7 @@ static cl::opt<std::string> DumpState(
     Command, Own);
 
 static llvm::Error completeOptions(driver::CheckOptions &Options) {
-  Options.Paths = Paths.empty() ? std::vector<std::string>{"."}
-                                : std::vector<std::string>(Paths);
+  Options.Paths = pathsOrHere(Paths);
   Options.Excluded = Excluded;
   Options.Checks = Checks;
   Options.FullParse = FullParse;

@@ -109,4 +109,8 @@ void prepareOutput() {
     Stream->enable_colors(Stream->has_colors() && !(NoColour && *NoColour));
 }
 
+std::vector<std::string> pathsOrHere(ArrayRef<std::string> Given) {
+  return Given.empty() ? std::vector<std::string>{"."} : Given.vec();
+}
+
 } // namespace clang::nntidy

@@ -17,4 +17,7 @@ bool wantsDepfile();
 /// Does nothing unless one is wanted. \p Output may be empty.
 llvm::Error writeDepfile(StringRef Output, ArrayRef<std::string> Inputs);
 
+/// The working folder stands in where no path is \p Given.
+std::vector<std::string> pathsOrHere(ArrayRef<std::string> Given);
+
 } // namespace clang::nntidy

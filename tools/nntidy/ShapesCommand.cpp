@@ -175,8 +175,7 @@ int runShapes(CompilerFlags Flags) {
   llvm::Expected<driver::CheckOptions> Options = parseOptions(std::move(Flags));
   if (!Options)
     return fail(Options.takeError());
-  Options->Paths = Paths.empty() ? std::vector<std::string>{"."}
-                                 : std::vector<std::string>(Paths);
+  Options->Paths = pathsOrHere(Paths);
   Options->Checks = "torch-*";
   Options->SingleFile = false;
   const driver::Reader Reads{

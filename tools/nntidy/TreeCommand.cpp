@@ -86,8 +86,7 @@ int runTree(CompilerFlags Flags) {
   llvm::Expected<driver::CheckOptions> Options = parseOptions(std::move(Flags));
   if (!Options)
     return fail(Options.takeError());
-  Options->Paths = Paths.empty() ? std::vector<std::string>{"."}
-                                 : std::vector<std::string>(Paths);
+  Options->Paths = pathsOrHere(Paths);
   Options->Checks = "torch-*";
   const driver::Reader Reads{"tree", [](facts::Unit &Facts) {
                                return driver::serialize(facts::outlineModules(
