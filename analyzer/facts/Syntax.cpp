@@ -130,4 +130,23 @@ const ValueDecl *declarationIn(const Expr *E) {
   return nullptr;
 }
 
+const Expr *withoutCopies(const Expr *E) {
+  E = api::unwrap(E);
+  const auto *Copy = dyn_cast<CXXConstructExpr>(E);
+  return Copy && Copy->getConstructor()->isCopyOrMoveConstructor()
+             ? withoutCopies(Copy->getArg(0))
+             : E;
+}
+
+std::optional<ArrayRef<Expr *>> elementsOf(const Expr *List) {
+  List = withoutCopies(List);
+  if (const auto *Braces = dyn_cast<InitListExpr>(List))
+    return Braces->inits();
+  const auto *Made = dyn_cast<CXXConstructExpr>(List);
+  if (!Made || Made->getNumArgs() == 0 ||
+      (Made->getNumArgs() > 1 && !Made->getArg(1)->isDefaultArgument()))
+    return std::nullopt;
+  return elementsOf(Made->getArg(0));
+}
+
 } // namespace clang::nntidy::facts

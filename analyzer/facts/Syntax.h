@@ -54,4 +54,10 @@ bool anyCall(const Stmt *Root,
 /// The variable or member that \p E names, without its object.
 const ValueDecl *declarationIn(const Expr *E);
 
+/// \p E without its wrappers, and without the copies that are made of it.
+const Expr *withoutCopies(const Expr *E);
+
+/// The elements of a list in braces, whatever is made from it.
+std::optional<ArrayRef<Expr *>> elementsOf(const Expr *List);
+
 } // namespace clang::nntidy::facts

@@ -247,4 +247,8 @@ bool UserCode::isEntry(const FunctionDecl *Function) const {
          !CalledInOwnFile.contains(keyOf(Function)) && isInSource(Function);
 }
 
+const References &UserCode::references() const {
+  return Names ? *Names : Names.emplace(Functions);
+}
+
 } // namespace clang::nntidy::facts

@@ -7,6 +7,7 @@
 #include "facts/Bodies.h"
 #include "facts/Conditionals.h"
 #include "facts/Damage.h"
+#include "facts/References.h"
 #include "facts/constants/Changes.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/SetVector.h"
@@ -106,6 +107,7 @@ public:
   Actions &actions() const { return Does; }
   Changes &changes() const { return Writes; }
   Bodies &bodies() const { return Texts; }
+  const References &references() const;
   Conditionals &conditionals() const { return Directives; }
 
   /// Records that an analysis stopped at a limit in the class or function
@@ -142,6 +144,7 @@ private:
   llvm::DenseMap<SourceKey, SmallVector<const CXXMethodDecl *, 1>> Overriders;
   mutable const Watch *Watched = nullptr;
   mutable Bodies Texts;
+  mutable std::optional<References> Names;
   mutable Conditionals Directives{Context};
   mutable Actions Does{*this};
   mutable Changes Writes{*this};
