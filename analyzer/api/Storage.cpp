@@ -4,6 +4,7 @@
 #include "api/Library.h"
 #include "api/Operations.h"
 #include "api/Types.h"
+#include "api/tensors/Uses.h"
 #include "clang/AST/ASTContext.h"
 
 namespace clang::nntidy::api {
@@ -197,6 +198,32 @@ bool setsDropLast(const Call &C) {
 
 bool makesLoader(const Call &C) {
   return C.Name == "make_data_loader" && isLibTorchs(C);
+}
+
+bool makesNewMemory(const Call &C) {
+  const TensorOperation Does =
+      isLibTorchs(C) ? tensorOperationOf(C.Callee) : TensorOperation();
+  if (!Does.How || Does.IsInPlace || Does.Name == "from_blob" ||
+      Does.Name == "meshgrid")
+    return false;
+  // Options may ask for it in place.
+  if (Does.IsFunctional && llvm::any_of(C.Arguments, [](const Expr *Argument) {
+        return isa<DeclRefExpr>(unwrap(Argument)) &&
+               kindOf(Argument->getType()) == TypeKind::Options;
+      }))
+    return false;
+  return Does.How->Gives != Values::Kept || Does.Name == "clone" ||
+         Does.Name.starts_with("repeat") || Does.Name == "index_select";
+}
+
+bool takesAddress(const Call &C) {
+  const Query Asked = isLibTorchs(C) ? queryOf(C) : Query::None;
+  return Asked == Query::Pointer || Asked == Query::Accessor;
+}
+
+bool fillsCollection(const Call &C) {
+  return llvm::is_contained({"resize", "assign", "fill"}, C.Name) &&
+         C.Receiver && kindOf(typeOf(C.calleeClass())) == TypeKind::Collection;
 }
 
 } // namespace clang::nntidy::api

@@ -20,6 +20,16 @@ struct Blob {
 };
 std::optional<Blob> asBlob(const Call &C);
 
+/// Whether the result of \p C never shares memory with an operand.
+bool makesNewMemory(const Call &C);
+
+/// Whether \p C gives the address of a tensor's values: `data_ptr()`, or an
+/// accessor.
+bool takesAddress(const Call &C);
+
+/// `resize`, `assign` and `fill`, which can put one value in many places.
+bool fillsCollection(const Call &C);
+
 /// Whether \p C gives a pointer into its receiver's own storage.
 bool exposesStorage(const Call &C);
 

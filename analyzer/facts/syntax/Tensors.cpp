@@ -5,6 +5,7 @@
 #include "api/Types.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 
 namespace clang::nntidy::facts {
@@ -167,6 +168,34 @@ std::vector<UntypedBlob> findUntypedBlobs(const UserCode &Code) {
         Found.push_back({C->Site, *Borrow, Element, Dtype});
     });
   return DefaultChanges ? std::vector<UntypedBlob>() : Found;
+}
+
+std::vector<const VarDecl *> findUnusedTensors(const UserCode &Code) {
+  std::vector<const VarDecl *> Found;
+  for (const FunctionDecl *Function : Code.functions()) {
+    // A view, or a conversion that does not copy, may keep memory alive.
+    const bool TakesPointers = anyCall(Function->getBody(), api::takesAddress);
+    forEachStatement(Function, [&](const Stmt *S) {
+      const auto *Declarations = dyn_cast<DeclStmt>(S);
+      if (!Declarations || Code.hasHoles(Function) ||
+          S->getBeginLoc().isMacroID())
+        return;
+      for (const Decl *Each : Declarations->decls()) {
+        const auto *Variable = dyn_cast<VarDecl>(Each);
+        if (!Variable || !Variable->hasInit() || Variable->isReferenced() ||
+            Variable->hasAttr<UnusedAttr>() || Variable->isCXXForRangeDecl() ||
+            Variable->getName() == "_" || Function->isTemplateInstantiation())
+          continue;
+        if (const std::optional<api::Call> C =
+                api::asCall(withoutCopies(Variable->getInit()));
+            C && api::isOutOfPlace(*C) && !mayBeInPlace(*C) &&
+            (!TakesPointers || api::makesNewMemory(*C)) &&
+            !Code.conditionals().within(Function->getSourceRange()))
+          Found.push_back(Variable);
+      }
+    });
+  }
+  return Found;
 }
 
 } // namespace clang::nntidy::facts

@@ -25,4 +25,7 @@ struct UntypedBlob {
 
 std::vector<UntypedBlob> findUntypedBlobs(const UserCode &Code);
 
+/// The local tensors that are computed and never named again.
+std::vector<const VarDecl *> findUnusedTensors(const UserCode &Code);
+
 } // namespace clang::nntidy::facts
