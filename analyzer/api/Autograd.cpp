@@ -2,6 +2,7 @@
 
 #include "api/Aten.h"
 #include "api/Library.h"
+#include "api/NameSwitch.h"
 #include "api/Operations.h"
 #include "api/Runtime.h"
 #include "api/Types.h"
@@ -171,6 +172,29 @@ std::optional<Dropout> asDropout(const Call &C) {
 
 bool isDropoutLayer(const CXXRecordDecl *Class) {
   return Class && isLayer(Class) && Class->getName().contains("Dropout");
+}
+
+bool isCustomFunction(const CXXRecordDecl *Class) {
+  return derivesFrom(Class, "autograd", "Function");
+}
+
+FunctionCall functionCallOf(const Call &C) {
+  if (C.Name == "apply" && isCustomFunction(C.calleeClass()))
+    return FunctionCall::Apply;
+  const auto IsContext = [](const DeclContext *In) {
+    return derivesFrom(dyn_cast_or_null<CXXRecordDecl>(In), "autograd",
+                       "AutogradContext");
+  };
+  if (const auto *Member = dyn_cast_or_null<MemberExpr>(
+          C.Receiver ? unwrap(C.Receiver) : nullptr);
+      Member && C.Operator == OO_Subscript &&
+      IsContext(Member->getMemberDecl()->getDeclContext()))
+    return FunctionCall::SavedData;
+  return NameSwitch<FunctionCall>(IsContext(C.calleeClass()) ? C.Name : "")
+      .Case("save_for_backward", FunctionCall::Save)
+      .Case("get_saved_variables", FunctionCall::GetSaved)
+      .Case("mark_non_differentiable", FunctionCall::MarkConstant)
+      .Default(FunctionCall::None);
 }
 
 } // namespace clang::nntidy::api

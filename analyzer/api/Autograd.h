@@ -60,4 +60,18 @@ struct Dropout {
 std::optional<Dropout> asDropout(const Call &C);
 bool isDropoutLayer(const CXXRecordDecl *Class);
 
+/// A subclass of `torch::autograd::Function`.
+bool isCustomFunction(const CXXRecordDecl *Class);
+
+/// What the parts of such a function are called through.
+enum class FunctionCall {
+  None,
+  Apply,
+  Save,
+  GetSaved,
+  SavedData,
+  MarkConstant
+};
+FunctionCall functionCallOf(const Call &C);
+
 } // namespace clang::nntidy::api
