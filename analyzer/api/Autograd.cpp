@@ -103,6 +103,10 @@ bool isScriptModule(const CXXRecordDecl *Class) {
   return derivesFrom(Class, "jit", "Module");
 }
 
+bool isScriptValue(QualType Type) {
+  return nameOf(classOf(Type)) == "IValue" && inTorchNamespace(classOf(Type));
+}
+
 static bool hasModuleReceiver(const Call &C) {
   const CXXRecordDecl *Class = C.calleeClass();
   return isModule(Class) || isScriptModule(Class);

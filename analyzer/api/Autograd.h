@@ -39,6 +39,8 @@ bool mayMakeIntegers(const Call &C);
 bool compares(const Call &C);
 
 bool isScriptModule(const CXXRecordDecl *Class);
+/// An `IValue`.
+bool isScriptValue(QualType Type);
 
 /// Whether \p C runs a module, in any of the ways to spell that.
 bool runsModule(const Call &C);

@@ -1,5 +1,6 @@
 #include "api/Call.h"
 
+#include "api/Images.h"
 #include "api/Library.h"
 #include "api/Runtime.h"
 #include "api/Types.h"
@@ -140,7 +141,8 @@ const Expr *wrappedOperand(const Expr *Wrapper) {
     return Default->getExpr();
   if (const auto *Made = dyn_cast<CXXConstructExpr>(Wrapper);
       Made && Made->getNumArgs() == 1 &&
-      runtimePartOf(Made->getType()) == RuntimePart::ModuleRef)
+      (runtimePartOf(Made->getType()) == RuntimePart::ModuleRef ||
+       (isImageProxy(Made->getType()) && isImage(Made->getArg(0)->getType()))))
     return Made->getArg(0);
   if (const auto *Access = dyn_cast<MemberExpr>(Wrapper);
       Access && isValueOfMean(Access->getMemberDecl()))

@@ -71,6 +71,9 @@ bool inStandardNamespace(const Decl *D) {
   return Name == "std" || Name == "__gnu_cxx";
 }
 
+bool inOpenCv(const Decl *D) { return outermostNamespace(D) == "cv"; }
+bool inEigen(const Decl *D) { return outermostNamespace(D) == "Eigen"; }
+
 bool LibraryFiles::contains(SourceLocation Location) const {
   if (Location.isInvalid())
     return true;

@@ -28,6 +28,10 @@ bool inTorchNamespace(const Decl *D);
 /// Whether \p D belongs to the standard library or is one of its helpers.
 bool inStandardNamespace(const Decl *D);
 
+/// These two are libraries wherever their headers lie.
+bool inOpenCv(const Decl *D);
+bool inEigen(const Decl *D);
+
 /// Whether a header in the project is a copy of a single-file library, such as
 /// a JSON parser: it is very large, and has nothing to do with training.
 bool isVendoredLibrary(StringRef Text);

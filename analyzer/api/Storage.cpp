@@ -1,6 +1,7 @@
 #include "api/Storage.h"
 
 #include "api/Aten.h"
+#include "api/Images.h"
 #include "api/Library.h"
 #include "api/Operations.h"
 #include "api/Types.h"
@@ -56,6 +57,8 @@ static bool isSoleOwner(const CXXRecordDecl *Class) {
 }
 
 bool exposesStorage(const Call &C) {
+  if (nameOf(C.calleeClass()) == "PlainObjectBase")
+    return C.Name == "data" && inEigen(C.Callee);
   return isSoleOwner(C.calleeClass()) &&
          (C.Operator == OO_Subscript ||
           llvm::is_contained({"data", "c_str", "get", "front", "at"}, C.Name));
@@ -224,6 +227,84 @@ bool takesAddress(const Call &C) {
 bool fillsCollection(const Call &C) {
   return llvm::is_contained({"resize", "assign", "fill"}, C.Name) &&
          C.Receiver && kindOf(typeOf(C.calleeClass())) == TypeKind::Collection;
+}
+
+bool carriesAddress(QualType Type) {
+  const TypeKind Kind = kindOf(Type);
+  if (Kind == TypeKind::Collection || Kind == TypeKind::Handle)
+    return llvm::any_of(partsOf(Type), carriesAddress);
+  return Kind == TypeKind::Borrowed || isImage(Type) ||
+         nameOf(classOf(Type)).contains("TensorAccessor");
+}
+
+QualType elementBehind(const Expr *Data) {
+  Data = Data->IgnoreParens();
+  while (Data->getType()->isVoidPointerType() && isa<CastExpr>(Data))
+    Data = cast<CastExpr>(Data)->getSubExpr()->IgnoreParens();
+  return Data->getType()->isPointerType()
+             ? QualType(Data->getType()
+                            ->getPointeeType()
+                            ->getBaseElementTypeUnsafe(),
+                        0)
+             : QualType();
+}
+
+bool isIndirect(QualType Element) {
+  if (isArray(Element))
+    return llvm::any_of(partsOf(Element), isIndirect);
+  return isSoleOwner(classOf(Element)) || isImage(Element) ||
+         kindOf(Element) == TypeKind::Tensor;
+}
+
+bool givesSizes(const Call &C) {
+  return llvm::is_contained({"sizes", "strides"}, C.Name) &&
+         kindOf(typeOf(C.calleeClass())) == TypeKind::Tensor;
+}
+
+bool readsSizesToo(const Call &C) {
+  return givesSizes(C) || C.Name == "accessor";
+}
+
+bool mayCopy(const Call &C) {
+  return isLibTorchs(C) && kindOf(C.Site->getType()) == TypeKind::Tensor &&
+         (operationOf(C) == Operation::Transfer || C.Name == "toType" ||
+          mayCopyView(C));
+}
+
+bool allocates(const Call &C) {
+  return llvm::is_contained({"malloc", "calloc"}, C.Name) && C.Callee &&
+         C.Callee->isExternC();
+}
+
+bool frees(const Call &C) {
+  return C.Name == "free" && C.Callee && C.Callee->isExternC();
+}
+
+bool readsThrough(const Call &C) {
+  if (C.subject() && inStandardNamespace(C.Callee) &&
+      kindOf(C.subject()->getType()) != TypeKind::Borrowed &&
+      carriesAddress(C.subject()->getType()))
+    return false;
+  if (C.Receiver && carriesAddress(C.Receiver->getType()) &&
+      C.Arguments.empty())
+    return !C.Site->getType()->isArithmeticType() || C.Site->isGLValue();
+  return !llvm::is_contained(
+      {"make_tuple", "make_pair", "move", "swap", "distance"}, C.Name);
+}
+
+bool makesTuple(const Call &C) {
+  return llvm::is_contained({"make_tuple", "make_pair"}, C.Name) && C.Callee &&
+         inStandardNamespace(C.Callee);
+}
+
+bool isSpan(QualType Type) {
+  return kindOf(Type) == TypeKind::Borrowed && classOf(Type) &&
+         !canHoldState(Type);
+}
+
+bool isInitializerList(QualType Type) {
+  return nameOf(classOf(Type)) == "initializer_list" &&
+         inStandardNamespace(classOf(Type));
 }
 
 } // namespace clang::nntidy::api

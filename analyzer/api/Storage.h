@@ -20,12 +20,45 @@ struct Blob {
 };
 std::optional<Blob> asBlob(const Call &C);
 
+/// The type of what \p Data points to, before it becomes a `void *`; null if
+/// it is no pointer. A cast to another type says what the memory holds.
+QualType elementBehind(const Expr *Data);
+
+/// Whether an \p Element only points to its numbers, as a vector does.
+bool isIndirect(QualType Element);
+
 /// Whether the result of \p C never shares memory with an operand.
 bool makesNewMemory(const Call &C);
 
 /// Whether \p C gives the address of a tensor's values: `data_ptr()`, or an
 /// accessor.
 bool takesAddress(const Call &C);
+
+/// `IntArrayRef`, or another reference to a row of numbers.
+bool isSpan(QualType Type);
+
+/// `sizes()` or `strides()`, which point into the tensor itself.
+bool givesSizes(const Call &C);
+/// Whether the address that \p C gives needs the tensor, and not just its
+/// values.
+bool readsSizesToo(const Call &C);
+
+/// A conversion, which returns its subject if there is nothing to change.
+bool mayCopy(const Call &C);
+
+/// `malloc` and `free`.
+bool allocates(const Call &C);
+bool frees(const Call &C);
+
+/// Whether \p C needs the memory at the addresses that it is given.
+bool readsThrough(const Call &C);
+
+bool isInitializerList(QualType Type);
+bool makesTuple(const Call &C);
+
+/// Whether a \p Type may hold the address of numbers: a pointer, a span, an
+/// accessor, an image, or a collection of those.
+bool carriesAddress(QualType Type);
 
 /// `resize`, `assign` and `fill`, which can put one value in many places.
 bool fillsCollection(const Call &C);

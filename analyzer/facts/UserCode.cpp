@@ -153,7 +153,8 @@ void UserCode::findCalls() {
 bool UserCode::isUsers(const Decl *D) const {
   const auto [Answer, IsNew] = IsUsers.try_emplace(D->getLocation());
   if (IsNew)
-    Answer->second = !Library.contains(D->getLocation());
+    Answer->second = !Library.contains(D->getLocation()) && !api::inOpenCv(D) &&
+                     !api::inEigen(D);
   return Answer->second;
 }
 
