@@ -5,6 +5,7 @@
 #include "api/Operations.h"
 #include "api/Optimizers.h"
 #include "api/Runtime.h"
+#include "api/Storage.h"
 #include "api/Types.h"
 #include "facts/Reach.h"
 #include "facts/Syntax.h"
@@ -28,6 +29,8 @@ static Action ofStore(const Expr *Target) {
 }
 
 static Action ofLibraryCall(const api::Call &C) {
+  if (api::asBlob(C) || api::takesAddress(C))
+    return Action::Borrows;
   if (api::takesGradient(C))
     return Action::Differentiates;
   if (api::kindOf(api::typeOf(C.calleeClass())) == api::TypeKind::Scheduler &&

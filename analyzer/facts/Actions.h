@@ -29,7 +29,9 @@ enum class Action : unsigned {
   HandsOver = 1 << 8,
   /// Calls anything of LibTorch's.
   UsesLibTorch = 1 << 9,
-  LLVM_MARK_AS_BITMASK_ENUM(UsesLibTorch)
+  /// Makes a tensor on other memory, or takes the address of a tensor's.
+  Borrows = 1 << 10,
+  LLVM_MARK_AS_BITMASK_ENUM(Borrows)
 };
 
 class Actions {

@@ -141,10 +141,15 @@ public:
   /// The engine does not go back, but on to the code that follows.
   virtual void jumpedBack(const LabelDecl *Label) {}
 
-  // Only an exact run has these.
+  // Only a run that `TellsAll` has these.
 
   /// A domain may give a value to what the engine knows nothing of.
   virtual void evaluated(const Expr *Site, Value &Found) {}
+  /// A statement has come to its end, with its temporaries and its variables.
+  virtual void executed(const Stmt *Site) {}
+
+  // Only an exact run has these.
+
   /// Before any constructor of a module runs.
   virtual void building(ObjectId Module) {}
   /// A domain may say what an element is. With no \p Index it may be any.

@@ -32,9 +32,9 @@ void Interpreter::dumpCell(const ValueDecl *Name, const Value &Place,
 }
 
 void Interpreter::dumpObject(ObjectId Id, raw_ostream &Out) {
-  static constexpr StringRef Sorts[] = {"tensor",  "module",  "struct",
-                                        "closure", "options", "object",
-                                        "number",  "snapshot"};
+  static constexpr StringRef Sorts[] = {"tensor",  "module",   "struct",
+                                        "closure", "options",  "object",
+                                        "number",  "snapshot", "address"};
   static constexpr StringRef Births[] = {"built", "empty", "argument",
                                          "existing", "unknown"};
   const Object &Each = Memory.object(Id);

@@ -26,7 +26,7 @@ Value Interpreter::evaluate(const Expr *E) {
   if (Node != E && E->getType()->isPointerType() &&
       Node->getType()->isIntegerType())
     Found.Cells.clear();
-  if (isExact())
+  if (Options.TellsAll)
     tell(&Domain::evaluated, Node, Found);
   return Found;
 }

@@ -27,6 +27,9 @@ enum class Sort {
   /// In an exact run: a collection, options or the like. It never changes, so
   /// that `push_back` puts a new one into the cell.
   Snapshot,
+  /// A pointer into memory that no cell stands for. A variable holds it as it
+  /// would a number.
+  Address,
 };
 
 enum class Birth {

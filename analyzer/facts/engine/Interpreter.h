@@ -27,6 +27,8 @@ struct RunOptions {
   bool BuildsModules;
   /// The steps that an exact run spends on counting out one nest of loops.
   unsigned LoopSteps = 0;
+  /// Whether the domains are told of each expression and statement.
+  bool TellsAll = Loops == Counted;
 };
 
 class Interpreter {
@@ -113,6 +115,8 @@ public:
   }
   LoopId loop() const { return Iterations.empty() ? 0 : Iterations.back().Id; }
   bool isReachable() const { return Reachable; }
+  /// The variables of all the scopes that are open.
+  SmallVector<CellId> variablesInScope() const;
   /// Whether a branch lies around this point.
   bool isConditional() const { return Conditions > 0; }
   /// Whether this is a branch whose test did not parse, and may be a constant.
@@ -267,6 +271,7 @@ private:
   Value read(Value Place, QualType Type);
   void bind(const ValueDecl *Variable, const Value &To, const Expr *Site);
   void declare(const VarDecl *Variable);
+  bool holdsAddress(const Value &Pointer) const;
   void collect(const Ids &Objects);
   Value assign(const Expr *Site, const Expr *Target, const Expr *Source);
 

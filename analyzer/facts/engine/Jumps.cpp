@@ -27,6 +27,13 @@ void Interpreter::inScope(const Stmt *Site, llvm::function_ref<void()> Body) {
   Scopes.pop_back();
 }
 
+SmallVector<CellId> Interpreter::variablesInScope() const {
+  SmallVector<CellId> All;
+  for (const Scope &Each : Scopes)
+    All.append(Each.Variables);
+  return All;
+}
+
 /// Ends the variables of the inner scopes on this path. Other paths are still
 /// in those scopes.
 void Interpreter::unwind(size_t Remaining) {

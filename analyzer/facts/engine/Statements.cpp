@@ -117,17 +117,18 @@ void Interpreter::execute(const Stmt *S) {
     return;
   const llvm::SaveAndRestore Once(
       HasDumped, HasDumped || (Code.watch() && dumpIfWatched(S)));
-  if (const auto *E = dyn_cast<Expr>(S)) {
+  const auto *E = dyn_cast<Expr>(S);
+  const llvm::SaveAndRestore Deeper(Nesting, Nesting + !E);
+  if (E)
     evaluate(E);
-    return;
-  }
-  const llvm::SaveAndRestore Deeper(Nesting, Nesting + 1);
-  if (Nesting > limits::Nesting)
+  else if (Nesting > limits::Nesting)
     giveUp();
   else if (isa<CompoundStmt, IfStmt, SwitchStmt>(S) || isLoop(S))
     inScope(S, [&] { executeControl(S); });
   else
     executeControl(S);
+  if (Options.TellsAll && Reachable)
+    tell(&Domain::executed, S);
 }
 
 void Interpreter::executeControl(const Stmt *S) {

@@ -1,6 +1,7 @@
 // Variables, members and assignment.
 #include "facts/engine/Interpreter.h"
 
+#include "api/Storage.h"
 #include "api/tensors/Wrappers.h"
 
 namespace clang::nntidy::facts {
@@ -12,6 +13,13 @@ static bool isAlias(QualType Type) {
   const TypeKind Kind = api::kindOf(Type);
   return Type->isReferenceType() || Kind == TypeKind::Borrowed ||
          Kind == TypeKind::Iterator;
+}
+
+/// A pointer or a span whose elements hold no address themselves.
+static bool isPlainPointer(QualType Type) {
+  return !Type->isReferenceType() &&
+         llvm::none_of(api::partsOf(Type),
+                       [](QualType Part) { return api::carriesAddress(Part); });
 }
 
 Value Interpreter::read(Value Place, QualType Type) {
@@ -27,6 +35,12 @@ Value Interpreter::read(Value Place, QualType Type) {
   }
   Place.Term = Known.read(Place, Type);
   return Place;
+}
+
+bool Interpreter::holdsAddress(const Value &Pointer) const {
+  return llvm::any_of(Pointer.Objects, [&](ObjectId Id) {
+    return Memory.object(Id).Kind == Sort::Address;
+  });
 }
 
 void Interpreter::bind(const ValueDecl *Variable, const Value &To,
@@ -65,7 +79,8 @@ void Interpreter::bind(const ValueDecl *Variable, const Value &To,
     Key = Table.symbol(Variable);
   else if (Key && !Type->isReferenceType() && Code.changes().ever(Variable))
     Key = 0;
-  if (isAlias(Type) && !To.Cells.empty()) {
+  if (isAlias(Type) && !To.Cells.empty() &&
+      !(holdsAddress(To) && isPlainPointer(Type))) {
     Variables[Variable] = {To.Objects, To.Cells, To.IsElement, Pointer, Key};
     return;
   }
@@ -206,7 +221,12 @@ Value Interpreter::assign(const Expr *Site, const Expr *Target,
   if (const auto *Builtin = dyn_cast<BinaryOperator>(Site))
     tell(&Domain::operated, Builtin, Place, New);
   const auto *Name = dyn_cast<DeclRefExpr>(Target->IgnoreParens());
-  if (Name && isAlias(Name->getType())) {
+  const bool TakesAddress =
+      Name && Place.Cells.size() == 1 &&
+      (holdsAddress(New) || holdsAddress(Place)) &&
+      (Memory.cell(Place.Cells.front()).Declaration == Name->getDecl() ||
+       Name->getDecl()->getType()->isReferenceType());
+  if (Name && isAlias(Name->getType()) && !TakesAddress) {
     Value Either = New;
     Either.add(Place);
     Either.IsElement |= Either.Cells.size() > 1;
