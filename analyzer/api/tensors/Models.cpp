@@ -117,4 +117,14 @@ const FunctionDecl *getterOf(const CXXRecordDecl *Dataset) {
   return Found;
 }
 
+bool declaresDefaultArguments(const CXXRecordDecl *Class) {
+  return anyInHierarchy(Class, [](const CXXRecordDecl *Each) {
+    return Each->hasDefinition() &&
+           llvm::any_of(Each->methods(), [](const CXXMethodDecl *Method) {
+             return nameOf(Method) == "_forward_has_default_args" &&
+                    Method->size_overridden_methods() > 0;
+           });
+  });
+}
+
 } // namespace clang::nntidy::api

@@ -50,4 +50,7 @@ bool asksForSingleRows(const Expr *Options, const ASTContext &Context);
 /// The `get` of a dataset of the user's.
 const FunctionDecl *getterOf(const CXXRecordDecl *Dataset);
 
+/// Whether it has `FORWARD_HAS_DEFAULT_ARGS`.
+bool declaresDefaultArguments(const CXXRecordDecl *Class);
+
 } // namespace clang::nntidy::api

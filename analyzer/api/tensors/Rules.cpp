@@ -1,6 +1,7 @@
 #include "api/tensors/Rules.h"
 
 #include "api/tensors/Dtypes.h"
+#include "api/tensors/Layouts.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -71,7 +72,7 @@ static Device sharedDevice(const Rule &How, Application &Use) {
   if (Operand *Weight = Use.tensor("weight pos_weight"))
     All.push_back(Weight);
   for (const Operand *Each : All) {
-    const auto &[Shape, Element, Place] = Each->Type;
+    const auto &[Shape, Element, Place, Memory] = Each->Type;
     const bool MayBeScalar =
         Shape.Axes.empty() && (!Shape.IsOpen || How.Gives != Values::Loss);
     IsAnyUnknown |= Place == Device::Unknown;
@@ -133,6 +134,9 @@ void apply(const Rule &How, Application &Use) {
         How.Place != DeviceRule::Own && How.Gives != Values::Kept)
       Result.Element = Dtype::Unknown;
   }
+  if (!Use.Failed)
+    for (TensorType &Result : Use.Results)
+      Result.Memory = layoutOf(How, Use, Result.Shape);
   if (Use.IsInPlace && How.Gives == Values::Pointwise)
     checkInPlace(Use);
 }

@@ -119,4 +119,15 @@ bool clash(Device A, Device B) {
          (B == Device::Host && mayBeOther(A));
 }
 
+bool misreads(Dtype Read, Dtype Held) {
+  const auto IsByte = [](Dtype Type) {
+    return Type == Dtype::Byte || Type == Dtype::Char;
+  };
+  // Programs keep the two half types in 16-bit integers.
+  return Read != Held && Read != Dtype::Unknown && Held != Dtype::Unknown &&
+         !IsByte(Read) && !(Read == Dtype::Bool && IsByte(Held)) &&
+         !(Held == Dtype::Short &&
+           (Read == Dtype::Half || Read == Dtype::BFloat16));
+}
+
 } // namespace clang::nntidy::api

@@ -56,6 +56,9 @@ bool isFloating(Dtype Type);
 bool isIntegral(Dtype Type);
 Dtype promote(Dtype A, Dtype B);
 StringRef nameOf(Dtype Type);
+/// Whether memory of one dtype is nonsense as the other. Any memory may be
+/// \p Read as bytes.
+bool misreads(Dtype Read, Dtype Held);
 
 enum class Device {
   Unknown,
@@ -68,10 +71,30 @@ Device common(Device A, Device B);
 /// Whether one is the CPU, and the other need not be.
 bool clash(Device A, Device B);
 
+/// How a tensor's elements lie in memory.
+struct Layout {
+  enum Form : uint8_t {
+    Presumed, ///< It comes from elsewhere, and nothing has reordered it since.
+    Dense,
+    Permuted, ///< Dense, with its axes in another order.
+    Gapped,   ///< It skips or repeats elements.
+    Unknown,
+  };
+  Form Kind = Presumed;
+  /// For `Permuted`, if it is known: the place in memory of each axis that is
+  /// not 1.
+  SmallVector<uint8_t, 8> Order = {};
+
+  bool isStrided() const { return Kind == Permuted || Kind == Gapped; }
+  bool operator==(const Layout &) const = default;
+};
+Layout common(const Layout &A, const Layout &B);
+
 struct TensorType {
   Dims Shape = {};
   Dtype Element = Dtype::Unknown;
   Device Place = Device::Unknown;
+  Layout Memory = {};
 };
 
 } // namespace clang::nntidy::api

@@ -141,6 +141,36 @@ bool readsOnHost(const Call &C) {
                             C.Name);
 }
 
+bool copiesInOrder(const Call &C) {
+  return C.Callee && (C.Callee->isExternC() || inStandardNamespace(C.Callee)) &&
+         llvm::is_contained({"memcpy", "memmove", "copy", "copy_n", "transform",
+                             "assign", "insert", "fwrite", "fread", "write",
+                             "read", "cudaMemcpy", "cudaMemcpyAsync"},
+                            C.Name);
+}
+
+bool asksForStrides(const Call &C) {
+  return llvm::is_contained({"stride", "strides", "is_contiguous"}, C.Name);
+}
+
+bool needsDefined(const Call &C, const Expr *Tensor) {
+  if (!isLibTorchs(C) || kindOf(Tensor->getType()) != TypeKind::Tensor)
+    return false;
+  const TensorOperation Does = tensorOperationOf(C.Callee);
+  const Query Asked = queryOf(C);
+  if (Asked == Query::Accessor || Asked == Query::Pointer || C.Name == "item" ||
+      C.Name == "backward")
+    return Tensor == C.Receiver;
+  if (Does.Replaces || (!Does.How && !Does.IsInPlace) ||
+      Does.Name.contains("dropout") ||
+      llvm::is_contained({"contiguous", "flatten"}, Does.Name))
+    return false;
+  // ATen says so where a tensor is optional. `torch::nn` does not.
+  return Tensor == C.subject() ||
+         (!Does.IsFunctional && !Does.Name.starts_with("cl") &&
+          namespaceOf(C.Callee) != "init");
+}
+
 bool isHostMemory(const Expr *Pointer) {
   Pointer = unwrap(Pointer);
   const std::optional<Call> C = asCall(Pointer);

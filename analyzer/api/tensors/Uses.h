@@ -63,6 +63,15 @@ bool isAboutAutocast(const Call &C);
 /// Whether \p C reads the memory behind its pointers on the host.
 bool readsOnHost(const Call &C);
 
+/// Whether it copies the memory behind them as one block.
+bool copiesInOrder(const Call &C);
+
+/// Whether \p C shows that its caller has thought of a tensor's layout.
+bool asksForStrides(const Call &C);
+
+/// Whether \p C throws if \p Tensor, its receiver or an argument, is undefined.
+bool needsDefined(const Call &C, const Expr *Tensor);
+
 /// Whether \p Pointer points into a standard collection or a variable.
 bool isHostMemory(const Expr *Pointer);
 bool allocatesOnDevice(const Call &C);

@@ -1,5 +1,6 @@
 #include "api/tensors/Wrappers.h"
 
+#include "api/Images.h"
 #include "api/Library.h"
 #include "api/NameSwitch.h"
 #include "api/Types.h"
@@ -44,7 +45,7 @@ Wrapper wrapperOf(QualType Type) {
         .Default(Wrapper::None);
   }
   if (!inTorchNamespace(Class))
-    return Wrapper::None;
+    return isImage(Type) ? Wrapper::Image : Wrapper::None;
   return NameSwitch<Wrapper>(Name)
       .Cases({"Device", "TensorOptions", "TypeMeta"}, Wrapper::Placement)
       .Cases({"Example", "NamedAnyModule", "Item"}, Wrapper::Tuple)

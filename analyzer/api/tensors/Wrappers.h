@@ -18,6 +18,7 @@ enum class Wrapper {
   Options, ///< Of a layer, a function or a loader.
   Placement,
   Dataset, ///< A library's dataset, transform or loader.
+  Image,
 };
 Wrapper wrapperOf(QualType Type);
 

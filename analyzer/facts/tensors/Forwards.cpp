@@ -152,9 +152,11 @@ Value Modules::runOne(ObjectId Module, ArrayRef<ListItem> Arguments,
       return Engine.enter(Definition, {Module}, Given, At.Site);
     return unknownResult(At);
   }
-  if (api::isSequential(Class) && (Named || api::inTorchNamespace(Class)))
+  if (api::isSequential(Class) && (Named || api::inTorchNamespace(Class))) {
+    checkSequence(childrenOf(Module), Arguments.size(), At);
     return runSequence(childrenOf(Module), SmallVector<ListItem, 4>(Arguments),
                        At, /*IsFirst=*/true);
+  }
   const auto Applied = Functions.find(Module);
   if (Applied == Functions.end() || Applied->second.empty())
     return Forward ? runLayer(Module, Arguments, At) : unknownResult(At);

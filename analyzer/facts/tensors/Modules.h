@@ -77,6 +77,10 @@ private:
   void place(ObjectId Id, const api::Operand &To, SourceLocation Site);
   void load(const Invocation &Call);
 
+  // Sequences.cpp
+  void checkSequence(ListId Sequence, size_t Given,
+                     const Operations::Place &At);
+
   // Forwards.cpp
   Value runEach(size_t Count,
                 llvm::function_ref<Value(size_t, ArrayRef<ListItem>)> Run,

@@ -57,7 +57,7 @@ TensorState Operations::stateFor(const api::TensorType &Result,
                                  const Place &At) {
   const bool SetsWidth = How.Gives == api::Values::Raw;
   const SourceLocation Here = At.maker();
-  TensorState Made{Result, Here, Here, Here};
+  TensorState Made{Result, Here, Here, Here, Here};
   const SmallVector<Operand *, 4> Inputs = Use.tensors();
   for (const Operand *Each : llvm::reverse(Inputs)) {
     const TensorState Known = Types.stateOf(Each->Tag);
@@ -72,6 +72,8 @@ TensorState Operations::stateFor(const api::TensorType &Result,
       Made.DtypeFrom = Known.DtypeFrom;
     if (Each->Type.Place == Result.Place)
       Made.DeviceFrom = Known.DeviceFrom;
+    if (Each->Type.Memory.Kind == Result.Memory.Kind)
+      Made.LayoutFrom = Known.LayoutFrom;
     if (Inputs.size() == 1 && How.Place != api::DeviceRule::Own)
       Made.Factory = Known.Factory;
   }
@@ -100,6 +102,16 @@ Value Operations::pack(QualType Type, ArrayRef<ObjectId> &Results,
   return Collections.valueOf(Collections.of(Items));
 }
 
+void Operations::followMemory(const api::Rule &How, api::Application &Use,
+                              const Expr *Site) {
+  if (const std::optional<api::Copying> Copies = api::copyingOf(How, Use))
+    Reports.Found.Copies.add(Site, *Copies);
+  if (api::takesPixelsForPlanes(How, Use))
+    Reports.Found.Images.push_back(
+        {ImageFault::ViewedAsPlanes, Reports.here(Site->getExprLoc()),
+         Types.stateOf(Use.tensor(0).Tag).ShapeFrom});
+}
+
 Value Operations::apply(const api::Rule &How, api::Application &Use,
                         const Place &At) {
   api::apply(How, Use);
@@ -123,6 +135,7 @@ Value Operations::apply(const api::Rule &How, api::Application &Use,
       }
     for (const auto &[Symbol, Length] : Use.Learned)
       Integers.learn(Symbol, Length);
+    followMemory(How, Use, At.Site);
     const Meaning Means = Values.follow(How, Use, At.Site, At.maker(), At.Call);
     for (const api::TensorType &Each : Use.Results) {
       TensorState Made = stateFor(Each, How, Use, At);
@@ -246,6 +259,7 @@ void Operations::called(Invocation &Call) {
     Around.set(Now);
   } else if (api::isLibTorchs(C) && Call.How != api::Operation::Backward &&
              api::queryOf(C) == api::Query::None) {
+    Types.loseLayouts(Call.objects());
     for (const ObjectId Id : Memory.only(Sort::Tensor, Call.objects()))
       Values.useAsMatrix(Id);
   }

@@ -48,6 +48,8 @@ private:
 
   TensorState stateFor(const api::TensorType &Result, const api::Rule &How,
                        api::Application &Use, const Place &At);
+  void followMemory(const api::Rule &How, api::Application &Use,
+                    const Expr *Site);
   Value pack(QualType Type, ArrayRef<ObjectId> &Results, bool ListsAll);
   Value writeInPlace(const Value &Subject, const Value &Result, bool Reshapes);
   HostFactory factoryAt(const Expr *Site, const api::TensorType &Made);

@@ -1,7 +1,9 @@
 // Raw access to a tensor's memory, and tensors on raw memory.
 #include "facts/tensors/Queries.h"
 
+#include "api/Images.h"
 #include "api/Storage.h"
+#include "facts/Syntax.h"
 
 namespace clang::nntidy::facts {
 
@@ -25,9 +27,9 @@ Value Queries::access(const Invocation &Call, api::Query Asked,
                 Use.Names);
   if (Use.Failed || Asked != api::Query::Pointer)
     return {};
-  Value Address = Types.valueOf({});
-  Pointers[Address.Objects.front()] = {Tensor, Engine.function()};
-  return Address;
+  const ObjectId Address = Memory.add({Sort::Address, Birth::Built});
+  Pointers[Address] = {Tensor, Engine.function(), Call.site()};
+  return {{Address}};
 }
 
 /// Another function that is given the pointer may be a kernel.
@@ -42,7 +44,51 @@ void Queries::readThrough(const Ids &Objects, const Expr *Site) {
               nullptr, Names);
 }
 
-void Queries::indexed(const Value &Whole, TermId, QualType, Value &) {
+void Queries::readAsDense(const Ids &Objects, const Expr *Site) {
+  const auto Found =
+      Objects.size() == 1 ? Pointers.find(Objects.front()) : Pointers.end();
+  if (Found == Pointers.end() || !Found->second.Into.Type.Memory.isStrided() ||
+      !Engine.isReachable())
+    return;
+  const Pointer &Read = Found->second;
+  for (const FunctionDecl *In : {Read.TakenIn, Engine.function()})
+    if (!In || anyCall(In->getBody(), api::asksForStrides))
+      return;
+  Reports.Found.StridedReads.push_back(
+      {Reports.here(Site->getExprLoc()), Read.Site,
+       Types.stateOf(Read.Into.Tag).LayoutFrom,
+       Read.Into.Type.Memory.Kind == api::Layout::Permuted});
+}
+
+void Queries::readByIndex(const ArraySubscriptExpr *Site) {
+  readThrough(Subscripted, Site);
+  // `column[i * 6]` has the stride written out.
+  const auto *Scaled = dyn_cast<BinaryOperator>(api::unwrap(Site->getIdx()));
+  if (!Integers.sizeOf(Subscript).is(0) &&
+      !(Scaled && Scaled->getOpcode() == BO_Mul))
+    readAsDense(Subscripted, Site);
+}
+
+void Queries::wrapInImage(const Creation &New) {
+  const api::ImageArguments Has = api::imageArgumentsOf(New.Site);
+  if (!Has.Data || !Has.Type || Has.HasStep)
+    return;
+  const Ids &Data = New.Arguments[*Has.Data].Objects;
+  const auto Found =
+      Data.size() == 1 ? Pointers.find(Data.front()) : Pointers.end();
+  if (Found == Pointers.end())
+    return;
+  // An image of one channel shows that a channel axis is 1.
+  const api::Dims &Shape = Found->second.Into.Type.Shape;
+  if (Shape.Axes.size() < 3 || Shape.Axes.back().constant() ||
+      api::pixelTypeOf(
+          Integers.sizeOf(New.Arguments[*Has.Type].Term).constant())
+              .Channels > 1)
+    readAsDense(Data, New.Site);
+}
+
+void Queries::indexed(const Value &Whole, TermId Index, QualType, Value &) {
+  Subscript = Index;
   Subscripted = Whole.Objects;
 }
 
@@ -50,9 +96,13 @@ void Queries::evaluated(const Expr *Site, Value &Found) {
   if (Pointers.empty())
     return;
   const auto *Unary = dyn_cast<UnaryOperator>(Site);
-  if (isa<ArraySubscriptExpr>(Site)) {
-    readThrough(Subscripted, Site);
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Site)) {
+    readByIndex(Element);
   } else if (Unary && Unary->getOpcode() == UO_Deref) {
+    if (const auto *Step =
+            dyn_cast<UnaryOperator>(api::unwrap(Unary->getSubExpr()));
+        Step && Step->isIncrementOp())
+      readAsDense(Found.Objects, Site);
     readThrough(std::exchange(Found.Objects, Site->getType()->isArithmeticType()
                                                  ? Ids()
                                                  : Found.Objects),
@@ -68,14 +118,27 @@ void Queries::evaluated(const Expr *Site, Value &Found) {
 
 void Queries::constructed(Creation &New) {
   if (Collections.wrapperOf(New.Type) == api::Wrapper::Sequence && New.Site &&
-      isa<CXXConstructExpr>(New.Site) && New.Arguments.size() > 1)
+      isa<CXXConstructExpr>(New.Site) && New.Arguments.size() > 1) {
     readThrough(New.Arguments.front().Objects, New.Site);
+    if (New.Written.front()->getType()->isPointerType())
+      readAsDense(New.Arguments.front().Objects, New.Site);
+  } else if (!Pointers.empty() && api::isImage(New.Type)) {
+    wrapInImage(New);
+  }
 }
 
 void Queries::checkBlob(const Invocation &Call) {
   const Operand Made = Types.operandOf(Call.Result, {});
   if (Made.Kind != Operand::Tensor)
     return;
+  // Bytes may be anything.
+  if (const QualType Element = api::elementBehind(Call.Written.front());
+      !Element.isNull() && !Element->isCharType() && Engine.isReachable() &&
+      !Integers.mayBeGuarded() &&
+      api::misreads(Made.Type.Element, api::dtypeOf(Element)))
+    Reports.Found.MisreadBlobs.push_back(
+        {Reports.here(Call.site()->getBeginLoc()), api::dtypeOf(Element),
+         Made.Type.Element});
   const Ids &Data = Call.Arguments.front().Objects;
   const auto Known =
       Data.size() == 1 ? Pointers.find(Data.front()) : Pointers.end();
@@ -98,6 +161,11 @@ void Queries::called(Invocation &Call) {
   const api::Call &C = Call.Syntax;
   if (C.Arguments.empty())
     return;
+  if (!Pointers.empty() && api::copiesInOrder(C))
+    for (const auto &[Argument, Written] :
+         llvm::zip(Call.Arguments, Call.Written))
+      if (Written->getType()->isPointerType())
+        readAsDense(Argument.Objects, C.Site);
   if (api::asBlob(C)) {
     checkBlob(Call);
   } else if (Call.Through == Invocation::Library && api::readsOnHost(C)) {

@@ -73,7 +73,7 @@ Value Queries::answerOfPlacement(const Invocation &Call, Query Asked,
 }
 
 Value Queries::answer(const Invocation &Call, Query Asked, Operand Tensor) {
-  const auto &[Shape, Element, Place] = Tensor.Type;
+  const auto &[Shape, Element, Place, Layout] = Tensor.Type;
   Terms &Table = Engine.terms();
   switch (Asked) {
   case Query::Size:

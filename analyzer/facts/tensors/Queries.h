@@ -24,16 +24,20 @@ private:
   // Pointers.cpp
   void called(Invocation &Call) override;
   void constructed(Creation &New) override;
-  void indexed(const Value &Whole, TermId, QualType, Value &) override;
+  void indexed(const Value &Whole, TermId Index, QualType, Value &) override;
   void evaluated(const Expr *Site, Value &Found) override;
   Value access(const Invocation &Call, api::Query Asked, api::Operand &Tensor);
   void readThrough(const Ids &Objects, const Expr *Site);
+  void readAsDense(const Ids &Objects, const Expr *Site);
+  void readByIndex(const ArraySubscriptExpr *Site);
+  void wrapInImage(const Creation &New);
   void checkBlob(const Invocation &Call);
 
   struct Pointer {
     /// A tensor that stands for the memory.
     api::Operand Into;
     const FunctionDecl *TakenIn;
+    const CallExpr *Site = nullptr;
   };
 
   Numbers &Integers;
@@ -43,6 +47,7 @@ private:
   llvm::DenseMap<ObjectId, Pointer> Pointers;
   /// What the subscript that is being evaluated is applied to.
   Ids Subscripted;
+  TermId Subscript = 0;
   /// The sizes that were asked of tensors whose rank is not known.
   llvm::DenseMap<std::pair<ObjectId, TermId>, TermId> Unplaced;
 };

@@ -1,6 +1,7 @@
 // Options, devices, slices and the types that only wrap a value.
 #include "facts/tensors/Tensors.h"
 
+#include "api/Autograd.h"
 #include "api/Values.h"
 
 namespace clang::nntidy::facts {
@@ -102,6 +103,8 @@ void Tensors::constructed(Creation &New) {
       Result = New.Arguments[0].Objects;
     break;
   default:
+    if (api::isScriptValue(New.Type))
+      loseLayouts(New.objects());
     return;
   }
   New.Result.Cells.clear();

@@ -104,6 +104,12 @@ void Analysis::run(bool IsCalled, llvm::function_ref<void(TensorRun &)> Start) {
   llvm::append_range(Facts.Faults, Found.Faults);
   llvm::append_range(Facts.Broadcasts, Found.Broadcasts);
   llvm::append_range(Facts.LossInputs, Found.LossInputs);
+  llvm::append_range(Facts.StridedReads, Found.StridedReads);
+  llvm::append_range(Facts.Images, Found.Images);
+  llvm::append_range(Facts.MisreadBlobs, Found.MisreadBlobs);
+  llvm::append_range(Facts.UndefinedUses, Found.UndefinedUses);
+  llvm::append_range(Facts.Sequences, Found.Sequences);
+  Facts.Copies.add(Found.Copies);
 }
 
 /// On the object that has just been built, less what other functions may have

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "facts/tensors/Batches.h"
+#include "facts/tensors/Images.h"
 #include "facts/tensors/Modules.h"
 #include "facts/tensors/Queries.h"
+#include "facts/tensors/Undefined.h"
 
 namespace clang::nntidy::facts {
 
@@ -22,10 +24,12 @@ struct TensorRun {
   Lists Collections{Engine};
   Tensors Types{Engine, Integers, Collections};
   Faults Reports{Engine, Integers, Types};
+  Undefined Blanks{Engine, Integers, Reports};
   Operations Applies;
   Queries Asks{Engine, Integers, Collections, Types, Reports};
   Modules Models{Engine, Integers, Collections, Types, Reports, Applies};
   Batches Data{Engine, Integers, Collections, Types};
+  Images Pictures{Engine, Integers, Types, Reports};
 };
 
 } // namespace clang::nntidy::facts

@@ -17,7 +17,8 @@ static TensorState join(const TensorState &A, const TensorState &B) {
                sameOr<Dtype::Unknown>(A.Type.Element, B.Type.Element),
                A.Type.Place == Device::Host || B.Type.Place == Device::Host
                    ? sameOr<Device::Unknown>(A.Type.Place, B.Type.Place)
-                   : common(A.Type.Place, B.Type.Place)};
+                   : common(A.Type.Place, B.Type.Place),
+               common(A.Type.Memory, B.Type.Memory)};
   if (A.Values != B.Values)
     Both.Values = {.Raw = B.Values.Raw ? A.Values.Raw : 0};
   if (A.Factory.Site != B.Factory.Site)
@@ -52,6 +53,8 @@ void Tensors::set(ObjectId Id, TensorState New) {
 
 TensorState Tensors::stateOf(ObjectId Id) const {
   TensorState Known = States[Id];
+  if (HasLostLayout && !States.contains(Id))
+    Known.Type.Memory.Kind = api::Layout::Unknown;
   for (api::Size &Axis : Known.Type.Shape.Axes)
     Axis = Integers.resolved(Axis);
   return Known;
@@ -203,8 +206,14 @@ Value Tensors::valueOf(Operand Snapshot) {
   return {{Id}};
 }
 
+void Tensors::loseLayouts(const Ids &Objects) {
+  for (const ObjectId Id : Memory.only(Sort::Tensor, Objects))
+    HasLostLayout |= States[Id].Type.Memory.Kind > api::Layout::Dense;
+}
+
 /// A function is not expected to reshape a tensor in place. A statement may.
 void Tensors::unseen(const UnseenCode &Code) {
+  loseLayouts(Code.objects());
   for (const ObjectId Id :
        Memory.only(Sort::Tensor, Memory.reachedFrom(Code.objects()))) {
     TensorState Left = Code.Unparsed ? TensorState() : States[Id];
@@ -224,7 +233,9 @@ void Tensors::describe(ObjectId Id, raw_ostream &Out) {
   Out << ", shape " << Type.Shape.str(Names);
   if (Type.Element != Dtype::Unknown)
     Out << ", " << api::nameOf(Type.Element);
-  Out << Places[static_cast<int>(Type.Place)];
+  static constexpr StringRef Layouts[] = {"", ", dense", ", permuted",
+                                          ", with gaps", ""};
+  Out << Places[static_cast<int>(Type.Place)] << Layouts[Type.Memory.Kind];
 }
 
 } // namespace clang::nntidy::facts

@@ -25,7 +25,8 @@ struct Meaning {
 
 struct TensorState {
   api::TensorType Type = {};
-  SourceLocation ShapeFrom = {}, DtypeFrom = {}, DeviceFrom = {};
+  SourceLocation ShapeFrom = {}, DtypeFrom = {}, DeviceFrom = {},
+                 LayoutFrom = {};
   Meaning Values = {};
   HostFactory Factory = {};
   /// The class of the layer, if it is a layer's weight.
@@ -50,6 +51,11 @@ public:
   /// With all that has been learned of its sizes.
   TensorState stateOf(ObjectId Id) const;
   void set(ObjectId Id, TensorState New);
+
+  /// A tensor that is not dense has gone where it is not followed, so that what
+  /// comes from there need not be dense either.
+  bool hasLostLayout() const { return HasLostLayout; }
+  void loseLayouts(const Ids &Objects);
 
   /// A tensor's `Tag` is its object. \p Type is null for a tensor or a module.
   api::Operand operandOf(const Value &Given, QualType Type);
@@ -87,6 +93,7 @@ private:
   std::map<SmallVector<const TensorState *, 2>, ObjectId> Joined;
   llvm::DenseMap<ObjectId, api::Operand> Snapshots;
   size_t Breadth = 1;
+  bool HasLostLayout = false;
 };
 
 } // namespace clang::nntidy::facts
