@@ -70,7 +70,8 @@ void Analysis::run(const FunctionDecl *Function, const CXXRecordDecl *Built) {
   };
   Run State(Code);
   Interpreter Engine(Code, State,
-                     {"training", RunOptions::Twice, ~Action::UsesLibTorch,
+                     {"training", RunOptions::Twice,
+                      ~(Action::UsesLibTorch | Action::Borrows),
                       /*BuildsModules=*/true});
   Registry Modules(Engine);
   Weights Frozen(Engine, Modules);
@@ -81,8 +82,8 @@ void Analysis::run(const FunctionDecl *Function, const CXXRecordDecl *Built) {
   Skips Omissions(Engine, Frozen, Gradients, Partial);
   Forwards Runs(Engine, Modules, Holds, Summarize);
   Graphs Tensors(Engine, Modules, Frozen, Gradients, Runs, Facts.Autograd);
-  Storage Where(Engine, Facts.Memory);
-  Copies Transfers(Engine, Where, Facts.Memory);
+  Storage Where(Engine);
+  Copies Transfers(Engine, Where, Facts.AsyncAccesses);
   OptimizerOptions Options(Engine, Facts.Optimizers);
   Optimizers Steps(Engine, Modules, Frozen, Runs, Tensors, Options,
                    Facts.Optimizers);

@@ -13,7 +13,7 @@ class Program;
 
 struct TrainingFacts {
   AutogradFacts Autograd;
-  MemoryFacts Memory;
+  std::vector<AsyncAccess> AsyncAccesses;
   OptimizerFacts Optimizers;
   ModeFacts Modes;
   AdviceFacts Advice;

@@ -85,6 +85,12 @@ const TensorFacts &Unit::tensors() {
   return *Tensors;
 }
 
+const MemoryFacts &Unit::memory() {
+  if (!Memory)
+    Memory = analyseMemory(code(), tensors().Copies);
+  return *Memory;
+}
+
 ArrayRef<DeadGuard> Unit::deadGuards() {
   if (!DeadGuards)
     DeadGuards = findDeadGuards(code());

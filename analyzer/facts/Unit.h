@@ -34,6 +34,7 @@ public:
   ArrayRef<UpdateFacts> optimizers();
   const TrainingFacts &training();
   const TensorFacts &tensors();
+  const MemoryFacts &memory();
   ArrayRef<DeadGuard> deadGuards();
 
 private:
@@ -46,6 +47,7 @@ private:
   std::optional<GeneratorFacts> Generator;
   std::optional<TrainingFacts> Training;
   std::optional<TensorFacts> Tensors;
+  std::optional<MemoryFacts> Memory;
   std::optional<std::vector<UpdateFacts>> Optimizers;
   std::optional<std::vector<DeadGuard>> DeadGuards;
 };

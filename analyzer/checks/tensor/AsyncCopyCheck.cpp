@@ -7,7 +7,7 @@ class AsyncCopyCheck : public TorchCheck {
   using TorchCheck::TorchCheck;
 
   void checkUnit(facts::Unit &Facts) override {
-    for (const facts::AsyncAccess &A : Facts.training().Memory.AsyncAccesses) {
+    for (const facts::AsyncAccess &A : Facts.training().AsyncAccesses) {
       if (!isFirstAt(A.Copy))
         continue;
       diag(A.Site->getExprLoc(),

@@ -21,8 +21,9 @@ class DanglingBlobCheck : public TorchCheck {
         Names.insert(Name->getDecl());
     });
     const FunctionDecl *Function = pathTo(Blob.Site->getExprLoc()).function();
-    bool Used =
-        !Function || Function != Blob.Storage->getParentFunctionOrMethod();
+    bool Used = !Function || !Blob.Storage ||
+                Blob.How == facts::DanglingBlob::Statement ||
+                Function != Blob.Storage->getParentFunctionOrMethod();
     if (!Used)
       facts::forEachStatement(Function, [&](const Stmt *S) {
         const auto *Name = dyn_cast<DeclRefExpr>(S);
@@ -45,15 +46,22 @@ class DanglingBlobCheck : public TorchCheck {
     });
   }
 
-  void checkUnit(facts::Unit &Facts) override {
-    for (const facts::DanglingBlob &S : Facts.training().Memory.DanglingBlobs) {
+  void checkLifetimes(const facts::MemoryFacts &Memory) {
+    static constexpr StringRef Endings[] = {
+        "the memory is freed at the end of this variable's scope",
+        "this stands for a temporary, which ends with the caller's statement",
+        "the memory is freed here",
+        "the memory's last owner is replaced here, or ends with its scope"};
+    for (const facts::DanglingBlob &S : Memory.DanglingBlobs) {
       if (!isFirstAt(S.Site->getBeginLoc()))
         continue;
-      diag(S.Site->getBeginLoc(), "this tensor borrows the memory of %0 and "
-                                  "outlives it; it will read freed memory")
-          << S.Storage;
-      note(S.Storage->getLocation(),
-           "the memory is freed at the end of this variable's scope");
+      diag(S.Site->getBeginLoc(),
+           "this tensor borrows %0 and outlives it; it will read freed memory")
+          << (S.Storage ? "the memory of " + quoted(S.Storage) : "memory");
+      note(S.End, Endings[S.How]);
+      if (S.Kept)
+        note(S.Kept->getExprLoc(),
+             "this copies only if the dtype or the device changes");
       note(S.Use, "the tensor is used here, after that");
       // The copy of a tensor that requires gradients is no leaf.
       if (!isUsedLater(S) && !facts::anyCall(S.Site, [](const api::Call &C) {
@@ -61,9 +69,19 @@ class DanglingBlobCheck : public TorchCheck {
           }))
         offer(fix("copy the values").chain(S.Site, "clone()"));
     }
+  }
+
+  void checkElements() {
     for (const facts::UntypedBlob &B : facts::findUntypedBlobs(code())) {
       if (!isFirstAt(B.Site->getBeginLoc()))
         continue;
+      if (B.Dtype.empty()) {
+        diag(B.Site->getBeginLoc(),
+             "from_blob() is given elements of type %0, which only point to "
+             "their numbers; it will read the pointers as values")
+            << quoted(api::classOf(B.Element));
+        continue;
+      }
       diag(B.Site->getBeginLoc(), "from_blob() is given %0 data and no dtype; "
                                   "it will read the bytes as float")
           << B.Element;
@@ -76,6 +94,20 @@ class DanglingBlobCheck : public TorchCheck {
       else
         Edit.insert(B.Site->getRParenLoc(), ", " + B.Dtype);
       offer(Edit);
+    }
+  }
+
+  void checkUnit(facts::Unit &Facts) override {
+    checkLifetimes(Facts.memory());
+    checkElements();
+    for (const facts::MisreadBlob &B : Facts.tensors().MisreadBlobs) {
+      if (!isFirstAt(B.At.Site))
+        continue;
+      diag(B.At.Site, "from_blob() is given %0 data, and takes it for %1; it "
+                      "converts nothing, so the values will be wrong")
+          << api::nameOf(B.Has) << api::nameOf(B.ReadAs);
+      note(B.From, "the image gets its type here");
+      noteCall(B.At);
     }
   }
 };

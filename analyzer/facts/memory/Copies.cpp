@@ -19,7 +19,7 @@ void Copies::access(const Expr *Site, const Ids &Tensors, bool Writes) {
         llvm::any_of(Tensors, [&](ObjectId Id) {
           return llvm::binary_search(Memory.wholesOf(Id), Running.Tensor);
         })) {
-      Facts.AsyncAccesses.push_back({Site, Running.Site->getExprLoc(), Writes});
+      Found.push_back({Site, Running.Site->getExprLoc(), Writes});
       Awaited.set(unionOf(*Awaited, {Index}));
     }
 }

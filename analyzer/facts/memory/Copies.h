@@ -1,14 +1,16 @@
 // The domain that knows which non-blocking copies may still be running.
 #pragma once
 
+#include "facts/memory/MemoryFacts.h"
 #include "facts/memory/Storage.h"
 
 namespace clang::nntidy::facts {
 
 class Copies final : public Domain {
 public:
-  Copies(Interpreter &Engine, const Storage &Where, MemoryFacts &Facts)
-      : Domain(Engine), Where(Where), Facts(Facts),
+  Copies(Interpreter &Engine, const Storage &Where,
+         std::vector<AsyncAccess> &Found)
+      : Domain(Engine), Where(Where), Found(Found),
         Started(Engine.paths(), unionOf), Awaited(Engine.paths(), unionOf) {}
 
 private:
@@ -30,7 +32,7 @@ private:
   void writeThrough(const Expr *Site, const Expr *Pointer);
 
   const Storage &Where;
-  MemoryFacts &Facts;
+  std::vector<AsyncAccess> &Found;
   std::vector<Copy> All;
   /// On any path. A copy counts while it is in the first and not the second.
   PathValue<Ids> Started, Awaited;

@@ -1,15 +1,34 @@
-// Memory that a tensor only borrows, and memory that a copy is still using.
+// Memory that is used after its owner is gone, or while a copy is still using
+// it.
 #pragma once
 
-#include "clang/AST/Expr.h"
+#include "facts/tensors/TensorFacts.h"
 
 namespace clang::nntidy::facts {
 
 struct DanglingBlob {
   const CallExpr *Site;
-  const VarDecl *Storage;
+  /// The variable that owns the memory, or first held it. May be null.
+  const ValueDecl *Storage;
   /// Invalid if the tensor only outlives the run.
   SourceLocation Use;
+  enum Ending { Scope, Statement, Deletion, LastOwner };
+  Ending How;
+  SourceLocation End;
+  /// A conversion that has nothing to do, at least on the CPU.
+  const CallExpr *Kept = nullptr;
+};
+
+struct DanglingPointer {
+  /// The `data_ptr()`, `accessor()`, `sizes()` or `strides()`.
+  const CallExpr *Site;
+  /// The variable that first held the tensor; null for a temporary.
+  const ValueDecl *Tensor;
+  SourceLocation End;
+  /// Invalid if it only outlives the run.
+  SourceLocation Use;
+  /// The conversion that makes the tensor, if it copies only sometimes.
+  const CallExpr *MayCopy;
 };
 
 struct AsyncAccess {
@@ -20,7 +39,9 @@ struct AsyncAccess {
 
 struct MemoryFacts {
   std::vector<DanglingBlob> DanglingBlobs;
-  std::vector<AsyncAccess> AsyncAccesses;
+  std::vector<DanglingPointer> DanglingPointers;
 };
+
+MemoryFacts analyseMemory(const UserCode &Code, const Conversions &Copies);
 
 } // namespace clang::nntidy::facts

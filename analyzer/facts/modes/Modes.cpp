@@ -213,7 +213,7 @@ void Modes::visit(const Invocation &Call, ObjectId Module) {
   const Ids Inputs = Known.Tensors.valuesIn(Call.argumentObjects());
   New.OnConstants = llvm::all_of(Inputs, [&](ObjectId Id) {
     return Known.Tensors[Id].State == Graph::Constant &&
-           Known.Tensors[Id].Data.empty() && !Known.Where[Id].Blob;
+           Known.Tensors[Id].Data.empty() && !Known.Where[Id].IsBorrowed;
   });
   New.OnTrainable = llvm::any_of(Inputs, [&](ObjectId Id) {
     return Known.Modules[Id].has(Trait::Trainable);

@@ -153,21 +153,20 @@ std::vector<UntypedBlob> findUntypedBlobs(const UserCode &Code) {
       DefaultChanges |= C && api::setsDefaultDtype(*C);
       const std::optional<api::Blob> Borrow =
           C ? api::asBlob(*C) : std::nullopt;
-      if (!Borrow || !lacksDtype(Code, Borrow->Options))
+      const QualType Element =
+          Borrow ? api::elementBehind(Borrow->Data) : QualType();
+      if (Element.isNull())
         return;
-      // A cast to another type of element says what the memory holds.
-      const Expr *Data = Borrow->Data->IgnoreParens();
-      while (Data->getType()->isVoidPointerType() && isa<CastExpr>(Data))
-        Data = cast<CastExpr>(Data)->getSubExpr()->IgnoreParens();
-      if (!Data->getType()->isPointerType())
-        return;
-      const QualType Element(
-          Data->getType()->getPointeeType()->getBaseElementTypeUnsafe(), 0);
-      if (const StringRef Dtype = api::dtypeFor(Element, Code.context());
-          !Dtype.empty())
+      if (api::isIndirect(Element))
+        Found.push_back({C->Site, *Borrow, Element, ""});
+      else if (const StringRef Dtype = api::dtypeFor(Element, Code.context());
+               !Dtype.empty() && lacksDtype(Code, Borrow->Options))
         Found.push_back({C->Site, *Borrow, Element, Dtype});
     });
-  return DefaultChanges ? std::vector<UntypedBlob>() : Found;
+  std::erase_if(Found, [&](const UntypedBlob &Each) {
+    return DefaultChanges && !Each.Dtype.empty();
+  });
+  return Found;
 }
 
 std::vector<const VarDecl *> findUnusedTensors(const UserCode &Code) {

@@ -15,11 +15,13 @@ struct DiscardedResult {
 
 std::vector<DiscardedResult> findDiscardedResults(const UserCode &Code);
 
-/// A `from_blob` that reads other numbers as `float`.
+/// A `from_blob` that reads other numbers as `float`, or reads what are no
+/// numbers.
 struct UntypedBlob {
   const CallExpr *Site;
   api::Blob Arguments;
   QualType Element;
+  /// Empty if none would do.
   StringRef Dtype;
 };
 
