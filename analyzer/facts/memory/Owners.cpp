@@ -32,6 +32,51 @@ ObjectId Owners::memoryOf(ObjectId Id) const {
              : Id;
 }
 
+bool Owners::isStillHeld(ObjectId Id, ArrayRef<CellId> Open) const {
+  for (std::optional<ObjectId> Next = Id; !Kept.contains(*Next);) {
+    const auto Found = Holds.find(*Next);
+    if (Found == Holds.end())
+      return false;
+    const auto [Holder, Through] = Found->second;
+    if (Through && !llvm::is_contained(Memory.load(*Through), *Next))
+      return false;
+    if (!Holder)
+      return Through && llvm::is_contained(Open, *Through);
+    Next = Holder;
+  }
+  return true;
+}
+
+/// The holders that last longest come first, so that they are the ones noted.
+void Owners::findHolders(ArrayRef<CellId> Open) const {
+  Holds.clear();
+  const auto Reach = [&](const auto &Roots, std::optional<CellId> Variable) {
+    Ids Pending;
+    const auto Add = [&](const auto &Objects, Hold By) {
+      for (const ObjectId Id : Objects)
+        if (Holds.try_emplace(Id, By).second)
+          Pending.push_back(Id);
+    };
+    for (Add(Roots, {std::nullopt, Variable}); !Pending.empty();) {
+      const ObjectId Id = Pending.pop_back_val();
+      for (const CellId Member : Memory.object(Id).Members)
+        Add(Memory.load(Member), {Id, Member});
+      Add(Memory.object(Id).Captured, {Id, std::nullopt});
+      if (const auto Found = Lives.find(Id); Found != Lives.end())
+        Add(Found->second.Keeps, {Id, std::nullopt});
+    }
+  };
+  Reach(Kept, std::nullopt);
+  for (const CellId Id : Open)
+    Reach(Memory.load(Id), Id);
+  for (const Interpreter::Frame *Each : Engine.frames())
+    Reach(Each->Self, std::nullopt);
+  for (const Ids &Each : Temporaries)
+    Reach(Each, std::nullopt);
+  Reach(State.Result, std::nullopt);
+  Searched += Holds.size();
+}
+
 Ids Owners::freed(Ids Among) const {
   llvm::erase_if(Among, [&](ObjectId Id) {
     const auto Found = Lives.find(Id);
@@ -40,23 +85,17 @@ Ids Owners::freed(Ids Among) const {
   });
   if (Among.empty())
     return Among;
-  Ids Roots(Kept.begin(), Kept.end());
-  for (const Ids &Each : Temporaries)
-    Roots.append(Each);
-  for (const Interpreter::Frame *Each : Engine.frames())
-    Roots.append(Each->Self);
-  Roots.append(State.Result);
-  for (const CellId Id : Engine.variablesInScope())
-    Roots.append(Memory.load(Id));
-  const Ids Alive = closure(std::move(Roots), [&](ObjectId Id, Ids &Next) {
-    for (const CellId Member : Memory.object(Id).Members)
-      Next.append(Memory.load(Member));
-    Next.append(Memory.object(Id).Captured);
-    if (const auto Found = Lives.find(Id); Found != Lives.end())
-      Next.append(Found->second.Keeps);
-  });
-  llvm::erase_if(Among,
-                 [&](ObjectId Id) { return llvm::binary_search(Alive, Id); });
+  const SmallVector<CellId> Open = Engine.variablesInScope();
+  llvm::erase_if(Among, [&](ObjectId Id) { return isStillHeld(Id, Open); });
+  if (Among.empty())
+    return Among;
+  if (Searched > MostSearched) {
+    Code.noteLimit(State.Root,
+                   "it holds too many tensors to tell which are freed");
+    return {};
+  }
+  findHolders(Open);
+  llvm::erase_if(Among, [&](ObjectId Id) { return Holds.contains(Id); });
   return Among;
 }
 

@@ -42,6 +42,15 @@ public:
   void keep(const Ids &Objects) { Kept.insert(Objects.begin(), Objects.end()); }
 
 private:
+  /// What keeps an object alive: a variable, another object, or a member of
+  /// one.
+  struct Hold {
+    std::optional<ObjectId> Holder;
+    std::optional<CellId> Through;
+  };
+  /// The objects that all the searches of a run may visit.
+  static constexpr size_t MostSearched = 5'000'000;
+
   void entered() override { Temporaries.emplace_back(); }
   void leaving() override { Temporaries.pop_back(); }
   void executed(const Stmt *) override { Temporaries.back().clear(); }
@@ -54,6 +63,8 @@ private:
   void destroyed(const VarDecl *Variable, CellId Id) override;
   void describe(ObjectId Id, raw_ostream &Out) override;
 
+  bool isStillHeld(ObjectId Id, ArrayRef<CellId> Open) const;
+  void findHolders(ArrayRef<CellId> Open) const;
   ObjectId make(Invocation &Call, Life New);
   void runModule(Invocation &Call);
   void convert(Invocation &Call, ObjectId Subject);
@@ -67,6 +78,10 @@ private:
   const Conversions &Copies;
   llvm::DenseMap<ObjectId, Life> Lives;
   llvm::DenseSet<ObjectId> Kept;
+  /// From the latest search. Most statements change none of it, and checking
+  /// one chain costs far less than searching again.
+  mutable llvm::DenseMap<ObjectId, Hold> Holds;
+  mutable size_t Searched = 0;
   /// Of the statement that is running, in each function that is.
   std::vector<Ids> Temporaries{1};
   /// The engine keeps a tuple as one set. These are the places that an object
