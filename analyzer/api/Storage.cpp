@@ -203,12 +203,30 @@ bool makesLoader(const Call &C) {
   return C.Name == "make_data_loader" && isLibTorchs(C);
 }
 
+/// A function of ATen's with one tensor may hand that back, as `dropout` does.
+static bool isFactoryOrBinary(const Call &C) {
+  if (!isLibTorchs(C) || C.Receiver || !C.Site->isPRValue() ||
+      kindOf(C.Site->getType()) != TypeKind::Tensor ||
+      operationOf(C) != Operation::None || C.Name.contains("from") ||
+      !llvm::is_contained({"at", "torch"}, nameOf(dyn_cast<NamespaceDecl>(
+                                               C.Callee->getDeclContext()))))
+    return false;
+  const auto Count = [&](TypeKind Kind) {
+    return llvm::count_if(C.Arguments, [&](const Expr *Each) {
+      return kindOf(Each->getType()) == Kind;
+    });
+  };
+  return Count(TypeKind::Tensor) > 1 ||
+         (Count(TypeKind::Tensor) == 0 && Count(TypeKind::Placement) > 0);
+}
+
 bool makesNewMemory(const Call &C) {
   const TensorOperation Does =
       isLibTorchs(C) ? tensorOperationOf(C.Callee) : TensorOperation();
-  if (!Does.How || Does.IsInPlace || Does.Name == "from_blob" ||
-      Does.Name == "meshgrid")
+  if (Does.IsInPlace || Does.Name == "from_blob" || Does.Name == "meshgrid")
     return false;
+  if (!Does.How)
+    return isFactoryOrBinary(C);
   // Options may ask for it in place.
   if (Does.IsFunctional && llvm::any_of(C.Arguments, [](const Expr *Argument) {
         return isa<DeclRefExpr>(unwrap(Argument)) &&
