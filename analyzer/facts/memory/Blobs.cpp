@@ -75,12 +75,16 @@ void Blobs::called(Invocation &Call) {
   std::optional<Loan> New;
   const Ids &Base = Call.subject().Objects;
   if (const std::optional<api::Blob> Made = api::asBlob(C);
-      Made && !Made->HasDeleter)
+      Made && !Made->HasDeleter) {
     New = borrow(Call);
-  else if (const auto Found =
-               Base.size() == 1 ? Loans.find(Base.front()) : Loans.end();
-           Found != Loans.end())
+    // Strides follow the sizes.
+    if (New && C.Arguments.size() > 2)
+      New->IsReordered = api::isSpan(C.Arguments[2]->getType());
+  } else if (const auto Found =
+                 Base.size() == 1 ? Loans.find(Base.front()) : Loans.end();
+             Found != Loans.end()) {
     New = passOn(Call, Found->second);
+  }
   if (!New || Memory.object(Call.Result.Objects.front()).Kind != Sort::Tensor)
     return;
   Loans[Call.Result.Objects.front()] = *New;
