@@ -144,6 +144,7 @@ def write(seed, rounds):
                 lines.append(f"  torch::Tensor t{line} = {text}; show({line}, t{line});")
                 chain.last = f"t{line}"
                 steps[line] = {"chain": name, "name": operation.name, "sizes": chain.sizes}
+                steps[line]["is_fixed"] = mode in ("fixed", "misfit")
             lines.append("}")
         if first[0].layer:
             chain = Chain(dice, "fixed")
