@@ -300,4 +300,38 @@ bool takesPixelsForPlanes(const Rule &How, Application &Use) {
          From[1].constant().value_or(8) > 3;
 }
 
+/// Whether the last axis of \p Last comes before the same other axes in \p
+/// First.
+static bool isRotated(ArrayRef<Size> First, ArrayRef<Size> Last) {
+  const Size &Moved = Last.back();
+  if (!Moved.symbol() || !Moved.symbol()->IsVariable ||
+      same(First.back(), Moved))
+    return false;
+  const auto IsVariable = [](const Symbol &Each) { return Each.IsVariable; };
+  Size Behind = 1;
+  for (size_t At = First.size() - 1; At > 0; --At) {
+    Behind = Behind * First[At];
+    // One axis that nothing fixes may be 1.
+    if (!same(First[At - 1], Moved) || Behind.is(1) ||
+        (At + 1 == First.size() && !Behind.constant() &&
+         !Behind.anySymbol(IsVariable)))
+      continue;
+    Size Before = 1;
+    for (const Size &Each : llvm::reverse(Last.drop_back())) {
+      Before = Before * Each;
+      if (same(Before, Behind))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool movesAxisByName(const Rule &How, Application &Use) {
+  if (How.Shape != rules::view || Use.Results.empty())
+    return false;
+  const Sizes &Old = Use.shape().Axes, &New = Use.Results.front().Shape.Axes;
+  return Old.size() > 2 && New.size() > 2 &&
+         (isRotated(Old, New) || isRotated(New, Old));
+}
+
 } // namespace clang::nntidy::api

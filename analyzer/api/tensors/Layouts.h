@@ -26,4 +26,8 @@ Layout layoutOf(const Rule &How, Application &Use, const Dims &Result);
 /// Whether it takes (H, W, 3) for (3, H, W) without moving anything.
 bool takesPixelsForPlanes(const Rule &How, Application &Use);
 
+/// Whether it takes (C, H, W) for (H * W, C), or the reverse, where C is an
+/// integer of the program's.
+bool movesAxisByName(const Rule &How, Application &Use);
+
 } // namespace clang::nntidy::api

@@ -110,6 +110,10 @@ void Operations::followMemory(const api::Rule &How, api::Application &Use,
     Reports.Found.Images.push_back(
         {ImageFault::ViewedAsPlanes, Reports.here(Site->getExprLoc()),
          Types.stateOf(Use.tensor(0).Tag).ShapeFrom});
+  else if (api::movesAxisByName(How, Use))
+    Reports.Found.Images.push_back(
+        {ImageFault::AxisMoved, Reports.here(Site->getExprLoc()),
+         Types.stateOf(Use.tensor(0).Tag).ShapeFrom});
 }
 
 Value Operations::apply(const api::Rule &How, api::Application &Use,

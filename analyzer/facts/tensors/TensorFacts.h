@@ -73,7 +73,7 @@ struct StridedRead {
 
 /// A tensor that does not fit the image that it is made from.
 struct ImageFault {
-  enum Kind { WrappedAsPlanes, ViewedAsPlanes, Transposed };
+  enum Kind { WrappedAsPlanes, ViewedAsPlanes, Transposed, AxisMoved };
   Kind What;
   Moment At;
   /// Where it gets its channels.
