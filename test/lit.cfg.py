@@ -74,9 +74,10 @@ if other and major(other) != major(Path(config.llvm_tools, "clang-tidy")):
     config.available_features.add("other-clang-tidy")
     config.substitutions.append(("%other_clang_tidy", other))
 
-# `tools/dev test` sets the first, and `--all` the rest.
+# `tools/dev test` sets the first two, and `--all` the rest.
 for name in (
     "tensorboard",
+    "opencv",
     "slow",
     "older_libtorch",
     "debian_libtorch",
