@@ -107,6 +107,66 @@ bool isScriptValue(QualType Type) {
   return nameOf(classOf(Type)) == "IValue" && inTorchNamespace(classOf(Type));
 }
 
+ScriptCall scriptCallOf(const Call &C) {
+  if (!isLibTorchs(C))
+    return ScriptCall::None;
+  const CXXRecordDecl *Class = C.calleeClass();
+  if (C.Operator == OO_Call && derivesFrom(Class, "jit", "Method"))
+    return ScriptCall::RunMethod;
+  if (!Class)
+    return NameSwitch<ScriptCall>(
+               isScriptModule(classOf(C.Callee->getReturnType())) ? C.Name : "")
+        .Case("load", ScriptCall::Load)
+        .Cases({"freeze", "optimize_for_inference"}, ScriptCall::Freeze)
+        .Default(ScriptCall::None);
+  if (isScriptValue(typeOf(Class)))
+    return C.Name.starts_with("toString") ||
+                   C.Site->getType()->isArithmeticType()
+               ? ScriptCall::ReadPlain
+               : ScriptCall::None;
+  return NameSwitch<ScriptCall>(derivesFrom(Class, "jit", "Object") ? C.Name
+                                                                    : "")
+      .EndsWith("parameters", ScriptCall::Freeze)
+      .Case("get_method", ScriptCall::GetMethod)
+      .Case("run_method", ScriptCall::RunMethod)
+      .Default(ScriptCall::None);
+}
+
+bool writesValues(const Call &C) {
+  return C.Receiver &&
+         (C.Operator != OO_None || atenEffectOf(C) == AtenEffect::InPlace ||
+          C.Name == "index_put_") &&
+         !llvm::is_contained(
+             {"detach_", "requires_grad_", "rename_", "set_data"}, C.Name);
+}
+
+bool expectsInnerTensor(const Call &C) {
+  return llvm::is_contained(
+      {"retain_grad", "is_leaf", "detach", "detach_", "grad_fn"}, C.Name);
+}
+
+bool mayReturnSubject(const Call &C) {
+  return operationOf(C) == Operation::Transfer || C.Name.contains("dropout") ||
+         C.Name.starts_with("atleast_") || C.Name.starts_with("resolve_") ||
+         llvm::is_contained({"contiguous", "toType", "flatten", "pin_memory",
+                             "conj", "real", "positive", "coalesce", "to_dense",
+                             "sum_to_size"},
+                            C.Name);
+}
+
+bool givesValuesAndIndices(const Call &C) {
+  return kindOf(C.Site->getType()) == TypeKind::Collection &&
+         llvm::is_contained({"max", "min", "topk", "sort", "median", "mode",
+                             "kthvalue", "cummax", "cummin"},
+                            C.Name);
+}
+
+bool joinsList(const Call &C) {
+  return isLibTorchs(C) &&
+         llvm::is_contained({"stack", "cat", "concat", "vstack", "hstack"},
+                            C.Name);
+}
+
 static bool hasModuleReceiver(const Call &C) {
   const CXXRecordDecl *Class = C.calleeClass();
   return isModule(Class) || isScriptModule(Class);
@@ -114,6 +174,8 @@ static bool hasModuleReceiver(const Call &C) {
 
 bool runsModule(const Call &C) {
   const QualType Type = C.Receiver ? C.Receiver->getType() : QualType();
+  if (scriptCallOf(C) == ScriptCall::RunMethod)
+    return true;
   if (C.Operator == OO_Call)
     return isHolder(Type) || isScriptModule(classOf(Type));
   return (C.Name == "forward" || C.Name == "any_forward") &&
@@ -156,6 +218,9 @@ GradMode modeOfGuard(const Expr *Initializer, const ASTContext &Context) {
 }
 
 std::optional<Dropout> asDropout(const Call &C) {
+  if (C.Name == "scaled_dot_product_attention" && isLibTorchs(C) &&
+      C.Arguments.size() > 4)
+    return Dropout{.Rate = C.Arguments[4]};
   if (!C.Name.contains("dropout") || C.Receiver || !isLibTorchs(C) ||
       C.Arguments.empty())
     return std::nullopt;

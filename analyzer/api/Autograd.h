@@ -42,6 +42,36 @@ bool isScriptModule(const CXXRecordDecl *Class);
 /// An `IValue`.
 bool isScriptValue(QualType Type);
 
+/// What a call does with a TorchScript module.
+enum class ScriptCall {
+  None,
+  Load,
+  /// It folds the parameters into constants, or hands them out.
+  Freeze,
+  GetMethod,
+  /// Runs a method other than through `forward()`.
+  RunMethod,
+  /// Takes a number, a flag or a text out of a result.
+  ReadPlain,
+};
+ScriptCall scriptCallOf(const Call &C);
+
+/// Whether \p C, which works in place, throws on a leaf that requires
+/// gradients.
+bool writesValues(const Call &C);
+
+/// Whether \p C shows that its receiver may be no leaf.
+bool expectsInnerTensor(const Call &C);
+
+/// Whether \p C gives its subject itself back when it has nothing to do.
+bool mayReturnSubject(const Call &C);
+
+/// Whether the parts of its result after the first are indices, as in `max()`.
+bool givesValuesAndIndices(const Call &C);
+
+/// `stack` or `cat`.
+bool joinsList(const Call &C);
+
 /// Whether \p C runs a module, in any of the ways to spell that.
 bool runsModule(const Call &C);
 
@@ -56,6 +86,8 @@ std::optional<Mode> modeSetBy(const Call &C, const ASTContext &Context);
 struct Dropout {
   /// The flag, or else the options.
   const Expr *Training = nullptr, *Options = nullptr;
+  /// For attention, which has no flag.
+  const Expr *Rate = nullptr;
   /// The options class, for a call that has none.
   StringRef OptionsClass = {};
 };

@@ -207,7 +207,8 @@ Operation operationOf(const Call &C) {
   default:
     if (isRuntimes(C.Callee))
       return runtimeOperation(C);
-    if (C.Name == "shared_from_this")
+    if (C.Name == "shared_from_this" ||
+        scriptCallOf(C) == ScriptCall::GetMethod)
       return Operation::Same;
     if (C.calleeClass())
       return Operation::None;
