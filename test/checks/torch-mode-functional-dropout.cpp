@@ -43,4 +43,15 @@ struct Fine : nn::Module {
 };
 inline Tensor outside_a_module(Tensor x) { return F::dropout(x); }
 
+struct Attention : nn::Module {
+  double rate = 0.1;
+  Tensor forward(Tensor x) {
+    // CHECK: :[[@LINE+2]]:9: warning: this dropout cannot see the module's mode; it will go on dropping after eval() [torch-mode-functional-dropout]
+    // CHECK: :[[@LINE+1]]:51: note: unsafe fix: pass is_training()
+    x = scaled_dot_product_attention(x, x, x, {}, rate);
+    x = scaled_dot_product_attention(x, x, x, {}, is_training() ? rate : 0.0);
+    x = scaled_dot_product_attention(x, x, x, {}, 0.0, true);
+    return scaled_dot_product_attention(x, x, x);
+  }
+};
 } // namespace functional_dropout

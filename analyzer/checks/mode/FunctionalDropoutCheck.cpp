@@ -18,6 +18,9 @@ class FunctionalDropoutCheck : public TorchCheck {
       Fix Edit = fix("pass is_training()");
       if (D.Flag)
         Edit.replace(D.Flag->getSourceRange(), Mode);
+      else if (D.Function && D.Function->Rate)
+        Edit.replace(D.Function->Rate->getSourceRange(),
+                     Mode + " ? " + Edit.textOf(D.Function->Rate) + " : 0.0");
       else if (D.Function && D.Function->Options &&
                !Edit.textOf(D.Function->Options).starts_with("{"))
         Edit.append(D.Function->Options, ".training(" + Mode + ")");

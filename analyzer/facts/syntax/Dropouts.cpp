@@ -27,6 +27,7 @@ public:
 private:
   bool mayFollowMode(const Stmt *Test) const;
   bool readsMode(const Expr *Rate) const;
+  bool isFixedRate(const Expr *Rate) const;
   std::optional<BlindDropout> readOptions(BlindDropout Found) const;
 
   const UserCode &Code;
@@ -114,6 +115,19 @@ bool Finder::readsMode(const Expr *Rate) const {
   return Found;
 }
 
+/// A constant, or a member of a class that has no mode of its own.
+bool Finder::isFixedRate(const Expr *Rate) const {
+  if (const Expr *Value = Code.changes().onlyValueOf(api::unwrap(Rate)))
+    Rate = Value;
+  const auto *Field = dyn_cast_or_null<FieldDecl>(declarationIn(Rate));
+  if (!Field)
+    return api::constantNumber(Rate, Code.context()).value_or(0) > 0;
+  return llvm::none_of(Code.functions(), [&](const FunctionDecl *Function) {
+    return !isa<CXXConstructorDecl>(Function) &&
+           Code.changes().own(Function).Reassigned.contains(Field);
+  });
+}
+
 std::optional<BlindDropout> Finder::readOptions(BlindDropout Found) const {
   if (!Found.Function)
     return std::nullopt;
@@ -175,7 +189,12 @@ std::optional<BlindDropout> Finder::read(const Stmt *S) const {
     return std::nullopt;
   std::optional<BlindDropout> Found =
       BlindDropout{C->Site, Drops->Training, Drops};
-  if (!Drops->Training)
+  if (Drops->Rate) {
+    if (Drops->Rate->isDefaultArgument() ||
+        api::constantNumber(Drops->Rate, Code.context()) == 0.0 ||
+        !isFixedRate(Drops->Rate))
+      return std::nullopt;
+  } else if (!Drops->Training)
     Found = readOptions(*Found);
   else if (readsMode(C->Arguments[1]))
     return std::nullopt;
