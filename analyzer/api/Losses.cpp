@@ -46,7 +46,8 @@ std::optional<Loss> asLoss(const Call &C) {
       .StartsWith("nll_loss", Loss{Activation::Softmax})
       .Case("binary_cross_entropy_with_logits", Loss{Activation::Sigmoid})
       .Case("binary_cross_entropy", Loss{})
-      .Case("kl_div", Loss{})
+      .Cases({"kl_div", "ctc_loss"}, Loss{Activation::Softmax})
+      .Case("multilabel_soft_margin_loss", Loss{Activation::Sigmoid})
       .EndsWith("_loss", Loss{})
       .Default(std::nullopt);
 }
@@ -54,8 +55,10 @@ std::optional<Loss> asLoss(const Call &C) {
 std::optional<Loss> asLoss(const CXXRecordDecl *Layer) {
   return NameSwitch<std::optional<Loss>>(layerName(Layer))
       .Case("CrossEntropyLossImpl", Loss{Activation::Softmax})
-      .Case("NLLLossImpl", Loss{Activation::Softmax})
-      .Case("BCEWithLogitsLossImpl", Loss{Activation::Sigmoid})
+      .Cases({"NLLLossImpl", "KLDivLossImpl", "CTCLossImpl"},
+             Loss{Activation::Softmax})
+      .Cases({"BCEWithLogitsLossImpl", "MultiLabelSoftMarginLossImpl"},
+             Loss{Activation::Sigmoid})
       .StartsWith("AdaptiveLogSoftmax", std::nullopt)
       .EndsWith("LossImpl", Loss{})
       .Default(std::nullopt);

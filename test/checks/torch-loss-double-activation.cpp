@@ -40,4 +40,16 @@ inline Tensor once(Net model, Tensor x, Tensor y, bool soft) {
   return loss + F::cross_entropy(maybe->forward(x), y) + F::cross_entropy(soft ? x.softmax(1) : x, y);
 }
 
+inline Tensor otherLosses(Tensor x, Tensor y, Tensor frames, Tensor text, Tensor lengths) {
+  Tensor sum = F::kl_div(x.log_softmax(1), y.softmax(1));
+  // CHECK: :[[@LINE+2]]:10: warning: this loss is given probabilities, and expects logits or log-probabilities; its value and gradients will be wrong [torch-loss-double-activation]
+  // CHECK: :[[@LINE+1]]:22: note: softmax is applied here
+  sum += F::kl_div(x.softmax(1), y.softmax(1));
+  // CHECK: :[[@LINE+2]]:10: warning: this loss is given probabilities, and expects logits; its value and gradients will be wrong [torch-loss-double-activation]
+  // CHECK: :[[@LINE+1]]:43: note: sigmoid is applied here
+  sum += F::multilabel_soft_margin_loss(x.sigmoid(), y);
+  // CHECK: :[[@LINE+2]]:16: warning: this loss is given probabilities, and expects logits or log-probabilities; its value and gradients will be wrong [torch-loss-double-activation]
+  // CHECK: :[[@LINE+1]]:35: note: softmax is applied here
+  return sum + F::ctc_loss(frames.softmax(2), text, lengths, lengths);
+}
 } // namespace double_activation
