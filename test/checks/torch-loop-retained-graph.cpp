@@ -59,4 +59,19 @@ inline Tensor returned(nn::Linear model, Tensor x, Tensor y) {
   return total;
 }
 
+inline Tensor history(nn::Linear model, optim::Optimizer &optimizer, Tensor x, Tensor y) {
+  Tensor copied = torch::zeros({9}), put = torch::zeros({9}), plain = torch::zeros({9});
+  for (int i = 0; i < 9; ++i) {
+    Tensor loss = mse_loss(model(x), y);
+    update(optimizer, loss);
+    // CHECK: :[[@LINE+2]]:21: warning: this loss is kept in 'copied' together with its graph; memory will grow with every pass [torch-loop-retained-graph]
+    // CHECK: :[[@LINE-4]]:3: note: each pass of this loop adds another graph
+    copied[i].copy_(loss);
+    // CHECK: :[[@LINE+2]]:25: warning: this loss is kept in 'put' together with its graph; memory will grow with every pass [torch-loop-retained-graph]
+    // CHECK: :[[@LINE-7]]:3: note: each pass of this loop adds another graph
+    put.index_put_({i}, loss);
+    plain[i] = loss.detach();
+  }
+  return copied + put + plain;
+}
 } // namespace retained_graph

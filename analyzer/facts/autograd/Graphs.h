@@ -121,6 +121,7 @@ private:
   void stored(const Store &Change) override;
   bool outlivesIteration(const Value &Target) const;
   void addSum(const api::Call &C, ObjectId Total, Ids Added);
+  void addToHistory(const Invocation &Call);
   void judgeSums();
 
   const Registry &Modules;

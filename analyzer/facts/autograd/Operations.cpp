@@ -55,6 +55,8 @@ void Graphs::followInPlace(const Invocation &Call, const Ids &Subject) {
       Gradients.mode() == GradMode::On)
     for (const ObjectId Total : Call.Receiver.Objects)
       addSum(C, Total, valuesIn(Call.Arguments.front().Objects));
+  if (Gradients.mode() == GradMode::On)
+    addToHistory(Call);
 
   Node Added;
   derive(Added, /*IsTrainable=*/false, Others, C.Site);

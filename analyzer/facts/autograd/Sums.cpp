@@ -26,6 +26,34 @@ bool Graphs::outlivesIteration(const Value &Target) const {
          });
 }
 
+/// `history[i] = loss`, and the same with `copy_` or `index_put_`.
+void Graphs::addToHistory(const Invocation &Call) {
+  const api::Call &C = Call.Syntax;
+  if (!Engine.iteration() || !C.Receiver || C.Arguments.empty() ||
+      api::overwriteOf(C) != api::Overwrite::Replaces ||
+      !api::writesValues(C) || Call.Receiver.Objects.size() != 1)
+    return;
+  const auto *Given = llvm::find_if(C.Arguments, [](const Expr *Each) {
+    return api::kindOf(Each->getType()) == TypeKind::Tensor;
+  });
+  ObjectId Base = Call.Receiver.Objects.front();
+  const Expr *Named = C.Receiver;
+  while (const std::optional<api::Call> View =
+             api::asCall(api::unwrap(Named))) {
+    if (api::operationOf(*View) != api::Operation::View ||
+        Memory.object(Base).PartOf.size() != 1)
+      return;
+    Base = Memory.object(Base).PartOf.front();
+    Named = View->subject();
+  }
+  if (Given != C.Arguments.end() && Base < Engine.iteration()->FirstObject)
+    Sums.push_back(
+        {{*Given, declarationIn(Named),
+          Engine.iteration()->Site->getBeginLoc()},
+         Base,
+         valuesIn(Call.Arguments[Given - C.Arguments.begin()].Objects)});
+}
+
 /// `total = total + loss`.
 void Graphs::stored(const Store &Change) {
   const Value &Target = Change.Target;
