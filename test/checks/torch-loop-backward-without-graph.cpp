@@ -47,4 +47,16 @@ void unresolved(Renderer &renderer, Tensor target) {
   loss.backward();
 }
 
+inline void onIndices(Tensor x, Tensor y) {
+  nn::Linear model(4, 3);
+  // CHECK: :[[@LINE+2]]:46: warning: backward() is called on a value that has no graph; it will throw [torch-loop-backward-without-graph]
+  // CHECK: :[[@LINE+1]]:21: note: the graph ends here, since indices and comparisons have no gradient
+  mse_loss(model(x).argmax(1).to(kFloat), y).backward();
+  // CHECK: :[[@LINE+2]]:56: warning: backward() is called on a value that has no graph; it will throw [torch-loop-backward-without-graph]
+  // CHECK: :[[@LINE+1]]:33: note: the graph ends here, since indices and comparisons have no gradient
+  mse_loss(std::get<1>(model(x).max(1)).to(kFloat), y).backward();
+  mse_loss(std::get<0>(model(x).max(1)), y).backward();
+  Tensor scores = model(x);
+  scores.gather(1, scores.argmax(1, true)).sum().backward();
+}
 } // namespace backward_without_graph

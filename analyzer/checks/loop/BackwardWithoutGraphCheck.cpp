@@ -13,7 +13,11 @@ class BackwardWithoutGraphCheck : public TorchCheck {
         continue;
       diag(S.Site->getExprLoc(),
            "backward() is called on a value that has no graph; it will throw");
-      note(S.Cut, "the value is detached, or computed under a guard, here");
+      note(S.Cut,
+           S.IsDiscrete
+               ? "the graph ends here, since indices and comparisons have no "
+                 "gradient"
+               : "the value is detached, or computed under a guard, here");
     }
   }
 };

@@ -35,10 +35,13 @@ void Graphs::backward(const Invocation &Call) {
                                   ? Call.Receiver.Objects
                                   : Call.Arguments.front().Objects);
   if (!Losses.empty() && llvm::all_of(Losses, [&](ObjectId Id) {
-        return node(Id).State == Graph::Cut;
-      }))
+        return node(Id).State == Graph::Cut || node(Id).isDiscrete();
+      })) {
+    const Node &First = node(Losses.front());
     Facts.BackwardsWithoutGraph.push_back(
-        {Call.site(), node(Losses.front()).CutAt});
+        {Call.site(), First.isDiscrete() ? First.Discrete : First.CutAt,
+         First.isDiscrete()});
+  }
   for (const ObjectId Id : Losses)
     node(Id).Differentiated = node(Id).Used = true;
   differentiate(Losses);
@@ -60,8 +63,9 @@ void Graphs::called(Invocation &Call) {
   case Operation::Gradient:
   case Operation::MutableGradient:
   case Operation::Describe:
-  case Operation::Element:
     return;
+  case Operation::Element:
+    return followIndices(Call);
   default:
     break;
   }

@@ -22,6 +22,8 @@ enum class Graph {
 struct Node {
   Graph State = Graph::Unknown;
   SourceLocation CutAt = {};
+  /// Where a graph ends in the indices that it is computed from.
+  SourceLocation Discrete = {};
   api::Activation Activated = api::Activation::None;
   SourceLocation ActivatedAt = {};
   /// What gradients flow back to, and what else it was computed from.
@@ -37,6 +39,9 @@ struct Node {
   /// The expression that computes it ends in `detach()`.
   bool DetachedAtOnce = false;
 
+  bool isDiscrete() const {
+    return State == Graph::Constant && Discrete.isValid();
+  }
   void cut(SourceLocation At) {
     State = Graph::Cut;
     CutAt = At;
@@ -107,6 +112,7 @@ private:
   void derive(Node &New, bool IsTrainable, const Ids &Inputs, const Expr *Site);
   void followInPlace(const Invocation &Call, const Ids &Subject);
   void followResult(const Invocation &Call, ObjectId Made, const Ids &Subject);
+  void followIndices(Invocation &Call);
   void followOperation(Invocation &Call);
 
   // Models.cpp

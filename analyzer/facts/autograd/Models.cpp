@@ -61,8 +61,11 @@ void Graphs::followForward(const Invocation &Call) {
       continue;
     New.Models = Running.Modules;
     New.IsLoss = false;
+    New.Discrete = Current.Discrete;
     if (Gradients.mode() == GradMode::Off && !Current.Differentiates)
       New.cut(Call.site()->getExprLoc());
+    else if (New.Discrete.isValid())
+      New.State = Graph::Constant;
     else if (Gradients.mode() == GradMode::On && Learns && !Current.CutsGraph)
       New.State = Graph::Attached;
     else if (New.State != Graph::Attached || Current.CutsGraph)
@@ -100,6 +103,7 @@ void Graphs::followLoss(const api::Loss &Kind, const Invocation &Call,
   });
   const bool PredictionIsCut =
       Every([](const Node &In) { return In.State == Graph::Cut; });
+  const bool PredictionIsDiscrete = Every(std::mem_fn(&Node::isDiscrete));
   // A target that is not known to have a graph is taken to be data.
   const bool TargetIsData =
       Call.Arguments.size() > 1 &&
@@ -114,6 +118,8 @@ void Graphs::followLoss(const api::Loss &Kind, const Invocation &Call,
     New.IsBatchMean = IsMean;
     if (PredictionIsCut && TargetIsData && New.State == Graph::Unknown)
       New.cut(node(Inputs.front()).CutAt);
+    if (PredictionIsDiscrete && TargetIsData && New.State == Graph::Unknown)
+      New.State = Graph::Constant;
   }
 }
 
@@ -125,6 +131,10 @@ void Graphs::summarize() {
     Own.Ends = node(Returned.front()).Activated;
     Own.Applied = node(Returned.front()).ActivatedAt;
   }
+  if (!Returned.empty() && llvm::all_of(Returned, [&](ObjectId Id) {
+        return node(Id).isDiscrete();
+      }))
+    Own.Discrete = node(Returned.front()).Discrete;
   Own.CutsGraph = llvm::any_of(
       Returned, [&](ObjectId Id) { return node(Id).State == Graph::Cut; });
   Facts.Summaries[State.Root] = Own;

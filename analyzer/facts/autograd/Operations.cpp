@@ -23,6 +23,8 @@ void Graphs::derive(Node &New, bool IsTrainable, const Ids &Inputs,
       continue;
     }
     HasTensor = true;
+    if (Input.isDiscrete())
+      New.Discrete = Input.Discrete;
     unite(Mode == GradMode::Off ? New.Data : New.Sources, Id);
     New.IsLoss |= Input.IsLoss || Input.Differentiated;
     const bool IsLeaf = Input.Sources.empty() && Input.Data.empty() &&
@@ -142,7 +144,10 @@ void Graphs::followResult(const Invocation &Call, ObjectId Made,
   }
   if (IsNumber || api::endsGraph(C)) {
     unite(New.Data, std::exchange(New.Sources, {}));
-    New.State = IsTrainable ? Graph::Unknown : Graph::Constant;
+    if (!IsNumber && New.State == Graph::Attached)
+      New.Discrete = C.Site->getExprLoc();
+    New.State = IsTrainable && New.Discrete.isInvalid() ? Graph::Unknown
+                                                        : Graph::Constant;
     New.IsLoss = false;
   }
   New.IsMetric = api::compares(C);
@@ -155,6 +160,27 @@ void Graphs::followResult(const Invocation &Call, ObjectId Made,
     New.ActivatedAt = Origin.ActivatedAt;
   }
   New.IsBatchMean = KeepsValues ? Origin.IsBatchMean : api::isMean(C);
+}
+
+/// `std::get<1>(scores.max(1))`.
+void Graphs::followIndices(Invocation &Call) {
+  const Ids &Whole = Call.Result.Objects;
+  const std::optional<api::Call> Maker =
+      Whole.empty() ? std::nullopt
+                    : api::asCall(Memory.object(Whole.front()).Site);
+  if (!Maker || !api::givesValuesAndIndices(*Maker) || Call.Syntax.Receiver ||
+      api::positionOf(Call.Syntax) != 1 ||
+      api::unwrap(Call.Written.front()) != Maker->Site ||
+      node(Whole.front()).State != Graph::Attached)
+    return;
+  const ObjectId Id =
+      Memory.add({Sort::Tensor, Birth::Built, nullptr, Call.site()});
+  node(Id) = {.State = Graph::Constant,
+              .Discrete = Maker->Site->getExprLoc(),
+              .Data = Whole};
+  for (const ObjectId Part : Whole)
+    node(Part).Used = true;
+  Call.Result = {{Id}};
 }
 
 void Graphs::followOperation(Invocation &Call) {
