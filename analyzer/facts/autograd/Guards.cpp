@@ -1,5 +1,7 @@
 #include "facts/autograd/Guards.h"
 
+#include "facts/autograd/Trainers.h"
+
 namespace clang::nntidy::facts {
 
 using api::GradMode;
@@ -15,13 +17,16 @@ GradMode Guards::mode() const {
 /// A guard in a global, or in the object of the first function, may be active.
 void Guards::entered() {
   Calls.push_back({*Current});
-  if (Engine.frames().size() > 1)
-    return;
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Engine.function());
-  if (Code.hasGlobalGuard() ||
-      (Engine.function() && Code.isCalledFromHole(Engine.function())) ||
-      (Method && Method->isInstance() &&
-       api::holdsGuard(Method->getThisType())))
+  if (*Current == GradMode::On && Method && Method->isInstance() &&
+      api::holdsGuard(Method->getThisType())) {
+    Calls.back().MayHaveGuard = true;
+    Current.set(GradMode::Unknown);
+  }
+  if (Engine.frames().size() == 1 &&
+      (Code.hasGlobalGuard() ||
+       (Engine.function() && Code.isCalledFromHole(Engine.function()) &&
+        !alwaysTrains(Code, Engine.function()))))
     Current.set(GradMode::Unknown);
 }
 
