@@ -5,6 +5,9 @@
 #include "facts/Walk.h"
 #include "facts/advice/Loaders.h"
 #include "facts/advice/Scores.h"
+#include "facts/autograd/Rollouts.h"
+#include "facts/autograd/Trainers.h"
+#include "facts/autograd/Vacancies.h"
 #include "facts/engine/Limits.h"
 #include "facts/memory/Copies.h"
 #include "facts/modes/Modes.h"
@@ -50,6 +53,7 @@ private:
   void runPartial();
   void runEntries();
   bool runOnce(const FunctionDecl *Function);
+  bool isOutermost(const FunctionDecl *Function) const;
 
   const UserCode &Code;
   States Holds;
@@ -62,6 +66,13 @@ private:
 };
 
 } // namespace
+
+bool Analysis::isOutermost(const FunctionDecl *Function) const {
+  const auto *Constructor = dyn_cast_or_null<CXXConstructorDecl>(Function);
+  return Function && !Code.hasCaller(Function) && !api::isForward(Function) &&
+         !Entered.contains(keyOf(Function)) &&
+         !(Constructor && Code.isBuiltInHole(Constructor->getParent()));
+}
 
 /// With a class, \p Function is its constructor.
 void Analysis::run(const FunctionDecl *Function, const CXXRecordDecl *Built) {
@@ -82,6 +93,15 @@ void Analysis::run(const FunctionDecl *Function, const CXXRecordDecl *Built) {
   Skips Omissions(Engine, Frozen, Gradients, Partial);
   Forwards Runs(Engine, Modules, Holds, Summarize);
   Graphs Tensors(Engine, Modules, Frozen, Gradients, Runs, Facts.Autograd);
+  // What a caller's guard would make right is judged only with the callers.
+  AutogradFacts Unsure;
+  AutogradFacts &Sure =
+      (isOutermost(Function) || alwaysTrains(Code, Function)) && !Built
+          ? Facts.Autograd
+          : Unsure;
+  Leaves Sources(Engine, Modules, Gradients, Runs, Tensors, Sure);
+  Vacancies Missing(Engine, Modules, Tensors, Sources, Facts.Autograd);
+  Rollouts Collected(Engine, Tensors, Sure);
   Storage Where(Engine);
   Copies Transfers(Engine, Where, Facts.AsyncAccesses);
   OptimizerOptions Options(Engine, Facts.Optimizers);

@@ -40,6 +40,11 @@ public:
   /// Whether a variable outside any function can hold a guard.
   bool hasGlobalGuard() const { return HasGlobalGuard; }
 
+  /// Whether this is a whole program, which no other code calls into.
+  bool hasMain() const {
+    return llvm::any_of(Functions, std::mem_fn(&FunctionDecl::isMain));
+  }
+
   bool isUsers(const Decl *D) const;
 
   /// LibTorch or the standard library, which do only what `api` says.
