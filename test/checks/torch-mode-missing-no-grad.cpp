@@ -104,4 +104,23 @@ inline void differentiates_inside(Forces &model, Tensor x) {
   std::cout << model.forward(x);
 }
 
+// A rollout needs no eval() to show that its graphs are of no use.
+
+inline Tensor rollout(Tensor states) {
+  nn::Linear policy(4, 2);
+  std::vector<Tensor> old;
+  for (int t = 0; t < 9; ++t)
+    // CHECK: :[[@LINE+3]]:19: warning: the model runs with gradients on, and its result is only read detached; 'old' will keep a graph for each step [torch-mode-missing-no-grad]
+    // CHECK: :[[@LINE+2]]:9: note: it is stored with its graph here
+    // CHECK: :[[@LINE+2]]:21: note: it is detached here
+    old.push_back(policy(states[t]).log_softmax(0));
+  return stack(old).detach();
+}
+inline void reinforce(Tensor states) {
+  nn::Linear policy(4, 2);
+  std::vector<Tensor> chosen;
+  for (int t = 0; t < 9; ++t)
+    chosen.push_back(policy(states[t]).log_softmax(0));
+  (stack(chosen) - stack(chosen).detach().mean()).sum().backward();
+}
 } // namespace missing_no_grad

@@ -24,6 +24,15 @@ class MissingNoGradCheck : public TorchCheck {
       note(P.ModeSet, "it is put in evaluation mode here");
       offer(addGuard(code(), Facts.training(), P));
     }
+    for (const facts::WastedGraph &W : Facts.training().Autograd.WastedGraphs) {
+      if (!isFirstAt(W.Computed))
+        continue;
+      diag(W.Computed, "the model runs with gradients on, and its result is "
+                       "only read detached; %0 will keep a graph for each step")
+          << W.Keeper;
+      note(W.Stored, "it is stored with its graph here");
+      note(W.Detached, "it is detached here");
+    }
   }
 };
 

@@ -85,6 +85,7 @@ void Modes::describeMember(ObjectId Module, MemberModel &Into) {
           Each.Site);
   Into.IsLoaded |= Known.Frozen.isLoaded(Module);
   Into.IsFrozen |= Known.Frozen.isFrozen(Module) ||
+                   llvm::binary_search(Opened, Module) ||
                    Known.Gradients.mode() != api::GradMode::On;
   Into.IsTrained |= !Known.Steps.updates().empty();
   for (const ObjectId Id : Memory.objects())

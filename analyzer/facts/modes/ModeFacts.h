@@ -47,6 +47,15 @@ struct MemberModel {
   bool IsFrozen = false;
 };
 
+/// What all the code does with TorchScript.
+struct ScriptUse {
+  bool Loads = false;
+  /// Anything differentiates, freezes a module or lists its parameters.
+  bool MayTrain = false;
+  /// There is a guard, or a call that turns gradients off.
+  bool HasGuard = false, SetsGradMode = false;
+};
+
 struct ModeFacts {
   llvm::DenseMap<SourceKey, MemberModel> Members;
   /// The functions that run such a model before they set its mode, with its
@@ -54,6 +63,8 @@ struct ModeFacts {
   llvm::SetVector<std::pair<const FunctionDecl *, const CXXRecordDecl *>>
       Waiting;
   bool HasAllMembers = false;
+  /// Worked out on first use.
+  std::optional<ScriptUse> Scripts;
   std::vector<MissingEval> MissingEvals;
   std::vector<MissingTrain> MissingTrains;
   std::vector<MissingGuard> MissingGuards;

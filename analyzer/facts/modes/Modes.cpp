@@ -222,7 +222,10 @@ void Modes::visit(const Invocation &Call, ObjectId Module) {
   New.IsLoaded = Known.Frozen.isLoaded(Module) || (Member && Member->IsLoaded);
   New.IsTrainedElsewhere =
       Member ? Member->IsTrained : Memory.object(Module).Origin != Birth::Built;
-  New.IsFrozen = Known.Frozen.isFrozen(Module) || (Member && Member->IsFrozen);
+  New.IsFrozen = Known.Frozen.isFrozen(Module) ||
+                 llvm::binary_search(Opened, Module) ||
+                 (Member && Member->IsFrozen);
+  New.OnlyServes = onlyServes(Module);
   Visits.push_back(std::move(New));
 }
 
@@ -236,7 +239,11 @@ void Modes::called(Invocation &Call) {
               Code.definitionOf(Memory.object(Id).Function);
           Body && Code.may(Body, Action::SetsMode))
         set(Call.Receiver.Objects, Mode::Unknown, Call.site());
-  if (Call.How == Operation::RunModule && !Known.Runs.current().IsFunction)
+  if (api::scriptCallOf(Call.Syntax) == api::ScriptCall::Freeze)
+    unite(Opened, Call.Result.Objects.empty() ? Call.subject().Objects
+                                              : Call.Result.Objects);
+  if (Call.How == Operation::RunModule && !Known.Runs.current().IsFunction &&
+      !readsSetting(Call.Syntax))
     for (const ObjectId Module : Known.Runs.current().Modules)
       visit(Call, Module);
 }

@@ -56,6 +56,8 @@ private:
     /// Of its inputs.
     bool OnConstants = false, OnTrainable = false;
     bool IsLoaded = false, IsFrozen = false;
+    /// It is a TorchScript module that nothing trains, whatever its mode.
+    bool OnlyServes = false;
     /// Code outside this run may train it.
     bool IsTrainedElsewhere = false;
     /// Its mode depends on runs that are still to come.
@@ -94,6 +96,11 @@ private:
   void describeMembers(const Ids &Survivors);
   void describeMember(ObjectId Module, MemberModel &Into);
 
+  // Scripts.cpp
+  const ScriptUse &scriptUse() const;
+  bool onlyServes(ObjectId Module) const;
+  bool readsSetting(const api::Call &C) const;
+
   // Verdicts.cpp
   void finish(const Ids &Survivors) override;
   bool lacksEval(const Visit &Each) const;
@@ -109,6 +116,8 @@ private:
   std::vector<Visit> Visits;
   /// What code that was not run, and that may set a mode, can reach.
   Ids Unsettled;
+  /// The TorchScript modules whose parameters are listed.
+  Ids Opened;
   /// The functions in which a constant has ruled out a `backward()`.
   llvm::SmallPtrSet<const FunctionDecl *, 2> Switched;
   /// The visits on threads that may still be running, and where those of the

@@ -54,13 +54,19 @@ bool Modes::lacksGuard(const Visit &Each) const {
       (Each.Holds == api::State::Mode ||
        Memory.object(Each.Module).IsConstructed))
     return false;
+  const bool IsEvaluated =
+      llvm::all_of(Each.Modes,
+                   [](const Change &Last) { return Last.To == Mode::Eval; }) ||
+      (Each.OnlyServes && llvm::any_of(Each.Results, [&](ObjectId Id) {
+         return Known.Tensors[Id].Used;
+       }));
+  // In a whole program that never trains, whoever gets a graph has no use for
+  // it.
+  const bool MayBeWanted =
+      intersect(Each.Results, Fate.KeptAttached) &&
+      !(Each.OnlyServes && Code.hasMain() && !scriptUse().MayTrain);
   return Each.Gradients == GradMode::On && !Each.Does.Differentiates &&
-         !Each.OnTrainable && !Each.IsFrozen &&
-
-         llvm::all_of(
-             Each.Modes,
-             [](const Change &Last) { return Last.To == Mode::Eval; }) &&
-         !intersect(Each.Results, Fate.KeptAttached) &&
+         !Each.OnTrainable && !Each.IsFrozen && IsEvaluated && !MayBeWanted &&
          llvm::none_of(Each.Results, [&](ObjectId Id) {
            const Node &Result = Known.Tensors[Id];
            return Result.DetachedAtOnce || (Result.Detached && !Result.Used);
@@ -173,9 +179,11 @@ void Modes::finish(const Ids &Survivors) {
     }
     Facts.Unguarded.insert(State.Root);
     const bool IsNewScope = Scopes.insert({First.Function, Loop}).second;
-    if (Switches.insert(First.Modes.front().Site).second && IsNewScope)
+    const Change &Last = First.Modes.front();
+    if ((!Last.Site || Switches.insert(Last.Site).second) && IsNewScope)
       Facts.MissingGuards.push_back(
-          {Where,
+          {{First.Site, First.Via,
+            Last.To == Mode::Eval ? Where.ModeSet : SourceLocation()},
            First.Does.IsUnseen ||
                api::isScriptModule(Memory.object(First.Module).Class),
            Switched.contains(First.Function)});
