@@ -136,4 +136,28 @@ inline void both_phases(Optimizer &optimizer, torch::Tensor loss, bool train) {
   }
 }
 
+inline void forgetsOne(Optimizer &actor, Optimizer &critic, torch::Tensor gain, torch::Tensor error) {
+  gain.backward();
+  // CHECK: :[[@LINE+3]]:9: warning: the gradients of 'actor' are not cleared between steps; each step will apply the sum of all earlier gradients [torch-loop-missing-zero-grad]
+  // CHECK: :[[@LINE-2]]:8: note: backward() adds to the gradients that are already there
+  // CHECK: :[[@LINE+2]]:10: note: only another optimizer is cleared, here
+  actor.step();
+  critic.zero_grad();
+  error.backward();
+  critic.step();
+}
+class ClearsElsewhere {
+public:
+  void begin() { actor->zero_grad(); }
+  void update(torch::Tensor gain, torch::Tensor error) {
+    gain.backward();
+    actor->step();
+    critic->zero_grad();
+    error.backward();
+    critic->step();
+  }
+
+private:
+  std::unique_ptr<Optimizer> actor, critic;
+};
 } // namespace missing_zero_grad

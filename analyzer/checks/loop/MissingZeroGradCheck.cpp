@@ -10,7 +10,9 @@ class MissingZeroGradCheck : public TorchCheck {
   void checkUnit(facts::Unit &Facts) override {
     for (const facts::UpdateFacts &Optimizer : Facts.optimizers())
       for (const facts::StepFacts &S : Optimizer.Steps) {
-        if (S.Has != facts::Gradients::Stale || !isFirstAt(S.Step.Site))
+        const bool IsNever = S.Has == facts::Gradients::NeverCleared;
+        if ((S.Has != facts::Gradients::Stale && !IsNever) ||
+            !isFirstAt(S.Step.Site))
           continue;
         diag(S.Step.Site,
              "the gradients of %0 are not cleared between steps; "
@@ -19,6 +21,10 @@ class MissingZeroGradCheck : public TorchCheck {
         noteCall(S.Step);
         note(S.Backward.Site,
              "backward() adds to the gradients that are already there");
+        if (IsNever) {
+          note(S.Clearing, "only another optimizer is cleared, here");
+          continue;
+        }
         if (S.EarlierStep.Site != S.Step.Site || S.Loop.isInvalid())
           note(S.EarlierStep, "this earlier step has already used them");
         note(S.Loop, "the next pass of this loop starts with no zero_grad() "

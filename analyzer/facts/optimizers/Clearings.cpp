@@ -2,6 +2,8 @@
 // missing.
 #include "facts/optimizers/Timeline.h"
 
+#include "clang/AST/ASTLambda.h"
+
 namespace clang::nntidy::facts {
 
 /// Whether a `backward()` that another optimizer has used was for this one too,
@@ -133,6 +135,47 @@ bool Timeline::judgeInterrupted(NodeId Step, StepFacts &Facts) const {
   Facts.Clearing = moment(Starts.front());
   Facts.Backward = moment(Backwards.front());
   return true;
+}
+
+/// Whether code that the run has not entered names \p Member, and may clear it.
+static bool isClearedElsewhere(const UserCode &Code, const Run &State,
+                               const FieldDecl *Member) {
+  return Code.isNamedInHole(Member) ||
+         (Member->getAccess() != AS_private && !Code.hasMain() &&
+          Code.isInHeader(cast<CXXRecordDecl>(Member->getParent()))) ||
+         llvm::any_of(Code.references().to(Member),
+                      [&](const References::Reference &Each) {
+                        return !State.Entered.contains(keyOf(Each.In)) &&
+                               !isa<CXXConstructorDecl>(Each.In);
+                      });
+}
+
+/// A function that clears one of its optimizers does not leave the clearing to
+/// its callers.
+void Timeline::judgeNeverCleared(NodeId Step, StepFacts &Facts) const {
+  const ValueDecl *Name = Domain.nameOf(Optimizer.Objects.front());
+  if (Domain.isCalled() || isLambdaCallOperator(State.Root) ||
+      Optimizer.Varies || !isa_and_nonnull<ParmVarDecl, FieldDecl>(Name) ||
+      llvm::any_of(Effects, [](const Effect &Does) {
+        return Does.mayClear() || Does.Makes;
+      }))
+    return;
+  const auto Other = llvm::find_if(Events.Nodes, [](const Event &Node) {
+    return Node.Kind == EventKind::ClearOptimizer;
+  });
+  const SmallVector<NodeId, 2> Before =
+      Events.nearest(Step, Flow::Backwards, [&](NodeId Node) {
+        return Effects[Node].Backward || Effects[Node].StepsOther ||
+               Node == Flow::Entry;
+      });
+  if (Other == Events.Nodes.end() || Before.size() != 1 ||
+      !Effects[Before.front()].Backward ||
+      (isa<FieldDecl>(Name) &&
+       isClearedElsewhere(Domain.code(), State, cast<FieldDecl>(Name))))
+    return;
+  Facts.Has = Gradients::NeverCleared;
+  Facts.Backward = moment(Before.front());
+  Facts.Clearing = {Other->Site, Other->Via};
 }
 
 } // namespace clang::nntidy::facts

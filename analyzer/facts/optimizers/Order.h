@@ -19,6 +19,7 @@ public:
 
   /// Null until the run has finished, and if it gave up.
   const Flow *flow() const { return IsComplete ? &Events : nullptr; }
+  const UserCode &code() const { return Code; }
   bool isCalled() const { return Code.hasCaller(State.Root); }
   size_t eventCount() const { return Count; }
 

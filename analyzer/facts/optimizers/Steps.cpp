@@ -157,8 +157,13 @@ StepFacts Timeline::judge(NodeId Node) const {
   StepFacts Facts{moment(Node)};
   // A hole may hide a backward(), or the step of another optimizer.
   if (!judgeStale(Node, Facts) && !Events.HidesUpdate &&
-      !judgeInterrupted(Node, Facts))
+      !judgeInterrupted(Node, Facts)) {
     judgeEmpty(Node, Facts);
+    if (Facts.Has == Gradients::Usable)
+      judgeNeverCleared(Node, Facts);
+    if (Facts.Has == Gradients::Usable)
+      judgeUnreached(Node, Facts);
+  }
   return Facts;
 }
 

@@ -88,6 +88,13 @@ private:
   bool isMeantFor(NodeId Backward, NodeId Step) const;
   bool onlyApplies(NodeId Step) const;
   bool judgeInterrupted(NodeId Step, StepFacts &Facts) const;
+  void judgeNeverCleared(NodeId Step, StepFacts &Facts) const;
+
+  // Reaching.cpp
+  bool isOnlyOptimized(ObjectId Owner) const;
+  bool mayComeFromOwners(ObjectId Tensor) const;
+  const Expr *otherForwardOf(const Event &Backward) const;
+  void judgeUnreached(NodeId Step, StepFacts &Facts) const;
 
   // Attachments.cpp
   bool replays(NodeId Node) const;

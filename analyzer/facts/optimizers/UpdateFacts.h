@@ -20,6 +20,9 @@ enum class Gradients {
   Cleared,     ///< They were computed for it and then cleared.
   Interrupted, ///< They are cleared just before the last batch of each group.
   NotComputed, ///< There is no `backward()` since the last clearing.
+  Unreached,   ///< Each `backward()` since then reaches only other parameters.
+  /// Its function clears another optimizer, and never this one.
+  NeverCleared,
 };
 
 struct StepFacts {
@@ -34,6 +37,8 @@ struct StepFacts {
   Moment Clearing = {};
   /// For `Stale`: the loop, if the earlier step lies in its previous iteration.
   SourceLocation Loop = {};
+  /// For `Unreached`: a forward of the model that the loss comes from.
+  SourceLocation Forward = {};
 };
 
 /// A scheduler that steps before its optimizer's first step, on every path.
