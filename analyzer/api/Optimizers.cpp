@@ -10,6 +10,11 @@ bool clipsGradients(const Call &C) {
   return C.Name.starts_with("clip_grad_") && isLibTorchs(C);
 }
 
+bool unscalesGradients(const Call &C) {
+  return C.Name == "_amp_foreach_non_finite_check_and_unscale_" &&
+         isLibTorchs(C);
+}
+
 bool readsSchedule(const Call &C) {
   return isLibTorchs(C) &&
          llvm::is_contained({"get_last_lr", "steps_taken", "state_dict"},

@@ -8,6 +8,10 @@ namespace clang::nntidy::api {
 /// `clip_grad_norm_` or `clip_grad_value_`.
 bool clipsGradients(const Call &C);
 
+/// The kernel with which a scaler of mixed precision divides its factor out of
+/// the gradients.
+bool unscalesGradients(const Call &C);
+
 /// Whether a call on a scheduler only reads it.
 bool readsSchedule(const Call &C);
 

@@ -52,4 +52,29 @@ inline void accumulates(nn::Linear model, optim::SGD &optimizer, Tensor x) {
   }
 }
 
+struct Scaler {
+  Tensor inverse = torch::ones({1}), overflow = torch::zeros({1});
+  void unscale(optim::Optimizer &optimizer) {
+    for (Tensor &each : optimizer.param_groups()[0].params())
+      _amp_foreach_non_finite_check_and_unscale_({each.grad()}, overflow, inverse);
+  }
+  void step(optim::Optimizer &optimizer, bool unscaled) {
+    if (!unscaled)
+      unscale(optimizer);
+    optimizer.step();
+  }
+};
+inline void stillScaled(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor loss) {
+  loss.backward();
+  // CHECK: :[[@LINE+2]]:3: warning: gradients are clipped before they are unscaled; the update will be smaller by the scaler's factor [torch-loop-clip-order]
+  // CHECK: :[[@LINE+2]]:10: note: they are unscaled only in this call
+  nn::utils::clip_grad_norm_(model->parameters(), 1.0);
+  scaler.step(optimizer, false);
+}
+inline void unscaledFirst(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor loss) {
+  loss.backward();
+  scaler.unscale(optimizer);
+  nn::utils::clip_grad_norm_(model->parameters(), 1.0);
+  scaler.step(optimizer, true);
+}
 } // namespace clip_order

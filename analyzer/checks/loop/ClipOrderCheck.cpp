@@ -1,5 +1,6 @@
 #include "checks/TorchCheck.h"
 #include "checks/loop/Reordering.h"
+#include "facts/syntax/Scaling.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -22,6 +23,13 @@ class ClipOrderCheck : public TorchCheck {
         offer(moveBeside(fix("clip just before the step"), code(), C.Clip,
                          C.Step, Side::Before));
       }
+    for (const facts::ScaledClip &C : facts::findScaledClips(code())) {
+      if (!isFirstAt(C.Clip))
+        continue;
+      diag(C.Clip, "gradients are clipped before they are unscaled; the update "
+                   "will be smaller by the scaler's factor");
+      note(C.Unscaling, "they are unscaled only in this call");
+    }
   }
 };
 
