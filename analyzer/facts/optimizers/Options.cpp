@@ -156,7 +156,7 @@ void OptimizerOptions::finish(const Ids &Survivors) {
     // An optimizer's own methods may read its defaults in every step.
     const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Each.In);
     if ((Method && api::isOptimizer(api::typeOf(Method->getParent()))) ||
-        (Each.In && Code.hasHoles(Each.In)))
+        (Each.In && !Each.Copy && Code.hasHoles(Each.In)))
       continue;
     const bool IsSaved =
         Each.Copy ? llvm::binary_search(HandedOn, *Each.Copy) ||
