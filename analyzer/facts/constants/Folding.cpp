@@ -164,6 +164,17 @@ TermId Interpreter::termOfLibraryCall(const Invocation &Call) {
   const api::Call &C = Call.Syntax;
   const TermId First = Call.subject().Term;
   const TermId Last = Call.Arguments.empty() ? 0 : Call.Arguments.back().Term;
+  // In a constructor, a holder that nothing has filled yet is certain to be
+  // empty.
+  if (C.Receiver && api::isHolder(C.Receiver->getType()) &&
+      api::testsForEmpty(C) && !iteration() &&
+      isa_and_nonnull<CXXConstructorDecl>(Frames.front()->Function) &&
+      !Call.Receiver.Objects.empty() &&
+      llvm::all_of(Call.Receiver.Objects, [&](ObjectId Id) {
+        return Memory.object(Id).Origin == Birth::Empty &&
+               !Memory.object(Id).Escaped;
+      }))
+    return Table.integer(!isa<CXXConversionDecl>(C.Callee));
   switch (api::valueOperationOf(C)) {
   case ValueOperation::Same:
     return First;
