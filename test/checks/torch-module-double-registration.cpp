@@ -52,7 +52,7 @@ struct TwoKeys : torch::nn::Module {
 
 struct AlsoInContainer : torch::nn::Module {
   AlsoInContainer() {
-    // CHECK: :[[@LINE+2]]:18: warning: this layer is registered under two keys
+    // CHECK: :[[@LINE+2]]:18: warning: this layer is registered under two keys; parameters() will list it twice, and an optimizer will step it twice [torch-module-double-registration]
     // CHECK: :[[@LINE+2]]:5: note: the module that is registered here holds it
     auto layer = register_module("layer", Linear(2, 2));
     register_module("stem", torch::nn::Sequential(layer, torch::nn::ReLU()));
@@ -70,7 +70,7 @@ struct AlsoInSubmodule : torch::nn::Module {
     for (int i = 0; i < count; ++i) {
       const Block block;
       register_module("block" + std::to_string(i), block);
-      // CHECK: :[[@LINE+2]]:7: warning: this layer is registered under two keys
+      // CHECK: :[[@LINE+2]]:7: warning: this layer is registered under two keys; parameters() will list it twice, and an optimizer will step it twice [torch-module-double-registration]
       // CHECK: :[[@LINE-2]]:7: note: the module that is registered here holds it
       register_module("inner" + std::to_string(i), block->inner);
       register_module("act" + std::to_string(i), block->act);
@@ -113,6 +113,43 @@ struct Renamed : torch::nn::Module {
   Renamed() {
     unregister_module("old");
     register_module("new", layer);
+  }
+};
+
+struct TiedByHand : torch::nn::Module {
+  Linear words = register_module("words", Linear(2, 2));
+  // CHECK: :[[@LINE+2]]:23: warning: this parameter is registered under two keys; parameters() will list it twice, and an optimizer will step it twice [torch-module-double-registration]
+  // CHECK: :[[@LINE-2]]:18: note: the module that is registered here holds it
+  torch::Tensor out = register_parameter("out", words->weight);
+  torch::Tensor copy = register_parameter("copy", words->weight.detach().clone());
+};
+struct Repeated : torch::nn::Module {
+  torch::nn::Sequential body = register_module("body", torch::nn::Sequential());
+  Repeated() {
+    Linear once(2, 2);
+    torch::nn::ReLU relu;
+    for (int i = 0; i < 3; ++i) {
+      // CHECK: :[[@LINE+2]]:13: warning: this layer is registered under two keys; parameters() will list it twice, and an optimizer will step it twice [torch-module-double-registration]
+      // CHECK: :[[@LINE-2]]:5: note: each iteration of this loop adds the same one
+      body->push_back(once);
+      body->push_back(relu);
+      body->push_back(Linear(2, 2));
+    }
+  }
+};
+struct Staged : torch::nn::Module {
+  explicit Staged(bool narrows) {
+    torch::nn::Sequential stage;
+    Linear either(2, 2);
+    if (narrows) {
+      // CHECK: :[[@LINE+2]]:24: warning: this layer is registered under two keys; parameters() will list it twice, and an optimizer will step it twice [torch-module-double-registration]
+      // CHECK: :[[@LINE+6]]:5: note: the module that is registered here holds it
+      stage->push_back(register_module("narrow", Linear(2, 2)));
+      stage->push_back(either);
+    } else {
+      register_module("either", either);
+    }
+    register_module("stage", stage);
   }
 };
 } // namespace double_registration

@@ -67,4 +67,11 @@ struct FilledElsewhere : nn::Module {
   Tensor forward(Tensor x) { return built(x); }
 };
 
+struct Pushed : nn::Module {
+  // CHECK: :[[@LINE+2]]:14: warning: holder 'stem' is registered while it is empty; the program will throw [torch-module-empty-holder]
+  // CHECK: :[[@LINE+3]]:22: note: nothing has given it a module by here
+  nn::Linear stem{nullptr};
+  nn::Sequential stages = register_module("stages", nn::Sequential());
+  Pushed() { stages->push_back(stem); }
+};
 } // namespace empty_holder

@@ -23,10 +23,15 @@ class DoubleRegistrationCheck : public TorchCheck {
          facts::findSharedLayers(Facts.program())) {
       if (!isFirstAt(S.Site))
         continue;
-      diag(S.Site, "this layer is registered under two keys; parameters() will "
-                   "list it twice, and an optimizer will step it twice");
-      note(S.Other, S.IsInside ? "the module that is registered here holds it"
-                               : "this call registers it too");
+      diag(S.Site, "this %select{layer|parameter}0 is registered under two "
+                   "keys; parameters() will "
+                   "list it twice, and an optimizer will step it twice")
+          << S.IsParameter;
+      static constexpr StringRef Routes[] = {
+          "this call registers it too",
+          "the module that is registered here holds it",
+          "each iteration of this loop adds the same one"};
+      note(S.Other, Routes[S.Through]);
     }
   }
 };

@@ -27,8 +27,13 @@ std::vector<DoubleRegistration> findDoubleRegistrations(const Program &All);
 /// a second key.
 struct SharedLayer {
   SourceLocation Site, Other;
-  /// The other call registers a module that holds the layer.
-  bool IsInside;
+  enum Route {
+    SecondCall,
+    Holder, ///< The other call registers a module that holds it.
+    Loop,   ///< `Other` is a loop that adds it to a container again and again.
+  };
+  Route Through;
+  bool IsParameter = false;
 };
 std::vector<SharedLayer> findSharedLayers(const Program &All);
 

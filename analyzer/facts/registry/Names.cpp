@@ -70,6 +70,30 @@ void Registry::noteIfEmpty(const Expr *Holder, const Value &Held,
     Log.EmptyUses.push_back({Name, Site, Registers});
 }
 
+void Registry::noteAddition(const Invocation &Call) {
+  if (Call.Arguments.empty())
+    return;
+  const Value &Added = Call.Arguments.back();
+  noteIfEmpty(Call.Written.back(), Added, Call.site(), /*Registers=*/true);
+  Registration New{Call.How,     Call.site(),   Call.Receiver.Objects,
+                   std::nullopt, Added.Objects, Call.Receiver.Cells};
+  New.IsConditional = Engine.isConditional();
+  // The loop changes neither the variable of the layer nor the container's.
+  const auto IsFixed = [&](const Value &Each) {
+    return Each.Objects.size() == 1 && Each.Cells.size() == 1 &&
+           !Each.IsElement &&
+           Each.Objects.front() < Engine.iteration()->FirstObject &&
+           Memory.object(Each.Objects.front()).Origin == Birth::Built &&
+           !Memory.object(Each.Objects.front()).IsCollected;
+  };
+  if (Engine.isInEveryIteration() && IsFixed(Added) && IsFixed(Call.Receiver) &&
+      !anyCall(Engine.iteration()->Site, [&](const api::Call &C) {
+        return C.Operator == OO_Equal && api::isHolder(C.Receiver->getType());
+      }))
+    New.RepeatedBy = Engine.iteration()->Site;
+  Log.Additions.push_back(std::move(New));
+}
+
 /// \p Site is null for a write that starts the collection anew.
 void Registry::noteGrowth(const Value &Collection, const Expr *Site) {
   if (!Phases.back().InReset)

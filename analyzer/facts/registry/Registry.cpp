@@ -70,6 +70,8 @@ Value Registry::registerIn(const Invocation &Call) {
   Log.Unregisters |= Call.How == Operation::ReplaceModule;
   New.InReset = Phases.back().InReset;
   New.IsConditional = Engine.isConditional();
+  New.FollowsRelease = Releases.contains(Owners.front());
+  New.IsAfterConstruction = IsConstructed;
   claimName(New, Call.Receiver.IsElement);
   Log.Registrations.push_back(std::move(New));
   noteIfEmpty(Call.Written[1], Registered, Call.site(), /*Registers=*/true);
@@ -170,6 +172,7 @@ void Registry::calling(Invocation &Call) {
     return Call.standIn();
   case Operation::AddChild:
     addChildren(Owner.Objects, Given);
+    noteAddition(Call);
     for (const ObjectId Id : Owner.Objects)
       record(Id).Last =
           !Engine.isConditional() && !Engine.iteration() && Given.size() == 1
@@ -227,6 +230,10 @@ void Registry::constructedModule(Creation &New) {
   const bool IsBase = Memory.object(Built).Class != Class;
   if (!Code.isUsers(Class) || api::isModuleContainer(Class))
     addChildren({Built}, Given);
+  if (api::isModuleContainer(Class))
+    for (const auto &[Written, Argument] :
+         llvm::zip(New.Written, New.Arguments))
+      noteIfEmpty(Written, Argument, Written, /*Registers=*/true);
   if (IsBase)
     return;
   record(Built).IsDoubtful = Engine.isUnderHole();
@@ -310,6 +317,7 @@ void Registry::stored(const Store &Change) {
 
 void Registry::completeConstruction() {
   const ObjectId Self = State.Self.value_or(0);
+  IsConstructed = true;
   if (api::generatedFunctionOf(State.Class)) {
     Log.Generated = Engine.isReachable()
                         ? Generated[keyOf(State.Class)].hasRun()

@@ -61,6 +61,10 @@ struct Registration {
   /// The call is `register_members()`.
   bool IsGenerated = false;
   bool InReset = false, IsConditional = false;
+  /// Its owner may have unregistered something before.
+  bool FollowsRelease = false;
+  /// It is in the `reset()` that `clone()` would run.
+  bool IsAfterConstruction = false;
   /// A call that has taken the name, and a loop that makes this one do so.
   const Expr *Earlier = nullptr;
   const Stmt *RepeatedBy = nullptr;
@@ -97,6 +101,8 @@ struct EmptyUse {
 /// What the domain leaves behind.
 struct RegistryLog {
   std::vector<Registration> Registrations;
+  /// The calls that add to a container, which have no key.
+  std::vector<Registration> Additions;
   /// The user's modules that the run built, with what each was given.
   llvm::MapVector<ObjectId, SmallVector<Value, 4>> Constructions;
   std::vector<Generation> Generations;
@@ -177,6 +183,7 @@ private:
   void noteIfEmpty(const Expr *Holder, const Value &Held, const Expr *Site,
                    bool Registers);
   void noteGrowth(const Value &Collection, const Expr *Site);
+  void noteAddition(const Invocation &Call);
 
   // Generated.cpp
   void registerMarked(const CXXRecordDecl *Class, const Value &Self,
@@ -195,6 +202,7 @@ private:
   PathMap<std::tuple<ObjectId, unsigned, StringRef>, Earlier> Names;
   llvm::DenseMap<ObjectId, unsigned> Releases;
   llvm::DenseSet<LoopId> ReleasingLoops;
+  bool IsConstructed = false;
   /// The calls of `register_members()`, by class.
   PathMap<SourceKey, Earlier> Generated;
 };

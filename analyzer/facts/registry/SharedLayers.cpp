@@ -27,6 +27,8 @@ static bool runTogether(const UserCode &Code, const Registration &A,
                         const Registration &B) {
   if (!A.IsConditional && !B.IsConditional)
     return true;
+  if (A.Site->getSourceRange().fullyContains(B.Site->getSourceRange()))
+    return true;
   const Path First(Code, std::min(A.Site->getExprLoc(), B.Site->getExprLoc()));
   const Path Last(Code, std::max(A.Site->getExprLoc(), B.Site->getExprLoc()));
   return isa_and_nonnull<CompoundStmt>(First.holder()) &&
@@ -73,6 +75,7 @@ static bool registersOwn(States &Holds, const ValueDecl *Field) {
 
 static void readTrace(States &Holds, const Trace &In,
                       std::vector<SharedLayer> &Found) {
+  const UserCode &Code = Holds.program().code();
   // By owner and by module: the first call that registers it, or its container.
   llvm::DenseMap<std::pair<ObjectId, ObjectId>, const Registration *> Direct,
       Contained;
@@ -94,9 +97,17 @@ static void readTrace(States &Holds, const Trace &In,
       if (Other && Other->Site != Call.Site &&
           (!Call.Key || Call.Key != Other->Key) && meansOne(In, Shared, Call) &&
           meansOne(In, Shared, *Other) &&
-          runTogether(Holds.program().code(), Call, *Other))
+          (runTogether(Code, Call, *Other) ||
+           (!Other->IsConditional &&
+            llvm::any_of(In.Additions, [&](const Registration &Added) {
+              return Added.Owners == Other->Objects &&
+                     Added.Objects == Call.Objects &&
+                     runTogether(Code, Added, Call);
+            }))))
         Found.push_back({Call.Site->getExprLoc(), Other->Site->getExprLoc(),
-                         Other->Objects != Call.Objects});
+                         Other->Objects == Call.Objects
+                             ? SharedLayer::SecondCall
+                             : SharedLayer::Holder});
     };
     if (const Item &Layer = In[Id]; Layer.Origin == Birth::Built) {
       if (!api::has(Holds.heldBy(In, Id), api::State::Parameters))
@@ -111,13 +122,41 @@ static void readTrace(States &Holds, const Trace &In,
   }
 }
 
+/// A layer's weight that its owner registers again, and a layer that a loop
+/// adds to a container again and again.
+static void readRepeats(States &Holds, const Trace &In,
+                        std::vector<SharedLayer> &Found) {
+  for (const Registration &Call : In.Registrations) {
+    if (Call.How != api::Operation::RegisterParameter || Call.IsGenerated ||
+        Call.Objects.size() != 1)
+      continue;
+    const Item &Weight = In[Call.Objects.front()];
+    if (Weight.Origin != Birth::Existing || Weight.PartOf.size() != 1 ||
+        api::nameOf(Weight.Source) != "weight" ||
+        !api::isLayer(In[Weight.PartOf.front()].Class))
+      continue;
+    for (const Registration &Other : In.Registrations)
+      if (isPlain(In, Other) && Other.Owners == Call.Owners &&
+          Other.Objects == Weight.PartOf && !Other.IsConditional)
+        Found.push_back({Call.Site->getExprLoc(), Other.Site->getExprLoc(),
+                         SharedLayer::Holder, /*IsParameter=*/true});
+  }
+  for (const Registration &Call : In.Additions)
+    if (Call.RepeatedBy && api::has(Holds.heldBy(In, Call.Objects.front()),
+                                    api::State::Parameters))
+      Found.push_back({Call.Site->getExprLoc(), Call.RepeatedBy->getBeginLoc(),
+                       SharedLayer::Loop});
+}
+
 std::vector<SharedLayer> findSharedLayers(const Program &All) {
   std::vector<SharedLayer> Found;
   States Holds(All);
   for (const Trace &In : All.traces())
     if (!In.Unregisters && !In.SelfReachesUnseenCode &&
-        !(In.Class && All.code().hasHoles(In.Class)))
+        !(In.Class && All.code().hasHoles(In.Class))) {
       readTrace(Holds, In, Found);
+      readRepeats(Holds, In, Found);
+    }
   if (!Found.empty() && picksParameters(All.code()))
     Found.clear();
   return Found;
