@@ -306,6 +306,17 @@ bool isParameterContainer(const CXXRecordDecl *Class) {
          derivesFrom(Class, "nn", "ParameterDictImpl");
 }
 
+bool isCloneable(const CXXRecordDecl *Class) {
+  return derivesFrom(Class, "nn", "Cloneable") ||
+         anyInHierarchy(Class, [](const CXXRecordDecl *Base) {
+           return !inTorchNamespace(Base) && Base->hasDefinition() &&
+                  llvm::any_of(Base->methods(),
+                               [](const CXXMethodDecl *Method) {
+                                 return nameOf(Method).starts_with("clone");
+                               });
+         });
+}
+
 bool clonesByReset(const CXXRecordDecl *Class) {
   return derivesFrom(Class, "nn", "Cloneable") &&
          !anyInHierarchy(Class, [](const CXXRecordDecl *Base) {

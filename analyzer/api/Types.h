@@ -76,6 +76,9 @@ bool isModuleContainer(const CXXRecordDecl *Class);
 /// Whether `clone()` makes a \p Class by calling a `reset()` of the user's.
 bool clonesByReset(const CXXRecordDecl *Class);
 
+/// Whether a `Cloneable` parent copies the state of a child of \p Class.
+bool isCloneable(const CXXRecordDecl *Class);
+
 /// `ParameterList` or `ParameterDict`.
 bool isParameterContainer(const CXXRecordDecl *Class);
 

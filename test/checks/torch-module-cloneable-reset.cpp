@@ -59,4 +59,34 @@ struct Extends : nn::LinearImpl {
   Extends() : nn::LinearImpl(2, 2) {}
 };
 
+struct Grid : nn::Cloneable<Grid> {
+  // CHECK: :[[@LINE+2]]:22: warning: reset() of 'Grid' adds to 'steps' and does not empty it first; a clone will have each value twice [torch-module-cloneable-reset]
+  // CHECK: :[[@LINE+4]]:11: note: it grows here
+  std::vector<float> steps, lookup, filledOnce;
+  Grid() { reset(); }
+  void reset() override {
+    steps.push_back(0.5F);
+    lookup.push_back(0.5F);
+    if (filledOnce.empty())
+      filledOnce.push_back(0.5F);
+  }
+  Tensor forward(Tensor x) { return x * torch::tensor(steps) * lookup[0] * torch::tensor(filledOnce); }
+};
+struct PlainImpl : nn::Module {
+  nn::Linear mix = register_module("mix", nn::Linear(2, 2));
+};
+TORCH_MODULE(Plain);
+struct StatelessImpl : nn::Module {};
+TORCH_MODULE(Stateless);
+struct Parent : nn::Cloneable<Parent> {
+  // CHECK: :[[@LINE+2]]:9: warning: 'Parent' is Cloneable, and the class of 'plain' is not; a clone will get new weights there [torch-module-cloneable-reset]
+  // CHECK: :[[@LINE+5]]:13: note: it is registered here
+  Plain plain{nullptr};
+  Stateless stateless{nullptr};
+  Parent() { reset(); }
+  void reset() override {
+    plain = register_module("plain", Plain());
+    stateless = register_module("stateless", Stateless());
+  }
+};
 } // namespace cloneable_reset

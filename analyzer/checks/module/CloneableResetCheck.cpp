@@ -18,11 +18,15 @@ class CloneableResetCheck : public TorchCheck {
                "will have no parameters|reset() of %1 registers %2 and does "
                "not build it anew; a clone will share it with the "
                "original|reset() of %1 adds to %2 and does not empty it first; "
-               "a clone will run the original's layers too}0")
+               "a clone will run the original's layers too|reset() of %1 adds "
+               "to %2 and does not empty it first; a clone will have each "
+               "value twice|%1 is Cloneable, and the class of %2 is not; a "
+               "clone will get new weights there}0")
           << static_cast<int>(R.How) << quoted(R.Class)
           << quoted(R.Field, "state");
       if (R.Field)
-        note(R.Site, R.How == facts::BadReset::Cause::NotCleared
+        note(R.Site, R.How == facts::BadReset::Cause::NotCleared ||
+                             R.How == facts::BadReset::Cause::KeepsGrowing
                          ? "it grows here"
                          : "it is registered here");
     }

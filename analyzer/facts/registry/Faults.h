@@ -46,7 +46,14 @@ struct EmptyHolder {
 std::vector<EmptyHolder> findEmptyHolders(const Program &All);
 
 struct BadReset {
-  enum class Cause { RegistersOutside, NeverCalled, NotRebuilt, NotCleared };
+  enum class Cause {
+    RegistersOutside,
+    NeverCalled,
+    NotRebuilt,
+    NotCleared,
+    KeepsGrowing,
+    ChildNotCloneable
+  };
   Cause How;
   const CXXRecordDecl *Class;
   const FieldDecl *Field;

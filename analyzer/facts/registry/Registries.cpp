@@ -2,7 +2,6 @@
 #include "facts/registry/Faults.h"
 
 #include "api/Marks.h"
-#include "facts/Syntax.h"
 #include "facts/registry/States.h"
 
 namespace clang::nntidy::facts {
@@ -60,78 +59,6 @@ std::vector<DoubleRegistration> findDoubleRegistrations(const Program &All) {
                            Other->Site->getExprLoc(), HasOneKey});
       }
   }
-  return Found;
-}
-
-bool isResetAgain(const UserCode &Code, const CXXRecordDecl *Class) {
-  return llvm::any_of(Code.functions(), [&](const FunctionDecl *Function) {
-    const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function);
-    return !(Constructor && keyOf(Constructor->getParent()) == keyOf(Class)) &&
-           anyCall(Function->getBody(), [&](const api::Call &C) {
-             return api::isReset(C.Callee) &&
-                    api::isSameOrSubclass(Class, C.calleeClass());
-           });
-  });
-}
-
-static void readReset(const Program &All, const Trace &In, States &Holds,
-                      std::vector<BadReset> &Found) {
-  using Cause = BadReset::Cause;
-  SmallVector<const Registration *> Inside, Outside;
-  for (const Registration &Call : In.Registrations)
-    if (In.Self && llvm::is_contained(Call.Owners, *In.Self) &&
-        Call.How != Operation::ReplaceModule)
-      (Call.InReset ? Inside : Outside).push_back(&Call);
-  // A constructor may repeat what `reset()` does, and never call it.
-  for (const Registration *Call : Outside)
-    if (llvm::none_of(Inside, [&](const Registration *Other) {
-          return Other->Key == Call->Key && !In.CallsReset;
-        })) {
-      Found.push_back(
-          {Cause::RegistersOutside, In.Class,
-           Call->Objects.empty() ? nullptr : In.homeOf(Call->Objects.back()),
-           Call->Site->getExprLoc()});
-      return;
-    }
-  if (!In.CallsReset && Outside.empty() && !Inside.empty() &&
-      !isResetAgain(All.code(), In.Class)) {
-    const FunctionDecl *Constructor = All.code().definitionOf(In.Root);
-    Found.push_back(
-        {Cause::NeverCalled, In.Class, nullptr,
-         Constructor ? Constructor->getLocation() : In.Class->getLocation()});
-    return;
-  }
-  for (const Registration *Call : Inside) {
-    Ids Held = In.leaves(Call->Objects);
-    llvm::erase_if(Held,
-                   [&](ObjectId Id) { return In[Id].Origin == Birth::Empty; });
-    const FieldDecl *Field = Held.empty() ? nullptr : In.homeOf(Held.front());
-    if (Field && llvm::all_of(Held, [&](ObjectId Id) {
-          return !In[Id].MadeInReset && In[Id].Origin != Birth::Existing &&
-                 In[Id].Origin != Birth::Unknown &&
-                 Holds.heldBy(In, Id) != api::State::None;
-        }))
-      Found.push_back(
-          {Cause::NotRebuilt, In.Class, Field, Call->Site->getExprLoc()});
-  }
-  for (const auto &[Id, Site] : In.GrownInReset)
-    if (const Cell &Member = In.Memory.cell(Id);
-        Site && Member.Owner == In.Self &&
-        llvm::any_of(In.leaves(In.Memory.load(Id)), [&](ObjectId Held) {
-          return In.Registered.contains(Held) && In[Held].MadeInReset;
-        }))
-      Found.push_back({Cause::NotCleared, In.Class,
-                       cast<FieldDecl>(Member.Declaration),
-                       Site->getExprLoc()});
-}
-
-std::vector<BadReset> findBadResets(const Program &All) {
-  std::vector<BadReset> Found;
-  States Holds(All);
-  for (const Trace &In : All.traces())
-    if (In.Self && api::clonesByReset(In.Class) && !In.Class->isAbstract() &&
-        !In.SelfReachesUnseenCode && !All.code().hasHoles(In.Class))
-      readReset(All, In, Holds, Found);
   return Found;
 }
 
