@@ -22,6 +22,8 @@ struct Hole {
   bool NamesUpdate = false;
   /// It calls something with "grad" in its name.
   bool NamesGradients = false;
+  /// It is the initializer with which a copy constructor copies a base.
+  bool CopiesBase = false;
 };
 
 struct Damage {

@@ -95,4 +95,38 @@ struct Loops : nn::Module {
   }
 };
 
+struct Copied : nn::Cloneable<Copied> {
+  nn::Linear head{nullptr};
+  Copied() { reset(); }
+  // CHECK: :[[@LINE+2]]:33: warning: this constructor copies the registry, and then registers 'head' again; a copy or a clone() will throw [torch-module-invalid-name]
+  // CHECK: :[[@LINE+2]]:34: note: it is registered here
+  Copied(const Copied &other) : Cloneable(other) { reset(); }
+  void reset() override { head = register_module("head", nn::Linear(2, 2)); }
+};
+struct StartsEmpty : nn::Module {
+  nn::Linear head{nullptr};
+  StartsEmpty() { build(); }
+  StartsEmpty(const StartsEmpty &) { build(); }
+  void build() { head = register_module("head", nn::Linear(2, 2)); }
+};
+struct BuildsOnce : nn::Module {
+  nn::Linear head{nullptr};
+  bool built = false;
+  BuildsOnce() { build(); }
+  BuildsOnce(const BuildsOnce &other) : Module(other), head(other.head), built(other.built) { build(); }
+  void build() {
+    if (built)
+      return;
+    head = register_module("head", nn::Linear(2, 2));
+    built = true;
+  }
+};
+struct FreesName : nn::Module {
+  nn::Linear head = register_module("head", nn::Linear(2, 2));
+  FreesName() = default;
+  FreesName(const FreesName &other) : Module(other), head(nullptr) {
+    unregister_module("head");
+    head = register_module("head", nn::Linear(2, 2));
+  }
+};
 } // namespace invalid_name

@@ -75,4 +75,26 @@ inline void fine_tune(FineTuned &model) {
   model.replace_module("head", model.head);
 }
 
+struct Assignable : nn::Module {
+  nn::Linear body = register_module("body", nn::Linear(2, 2));
+  // CHECK: :[[@LINE+2]]:14: warning: operator= of 'Assignable' copies the registry and not member 'head'; after an assignment or a clone() the member will not be trained, moved or saved [torch-module-stale-member]
+  // CHECK: :[[@LINE+4]]:13: note: the registry is copied here
+  nn::Linear head = register_module("head", nn::Linear(2, 2));
+  nn::ReLU relu = register_module("relu", nn::ReLU());
+  Assignable &operator=(const Assignable &other) {
+    Module::operator=(other);
+    body = other.body;
+    return *this;
+  }
+};
+
+struct Synced : nn::Module {
+  nn::Linear head = register_module("head", nn::Linear(2, 2));
+  Synced &operator=(const Synced &other) {
+    Module::operator=(other);
+    head = other.head;
+    return *this;
+  }
+};
+inline void sync(Synced &target, const Synced &online) { target = online; }
 } // namespace stale_member

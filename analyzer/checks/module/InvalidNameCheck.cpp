@@ -24,6 +24,14 @@ class InvalidNameCheck : public TorchCheck {
                         ? "it is taken here"
                         : "the second pass of this loop finds it taken");
     }
+    for (const facts::CopiedName &N : facts::findCopiedNames(Facts.program())) {
+      if (!isFirstAt(N.Copy))
+        continue;
+      diag(N.Copy, "this constructor copies the registry, and then registers "
+                   "'%0' again; a copy or a clone() will throw")
+          << N.Key;
+      note(N.Registration, "it is registered here");
+    }
   }
 };
 

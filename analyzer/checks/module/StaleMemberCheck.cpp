@@ -1,5 +1,6 @@
 #include "checks/TorchCheck.h"
 #include "checks/module/Rebinding.h"
+#include "facts/registry/Faults.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -46,6 +47,17 @@ class StaleMemberCheck : public TorchCheck {
         note(R.Site, There);
       note(R.Registration, "it is registered here");
       offer(mendRebinding(code(), R));
+    }
+    for (const facts::ForgottenMember &M :
+         facts::findForgottenMembers(Facts.program())) {
+      if (!isFirstAt(M.Field->getLocation()))
+        continue;
+      diag(M.Field->getLocation(),
+           "operator= of %0 copies the registry and not member %1; after an "
+           "assignment or a clone() the member will not be trained, moved or "
+           "saved")
+          << quoted(M.Field->getParent()) << M.Field;
+      note(M.Copy, "the registry is copied here");
     }
   }
 };

@@ -175,6 +175,24 @@ Expr *HoleMaker::operandFor(ValueDecl *Name, SourceLocation At) const {
                             OK_Ordinary, NOUR_None);
 }
 
+/// Whether a copy constructor gives all of its argument to something that is no
+/// member. `Module(other)` is an error in a `Cloneable` with today's LibTorch,
+/// and was needed while that base was virtual.
+static bool copiesBase(const FunctionDecl *Function, ArrayRef<Word> Words) {
+  const auto *Copy = dyn_cast<CXXConstructorDecl>(Function);
+  if (!Copy || !Copy->isCopyConstructor() ||
+      Copy->getParent()->getNumBases() != 1)
+    return false;
+  const auto *End = llvm::find_if(
+      Words, [](const Word &Each) { return Each.is(tok::r_paren); });
+  return End != Words.end() && End - Words.begin() > 2 &&
+         End[-1].Text == Copy->getParamDecl(0)->getName() &&
+         llvm::none_of(Copy->getParent()->fields(),
+                       [&](const FieldDecl *Field) {
+                         return Field->getName() == Words[1].Text;
+                       });
+}
+
 Expr *HoleMaker::make(const Text &Lost, QualType Type) {
   Last.clear();
   Named Assigned;
@@ -192,6 +210,7 @@ Expr *HoleMaker::make(const Text &Lost, QualType Type) {
   readWords(Lost, Assigned);
   facts::Hole Does;
   Does.MaySetGradMode = mayBeGuard(Lost);
+  Does.CopiesBase = Lost.Initializes && copiesBase(Function, Lost.Words);
   for (const auto &[Name, Next] :
        llvm::zip(Lost.Words, llvm::drop_begin(Lost.Words, !Lost.Words.empty())))
     if (Name.isName() && Next.is(tok::l_paren)) {

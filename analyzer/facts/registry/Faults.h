@@ -37,6 +37,21 @@ struct SharedLayer {
 };
 std::vector<SharedLayer> findSharedLayers(const Program &All);
 
+/// A copy constructor that copies the registry, and registers a name again.
+struct CopiedName {
+  SourceLocation Copy, Registration;
+  std::string Key;
+};
+std::vector<CopiedName> findCopiedNames(const Program &All);
+
+/// A registered member that an `operator=` leaves out while it copies the
+/// registry.
+struct ForgottenMember {
+  const FieldDecl *Field;
+  SourceLocation Copy;
+};
+std::vector<ForgottenMember> findForgottenMembers(const Program &All);
+
 struct EmptyHolder {
   /// A member, or a local variable.
   const ValueDecl *Holder;

@@ -129,6 +129,17 @@ static bool isAlternative(const Trace &In, CellId Member,
   });
 }
 
+/// Whether \p By is in an `operator=` that copies the registry too.
+static bool followsRegistry(const UserCode &Code, const Assignment &By) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(
+      By.Site ? Path(Code, By.Site->getExprLoc()).function() : nullptr);
+  return Method && Method->getOverloadedOperator() == OO_Equal &&
+         anyCall(Method->getBody(), [](const api::Call &C) {
+           return C.Callee && C.Callee->getOverloadedOperator() == OO_Equal &&
+                  api::isModule(C.calleeClass());
+         });
+}
+
 void Finder::readAssignments(const Trace &In, CellId Id) {
   const Cell &Member = In.Memory.cell(Id);
   if (!Member.Owner || In[*Member.Owner].Kind != Sort::Module)
@@ -144,7 +155,7 @@ void Finder::readAssignments(const Trace &In, CellId Id) {
                       [&](ObjectId Held) {
                         return isOutsideRegistry(In, Member, By, Held);
                       }) ||
-        isAlternative(In, Id, By))
+        isAlternative(In, Id, By) || followsRegistry(All.code(), By))
       continue;
     if (In[*Old].Kind == Sort::Module &&
         (State.heldBy(In, *Old) | State.heldBy(In, New.front())) ==
