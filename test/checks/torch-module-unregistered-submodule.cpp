@@ -1,5 +1,6 @@
 // RUN: exits 1 nntidy check %s -- | %diagnostics
 
+#include <torch/script.h>
 #include <torch/torch.h>
 
 namespace unregistered_submodule {
@@ -141,4 +142,18 @@ struct Module {
   nn::Linear fc{4, 4};
 };
 
+struct Wrapper : nn::Module {
+  Wrapper() : backbone(torch::jit::load("backbone.pt")) {}
+  torch::Tensor forward(torch::Tensor x) { return backbone.forward({x}).toTensor(); }
+  // CHECK: :[[@LINE+1]]:22: warning: member 'backbone' of 'Wrapper' is a TorchScript module, which no registry holds; to() will not move it, and eval() and the optimizer will not reach it [torch-module-unregistered-submodule]
+  torch::jit::Module backbone;
+};
+struct MovesItsOwn : nn::Module {
+  explicit MovesItsOwn(torch::Device device)
+      : placed(torch::jit::load("a.pt", device)), moved(torch::jit::load("b.pt")) {
+    moved.to(device);
+  }
+  torch::Tensor forward(torch::Tensor x) { return moved.forward({placed.forward({x})}).toTensor(); }
+  torch::jit::Module placed, moved;
+};
 } // namespace unregistered_submodule

@@ -1,6 +1,7 @@
 #include "checks/TorchCheck.h"
 #include "checks/module/Registering.h"
 #include "checks/module/Wording.h"
+#include "facts/syntax/Scripts.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -18,6 +19,13 @@ class UnregisteredSubmoduleCheck : public TorchCheck {
       note(M.Filled, "it gets its value here");
       offer(registerMember(code(), M));
     }
+    for (const FieldDecl *Field : facts::findStrandedScripts(code()))
+      if (isFirstAt(Field->getLocation()))
+        diag(Field->getLocation(),
+             "member %0 of %1 is a TorchScript module, which no registry "
+             "holds; to() will not move it, and eval() and the optimizer will "
+             "not reach it")
+            << Field << quoted(Field->getParent());
   }
 };
 
