@@ -63,4 +63,29 @@ inline Tensor follows() {
   model->to(kDouble);
   return model(torch::ones({3}, kDouble));
 }
+
+struct Settings {
+  int64_t depth = 1, width = 1;
+  bool shared = false;
+  void save(torch::serialize::OutputArchive &archive) const {
+    archive.write("depth", torch::full({1}, depth));
+    archive.write("width", torch::full({1}, width));
+    archive.write("shared", torch::full({1}, shared));
+  }
+  void load(torch::serialize::InputArchive &archive) {
+    torch::Tensor entry;
+    archive.read("depth", entry);
+    archive.read("width", entry);
+    // CHECK: :[[@LINE+3]]:13: warning: 'entry' keeps the dtype of an earlier entry, and this one has another; reading will throw or give other values [torch-tensor-wrong-dtype]
+    // CHECK: :[[@LINE-3]]:13: note: it gets its dtype here
+    // CHECK: :[[@LINE-8]]:13: note: the entry is written here
+    archive.read("shared", entry);
+  }
+  void loadAfresh(torch::serialize::InputArchive &archive) {
+    torch::Tensor entry;
+    archive.read("depth", entry);
+    entry = torch::Tensor();
+    archive.read("shared", entry);
+  }
+};
 } // namespace wrong_dtype

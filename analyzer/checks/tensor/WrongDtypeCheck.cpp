@@ -1,4 +1,5 @@
 #include "checks/tensor/Faults.h"
+#include "facts/syntax/Archives.h"
 
 namespace clang::nntidy::checks {
 namespace {
@@ -8,6 +9,15 @@ class WrongDtypeCheck : public TensorFaultCheck {
 
   void checkUnit(facts::Unit &Facts) override {
     report(Facts, api::Aspect::Dtype);
+    for (const facts::ReusedTarget &R : facts::findReusedTargets(code())) {
+      if (!isFirstAt(R.Site))
+        continue;
+      diag(R.Site, "%0 keeps the dtype of an earlier entry, and this one has "
+                   "another; reading will throw or give other values")
+          << R.Tensor;
+      note(R.EarlierRead, "it gets its dtype here");
+      note(R.Write, "the entry is written here");
+    }
   }
 
   /// Only `int32` classes are certain to mean the same as `int64`.
