@@ -203,8 +203,14 @@ static bool mayBeOne(const Size &Length) {
 }
 
 static bool isColumnOf(const Dims &Column, const Dims &Row) {
+  // Two lists that are filled side by side have a symbol each.
+  const auto IsLength = [](const Size &Axis) {
+    return Axis.symbol() && Axis.symbol()->Name == ListLength;
+  };
   return Column.rank() == 2U && Row.rank() == 1U && Column.Axes[1].is(1) &&
-         same(Column.Axes[0], Row.Axes[0]) && !Row.Axes[0].is(1);
+         (same(Column.Axes[0], Row.Axes[0]) || IsLength(Column.Axes[0]) ||
+          IsLength(Row.Axes[0])) &&
+         !Row.Axes[0].is(1) && !Column.Axes[0].is(1);
 }
 
 Dims Application::broadcast(const Dims &A, const Dims &B, const Operand *First,

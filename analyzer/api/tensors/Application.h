@@ -9,6 +9,9 @@
 
 namespace clang::nntidy::api {
 
+/// Names the symbol for the length of a list that a loop has filled.
+inline constexpr StringRef ListLength = "count";
+
 struct Operand {
   enum Form {
     Unknown,

@@ -80,6 +80,13 @@ void cat(Application &Use) {
 }
 
 void stack(Application &Use) {
+  if (const Operand *List = Use.find("tensors");
+      List && List->Kind == Operand::Unknown && List->Parts.size() == 1 &&
+      Use.integer("dim") == 0 && !List->Parts.front().Type.Shape.IsOpen) {
+    Dims Shape = List->Parts.front().Type.Shape;
+    Shape.Axes.insert(Shape.Axes.begin(), List->Whole);
+    return Use.yield(Shape);
+  }
   const SmallVector<Operand *, 4> Parts = partsOf(Use);
   if (Parts.empty())
     return;

@@ -121,6 +121,15 @@ void Lists::measured(const Value &Range, TermId &Length) {
   Length = Same = Same ? Same : Engine.terms().symbol();
 }
 
+const ValueDecl *Lists::nameFor(QualType Type) {
+  const ValueDecl *&Name = SlotNames[Type];
+  if (!Name)
+    Name = ImplicitParamDecl::Create(
+        Code.context(), Code.context().getTranslationUnitDecl(), {}, nullptr,
+        Type, ImplicitParamKind::Other);
+  return Name;
+}
+
 void Lists::indexed(const Value &Whole, TermId Index, QualType Type,
                     Value &Part) {
   Index = State.Tests.valueOf(Index);
@@ -129,13 +138,7 @@ void Lists::indexed(const Value &Whole, TermId Index, QualType Type,
                : Value{Engine.materialize(Type, Birth::Unknown, nullptr)};
   if (Whole.Cells.empty() || Type.isConstQualified())
     return;
-  // The engine knows a cell's type by its declaration.
-  const ValueDecl *&Name = SlotNames[Type];
-  if (!Name)
-    Name = ImplicitParamDecl::Create(
-        Code.context(), Code.context().getTranslationUnitDecl(), {}, nullptr,
-        Type, ImplicitParamKind::Other);
-  const CellId Id = Memory.addCell(Name, std::nullopt, Part.Objects);
+  const CellId Id = Memory.addCell(nameFor(Type), std::nullopt, Part.Objects);
   if (Part.Term)
     Engine.overwrite({{}, {Id}}, Part, nullptr);
   Slots[Id] = {Whole, Index};

@@ -58,6 +58,9 @@ public:
   ListId listOf(const Value &Collection);
 
   api::Wrapper wrapperOf(QualType Type) const;
+  /// For a cell that stands for an element. The engine knows a cell's type by
+  /// its declaration.
+  const ValueDecl *nameFor(QualType Type);
 
 private:
   // What the program does with them: ListCalls.cpp.

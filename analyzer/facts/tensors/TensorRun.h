@@ -3,6 +3,7 @@
 
 #include "facts/tensors/Batches.h"
 #include "facts/tensors/Images.h"
+#include "facts/tensors/Iterators.h"
 #include "facts/tensors/Modules.h"
 #include "facts/tensors/Queries.h"
 #include "facts/tensors/Undefined.h"
@@ -21,6 +22,8 @@ struct TensorRun {
   Run State;
   Interpreter Engine;
   Numbers Integers{Engine};
+  // It comes first, to stand in for calls that would blur a list.
+  Iterators Cursors{Engine, Collections};
   Lists Collections{Engine};
   Tensors Types{Engine, Integers, Collections};
   Faults Reports{Engine, Integers, Types};

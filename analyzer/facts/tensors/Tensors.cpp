@@ -187,6 +187,16 @@ Operand Tensors::operandOf(const Value &Given, QualType Type) {
         Each.Type.Element = api::dtypeOf(Held.front());
     return List;
   }
+  // A list whose length is not known has one part, which stands for them all.
+  if (const std::optional<Value> Any =
+          Kind == api::Wrapper::None
+              ? std::nullopt
+              : Collections.elementOf(Collections.listOf(Given), 0);
+      Any && !Any->Objects.empty() &&
+      Memory.only(Sort::Tensor, Any->Objects) == Any->Objects)
+    return {.Kind = Operand::Unknown,
+            .Whole = Integers.fresh(api::ListLength),
+            .Parts = {operandOf(*Any, {})}};
   Operand Found = snapshotOf(Given.Objects);
   if (Found.Kind == Operand::Unknown && Kind == api::Wrapper::Sequence)
     for (const QualType Held : api::partsOf(Type))
