@@ -56,4 +56,25 @@ inline Tensor one_row() { return mse_loss(torch::rand({1, 1}), torch::rand({1}))
 inline Tensor squeezed() { return mse_loss(torch::rand({8, 1}).squeeze(1), torch::rand({8})); }
 inline Tensor not_broadcast() { return binary_cross_entropy(torch::rand({8, 1}), torch::rand({8})); }
 inline Tensor unknown(Tensor y) { return mse_loss(torch::rand({8, 1}), y); }
+
+class Agent {
+public:
+  torch::Tensor loss() {
+    for (int t = 0; t < 3; ++t)
+      rewards.push_back(torch::ones({1}));
+    std::vector<torch::Tensor> returns;
+    for (auto each = rewards.rbegin(); each != rewards.rend(); ++each)
+      returns.insert(returns.begin(), *each * 0.9);
+    // CHECK: :[[@LINE+4]]:12: warning: the shapes (count, 1) and (3) are broadcast to a square; each element will be paired with all the others, and not with its own [torch-tensor-silent-broadcast]
+    // CHECK: :[[@LINE+3]]:67: note: the shape (count, 1) comes from here
+    // CHECK: :[[@LINE+2]]:56: note: the shape (3) comes from here
+    // CHECK: :[[@LINE+1]]:88: note: unsafe fix: drop the axis of 1
+    return torch::mse_loss(critic(torch::rand({3, 4})).squeeze(), torch::stack(returns));
+  }
+
+private:
+  torch::nn::Linear critic{4, 1};
+  std::vector<torch::Tensor> rewards;
+};
+inline torch::Tensor ofAnyAgent(Agent &agent) { return agent.loss(); }
 } // namespace silent_broadcast

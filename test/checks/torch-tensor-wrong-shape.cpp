@@ -152,4 +152,34 @@ inline Tensor unseen() {
   return x.mm(torch::ones({4, 1}));
 }
 inline Tensor any_channels() { return nn::InstanceNorm2d(4)(torch::ones({1, 3, 2, 2})); }
+
+struct Reader : torch::nn::Module {
+  torch::nn::GRU oneWay{nullptr};
+  torch::nn::Linear head{nullptr};
+  Reader(int64_t width, bool both) {
+    oneWay = register_module("oneWay", torch::nn::GRU(4, width));
+    head = register_module("head", torch::nn::Linear((both ? 2 : 1) * width, 3));
+  }
+  // CHECK: :[[@LINE+4]]:51: warning: 'Linear' takes 2*width features, and is given width in a tensor of shape (d1, d2, width); this will throw [torch-tensor-wrong-shape]
+  // CHECK: :[[@LINE-4]]:40: note: the shape (d1, d2, width) comes from here
+  // CHECK: :[[@LINE-4]]:36: note: the layer is built here
+  // CHECK: :[[@LINE-7]]:30: note: this happens when this flag is true
+  torch::Tensor forward(torch::Tensor x) { return head(std::get<0>(oneWay(x))); }
+};
+struct FittingReader : torch::nn::Module {
+  torch::nn::GRU rnn{nullptr};
+  torch::nn::Linear head{nullptr};
+  FittingReader(int64_t width, bool both) {
+    rnn = register_module("rnn", torch::nn::GRU(torch::nn::GRUOptions(4, width).bidirectional(both)));
+    head = register_module("head", torch::nn::Linear((both ? 2 : 1) * width, 3));
+  }
+  torch::Tensor forward(torch::Tensor x) { return head(std::get<0>(rnn(x))); }
+};
+inline torch::Tensor changedThroughIterators() {
+  std::vector<torch::Tensor> one{torch::ones({3})}, all{torch::ones({3})};
+  auto last = one.end() - 1;
+  *last = torch::ones({4});
+  std::fill(all.begin(), all.end(), torch::ones({4}));
+  return one[0] + all[0] + torch::ones({4});
+}
 } // namespace wrong_shape

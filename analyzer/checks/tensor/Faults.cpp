@@ -156,6 +156,10 @@ void TensorFaultCheck::report(facts::Unit &Facts, Aspect Kind) {
     for (const std::optional<TensorSide> &Side : {Fault.First, Fault.Second})
       if (Side && Side->From != Fault.At.Site)
         note(Side->From, originOf(*Side, Kind));
+    if (Fault.Flag)
+      note(Fault.Flag->getLocation(),
+           Fault.IsFlagSet ? "this happens when this flag is true"
+                           : "this happens when this flag is false");
     noteCall(Fault.At);
   }
 }

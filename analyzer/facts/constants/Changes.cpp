@@ -77,8 +77,15 @@ void Changes::read(const Stmt *S, Changed &Into) const {
   } else if (const auto *Binary = dyn_cast<BinaryOperator>(S)) {
     if (Binary->isCompoundAssignmentOp())
       Into.Stepped.insert(declarationIn(Binary->getLHS()));
-    if (Binary->isAssignmentOp())
-      add(Binary->getLHS(), /*WithMembers=*/true, Into);
+    if (Binary->isAssignmentOp()) {
+      // A pointer that gets another object leaves the old one as it is.
+      const bool IsPointer = Binary->getType()->isPointerType();
+      add(Binary->getLHS(), /*WithMembers=*/!IsPointer, Into);
+      Changed Behind;
+      if (IsPointer)
+        add(Binary->getLHS(), /*WithMembers=*/true, Behind);
+      Into.Names.insert_range(Behind.Names);
+    }
   } else if (const auto *Unary = dyn_cast<UnaryOperator>(S)) {
     if (Unary->isIncrementDecrementOp())
       Into.Stepped.insert(declarationIn(Unary->getSubExpr()));

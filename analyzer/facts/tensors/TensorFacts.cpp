@@ -11,6 +11,40 @@
 namespace clang::nntidy::facts {
 namespace {
 
+/// The domain that gives one parameter a value.
+class Supposition final : public Domain {
+public:
+  Supposition(Interpreter &Engine, const ParmVarDecl *Flag, bool IsSet)
+      : Domain(Engine), Flag(Flag), IsSet(IsSet) {}
+
+private:
+  void declared(const VarDecl *Variable, CellId Id) override {
+    if (Variable == Flag)
+      Engine.overwrite({{}, {Id}}, {.Term = Engine.terms().integer(IsSet)},
+                       nullptr);
+  }
+
+  const ParmVarDecl *Flag;
+  bool IsSet;
+};
+
+/// The domain that lists the methods which run on an object that was built.
+class Receivers final : public Domain {
+public:
+  Receivers(Interpreter &Engine, llvm::DenseSet<SourceKey> &Found)
+      : Domain(Engine), Found(Found) {}
+
+private:
+  void entered() override {
+    if (const Ids &Self = Engine.frames().back()->Self;
+        Engine.function() && Self.size() == 1 &&
+        Memory.object(Self.front()).Origin == Birth::Built)
+      Found.insert(keyOf(Engine.function()));
+  }
+
+  llvm::DenseSet<SourceKey> &Found;
+};
+
 class Analysis {
 public:
   explicit Analysis(const UserCode &Code);
@@ -20,16 +54,29 @@ public:
 private:
   void run(bool IsCalled, llvm::function_ref<void(TensorRun &)> Start);
   void runClass(const CXXRecordDecl *Class);
-  void runMethod(TensorRun &Exact, const FunctionDecl *Method);
+  void runFlags(const CXXRecordDecl *Class,
+                const CXXConstructorDecl *Constructor,
+                const FunctionDecl *Forward);
+  void runMethod(TensorRun &Exact, const FunctionDecl *Method,
+                 bool KeepsFlags = false);
   bool isWorthRunning(const FunctionDecl *Function) const {
     return !Function->isDependentContext() &&
            Code.may(Function, Action::UsesLibTorch | Action::RunsModule |
                                   Action::MovesState);
   }
 
+  /// A method such as `train()` takes all from its object. No run has reached
+  /// it
+  /// with one that was built.
+  bool isDriver(const FunctionDecl *Method) const {
+    return Method->param_empty() && Method->getAccess() == AS_public &&
+           !OnBuilt.contains(keyOf(Method)) &&
+           Code.may(Method, Action::RunsModule);
+  }
+
   const UserCode &Code;
   TensorFacts Facts;
-  llvm::DenseSet<SourceKey> Entered;
+  llvm::DenseSet<SourceKey> Entered, OnBuilt;
   /// The functions that built the object of the present run.
   llvm::DenseSet<SourceKey> Built;
   /// What a caller that is not followed may have set.
@@ -50,6 +97,23 @@ static const ValueDecl *containerIn(const Expr *E) {
   return declarationIn(E);
 }
 
+/// Code that is handed a whole object changes its private members only through
+/// its methods, and is taken not to swap its single layers.
+static bool mayReach(const UserCode &Code, const FunctionDecl *Function,
+                     const FieldDecl *Member) {
+  const auto *Class = cast<CXXRecordDecl>(Member->getParent());
+  const bool IsLayer =
+      api::isHolder(Member->getType()) &&
+      api::isLayer(api::classOf(api::pointee(Member->getType())));
+  return (Member->getAccess() != AS_private && !IsLayer) ||
+         Class->hasFriends() ||
+         Code.bodies().lastMention(Function, Member).isValid() ||
+         llvm::any_of(Class->methods(), [&](const CXXMethodDecl *Method) {
+           return Method->isUserProvided() && !Method->isConst() &&
+                  !Code.definitionOf(Method);
+         });
+}
+
 Analysis::Analysis(const UserCode &Code) : Code(Code) {
   for (const FunctionDecl *Function : Code.functions()) {
     const auto *Method = dyn_cast<CXXMethodDecl>(Function);
@@ -59,7 +123,8 @@ Analysis::Analysis(const UserCode &Code) : Code(Code) {
     const auto Add = [&](const ValueDecl *Name) {
       if (isa_and_nonnull<FieldDecl>(Name) &&
           (!isa<CXXConstructorDecl>(Function) ||
-           Name->getDeclContext() != Method->getParent()))
+           Name->getDeclContext() != Method->getParent()) &&
+          mayReach(Code, Function, cast<FieldDecl>(Name)))
         Writers[keyOf(Name)].push_back(keyOf(Function));
     };
     llvm::for_each(Code.changes().own(Function).Reassigned, Add);
@@ -85,6 +150,7 @@ Analysis::Analysis(const UserCode &Code) : Code(Code) {
 void Analysis::run(bool IsCalled, llvm::function_ref<void(TensorRun &)> Start) {
   api::Surroundings Around = IsCalled ? AfterCallers : api::Surroundings();
   const auto Follow = [&](TensorRun &Exact) -> TensorFacts & {
+    Receivers Known(Exact.Engine, OnBuilt);
     Start(Exact);
     Exact.Engine.finish();
     return Exact.Reports.Found;
@@ -114,21 +180,76 @@ void Analysis::run(bool IsCalled, llvm::function_ref<void(TensorRun &)> Start) {
 
 /// On the object that has just been built, less what other functions may have
 /// done to it since.
-void Analysis::runMethod(TensorRun &Exact, const FunctionDecl *Method) {
+void Analysis::runMethod(TensorRun &Exact, const FunctionDecl *Method,
+                         bool KeepsFlags) {
   const Heap &Memory = Exact.State.Memory;
   const ObjectId Self = Exact.State.Self.value_or(0);
+  llvm::DenseSet<SourceKey> Own{keyOf(Method)};
+  if (Method->param_empty())
+    for (const FunctionDecl *Callee :
+         Code.actions().calledBy(Method->getBody()))
+      Own.insert(keyOf(Callee));
   for (const ObjectId Id : Exact.Models.partsOf({Self}, /*WithMembers=*/true))
     for (const CellId Member : llvm::to_vector(Memory.object(Id).Members)) {
       const auto *Field = cast<FieldDecl>(Memory.cell(Member).Declaration);
+      if (KeepsFlags && Field->getType()->isBooleanType())
+        continue;
       const auto Found = Writers.find(keyOf(Field));
       if (Code.isNamedInHole(Field) ||
           (Found != Writers.end() &&
            llvm::any_of(Found->second, [&](SourceKey Writer) {
-             return Writer != keyOf(Method) && !Built.contains(Writer);
+             return !Own.contains(Writer) && !Built.contains(Writer);
            })))
         Exact.Engine.blur({Member});
     }
   Exact.Engine.runMethod(Method, Self);
+}
+
+/// Whether \p Constructor picks an integer by a flag, as in `both ? 2 : 1`.
+static bool picksSize(const UserCode &Code, const FunctionDecl *Constructor) {
+  std::vector<const FunctionDecl *> All =
+      Code.actions().calledBy(Constructor->getBody());
+  All.push_back(Constructor);
+  bool Found = false;
+  for (const FunctionDecl *Function : All)
+    forEachStatement(Function, [&](const Stmt *S) {
+      const auto *Choice = dyn_cast<ConditionalOperator>(S);
+      const ValueDecl *Flag =
+          Choice ? declarationIn(Choice->getCond()) : nullptr;
+      Found |= Flag && Flag->getType().getNonReferenceType()->isBooleanType() &&
+               Choice->getType()->isIntegerType();
+    });
+  return Found;
+}
+
+/// Such a size is not known while the flag is a symbol, so each flag gets a run
+/// with each value. Only the shapes that cannot fit count.
+void Analysis::runFlags(const CXXRecordDecl *Class,
+                        const CXXConstructorDecl *Constructor,
+                        const FunctionDecl *Forward) {
+  const FunctionDecl *Definition = Code.definitionOf(Constructor);
+  if (!Definition || !picksSize(Code, Definition))
+    return;
+  for (const ParmVarDecl *Flag : Definition->parameters()) {
+    if (!Flag->getType().getNonReferenceType()->isBooleanType())
+      continue;
+    for (const bool IsSet : {true, false}) {
+      TensorFacts Certain = std::exchange(Facts, {});
+      std::deque<Supposition> Suppositions;
+      run(/*IsCalled=*/true, [&](TensorRun &Exact) {
+        Suppositions.emplace_back(Exact.Engine, Flag, IsSet);
+        Exact.Engine.runConstruction(Class, Constructor);
+        Built = Exact.State.Entered;
+        runMethod(Exact, Forward, /*KeepsFlags=*/true);
+      });
+      for (TensorFault &Each : std::exchange(Facts, std::move(Certain)).Faults)
+        if (api::aspectOf(Each.What) == api::Aspect::Shape) {
+          Each.Flag = Flag;
+          Each.IsFlagSet = IsSet;
+          Facts.Faults.push_back(std::move(Each));
+        }
+    }
+  }
 }
 
 /// Its constructors get symbols, so this finds what is wrong with any sizes.
@@ -136,7 +257,7 @@ void Analysis::runClass(const CXXRecordDecl *Class) {
   SmallVector<const FunctionDecl *> Wanted = Methods.lookup(Class);
   llvm::erase_if(Wanted, [&](const FunctionDecl *Method) {
     return !isWorthRunning(Method) ||
-           (!api::isForward(Method) &&
+           (!api::isForward(Method) && !isDriver(Method) &&
             (Entered.contains(keyOf(Method)) || Code.hasCaller(Method)));
   });
   if (Wanted.empty() || Class->isDependentContext() || Class->isAbstract() ||
@@ -154,6 +275,9 @@ void Analysis::runClass(const CXXRecordDecl *Class) {
       for (const FunctionDecl *Method : Wanted)
         Exact.Engine.explore([&] { runMethod(Exact, Method); });
     });
+    for (const FunctionDecl *Method : Wanted)
+      if (api::isForward(Method))
+        runFlags(Class, Constructor, Method);
   }
 }
 

@@ -41,6 +41,9 @@ struct TensorFault {
   std::string Given = {}, Wanted = {};
   std::optional<TensorSide> First = std::nullopt, Second = std::nullopt;
   HostFactory Factory = {};
+  /// A constructor's flag that it takes, and with which value.
+  const ParmVarDecl *Flag = nullptr;
+  bool IsFlagSet = false;
 };
 
 /// (N, 1) against (N).
