@@ -69,4 +69,29 @@ inline float fine(Tensor x) {
   lent = x + 4;
   return sum + row[0] + same[0] + shared[0] + kept[0] + shape[0] + second.numel();
 }
+
+inline float joined(Tensor x, bool wide) {
+  Tensor table = x * 2;
+  if (wide)
+    table = torch::cat({table, x}, 1);
+  auto cells = table.accessor<float, 2>();
+  float sum = 0;
+  for (int row = 0; row < 9; ++row) {
+    sum += cells[row][0];
+    if (wide)
+      sum += cells[row][1];
+  }
+  return sum;
+}
+
+struct Reply {
+  std::vector<float> copied, inserted;
+};
+inline std::shared_ptr<Reply> copiedOut(Tensor x) {
+  Tensor scores = x.softmax(0);
+  auto reply = std::make_shared<Reply>();
+  std::copy(scores.data_ptr<float>(), scores.data_ptr<float>() + 4, reply->copied.begin());
+  reply->inserted.assign(scores.data_ptr<float>(), scores.data_ptr<float>() + 4);
+  return reply;
+}
 } // namespace dangling_pointer

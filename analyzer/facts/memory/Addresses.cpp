@@ -9,15 +9,15 @@ using api::Operation;
 
 void Addresses::take(Invocation &Call) {
   Call.Result = {};
-  for (const ObjectId Tensor :
-       Memory.only(Sort::Tensor, Call.Receiver.Objects)) {
-    const ObjectId Id =
-        Memory.add({Sort::Address, Birth::Built, nullptr, Call.site()});
-    Pointers[Id] = {Call.site(), api::readsSizesToo(Call.Syntax)
-                                     ? Tensor
-                                     : Holders.memoryOf(Tensor)};
-    Call.Result.Objects.push_back(Id);
-  }
+  Ids Targets;
+  for (const ObjectId Tensor : Memory.only(Sort::Tensor, Call.Receiver.Objects))
+    unite(Targets,
+          api::readsSizesToo(Call.Syntax) ? Tensor : Holders.memoryOf(Tensor));
+  if (Targets.empty())
+    return;
+  Call.Result = {
+      {Memory.add({Sort::Address, Birth::Built, nullptr, Call.site()})}};
+  Pointers[Call.Result.Objects.front()] = {Call.site(), std::move(Targets)};
 }
 
 bool Addresses::isDangling(ObjectId Id) const {
@@ -27,9 +27,14 @@ bool Addresses::isDangling(ObjectId Id) const {
 
 std::optional<ObjectId> Addresses::behind(ObjectId Address) const {
   const auto Found = Pointers.find(Address);
-  return Found == Pointers.end() || isDangling(Address)
+  return Found == Pointers.end() || isDangling(Address) ||
+                 Found->second.Targets.size() > 1
              ? std::nullopt
-             : std::optional(Found->second.Target);
+             : std::optional(Found->second.Targets.front());
+}
+
+static bool isLost(const Ids &Targets, const Ids &Freed) {
+  return std::ranges::includes(Freed, Targets);
 }
 
 /// Returns whether it has changed any.
@@ -38,16 +43,16 @@ bool Addresses::markFreed(Ids &Objects, SourceLocation Now) {
   for (const ObjectId Id : Objects)
     if (const auto Found = Pointers.find(Id);
         Found != Pointers.end() && !isDangling(Id))
-      unite(Targets, Found->second.Target);
+      unite(Targets, Found->second.Targets);
   Targets = Holders.freed(Targets);
   if (Targets.empty())
     return false;
   for (ObjectId &Id : Objects)
     if (const auto Found = Pointers.find(Id);
         Found != Pointers.end() && !isDangling(Id) &&
-        llvm::is_contained(Targets, Found->second.Target)) {
+        isLost(Found->second.Targets, Targets)) {
       Pointer Twin = Found->second;
-      const Owners::Life Tensor = Holders[Twin.Target];
+      const Owners::Life Tensor = Holders[Twin.Targets.back()];
       Twin.End = Tensor.Name && Tensor.Dropped.isValid() ? Tensor.Dropped : Now;
       Id = Memory.add({Sort::Address, Birth::Built, nullptr, Twin.Site});
       Pointers[Id] = Twin;
@@ -60,7 +65,7 @@ void Addresses::use(const Ids &Objects, SourceLocation Site) {
   for (const ObjectId Id : Objects)
     if (isDangling(Id) && (Engine.isReachable() || Site.isInvalid())) {
       const Pointer Each = Pointers[Id];
-      const Owners::Life Tensor = Holders[Each.Target];
+      const Owners::Life Tensor = Holders[Each.Targets.back()];
       Facts.DanglingPointers.push_back(
           {Each.Site, Tensor.Name, Each.End, Site, Tensor.MayCopy});
     }
@@ -80,6 +85,13 @@ void Addresses::calling(Invocation &Call) {
         (Argument.Cells.empty() ||
          !isa<UnaryOperator>(api::unwrap(Call.Written[Index]))))
       use(Argument.Objects, C.Site->getExprLoc());
+  // `std::copy(first, last, out)` stores the values, and not the two pointers.
+  if (Call.How == Operation::CopyOut || Call.How == Operation::Generate ||
+      (Call.How == Operation::Insert &&
+       !api::carriesAddress(api::pointee(C.subject()->getType()))))
+    for (Value &Argument : Call.Arguments)
+      llvm::erase_if(Argument.Objects,
+                     [&](ObjectId Id) { return Pointers.contains(Id); });
 }
 
 void Addresses::called(Invocation &Call) {
@@ -204,8 +216,8 @@ void Addresses::finish(const Ids &) {
 
 void Addresses::describe(ObjectId Id, raw_ostream &Out) {
   if (const auto Found = Pointers.find(Id); Found != Pointers.end())
-    Out << (isDangling(Id) ? ", dangling from #" : ", into #")
-        << Found->second.Target;
+    printObjects(Found->second.Targets,
+                 Out << (isDangling(Id) ? ", dangling from " : ", into "));
 }
 
 } // namespace clang::nntidy::facts

@@ -19,8 +19,10 @@ private:
   struct Pointer {
     const CallExpr *Site;
 
-    /// What must be alive.
-    ObjectId Target;
+    /// What must be alive. There are several where branches have met, and a
+    /// later
+    /// test may rule any of them out.
+    Ids Targets;
     /// Valid once that is gone.
     SourceLocation End = {};
   };
