@@ -75,4 +75,10 @@ inline float keptOrAsked(Tensor x, Tensor y) {
       sum += each.grad().norm().item<float>();
   return sum;
 }
+
+inline Tensor unpacked(nn::LSTM reader, Tensor x) {
+  Tensor output, hidden, cell;
+  std::forward_as_tuple(output, std::tie(hidden, cell)) = reader(x);
+  return output + hidden + cell;
+}
 } // namespace undefined

@@ -256,6 +256,20 @@ std::optional<Value> Lists::read(const Invocation &Call, ListOperation Does) {
   }
   case ListOperation::Pack:
   case ListOperation::Tie: {
+    // `forward_as_tuple` refers to its arguments, and to those of a `tie` among
+    // them.
+    if (Does == ListOperation::Pack)
+      for (const auto &[Type, Argument] :
+           llvm::zip(api::typeArguments(C.Site->getType().getCanonicalType()),
+                     Call.Arguments)) {
+        if (api::mayWriteThrough(Type))
+          Engine.abandon(Argument.Cells);
+        if (Argument.Objects.size() == 1 &&
+            Ties.contains(Argument.Objects.front()))
+          forEachItem(listOf(Argument), [&](const ListItem &Each) {
+            Engine.abandon(Each.Held.Cells);
+          });
+      }
     SmallVector<ListItem> Items;
     for (size_t Index = 0; Index < Call.Arguments.size(); ++Index)
       Items.push_back(Does == ListOperation::Pack
