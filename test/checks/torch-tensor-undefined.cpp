@@ -81,4 +81,14 @@ inline Tensor unpacked(nn::LSTM reader, Tensor x) {
   std::forward_as_tuple(output, std::tie(hidden, cell)) = reader(x);
   return output + hidden + cell;
 }
+
+class WithPlaceholder : public nn::Module {
+public:
+  WithPlaceholder() {}
+  explicit WithPlaceholder(int width) : gain(register_parameter("gain", torch::ones({width}))) {}
+  Tensor forward(Tensor x) { return x * gain; }
+
+private:
+  Tensor gain;
+};
 } // namespace undefined

@@ -263,7 +263,10 @@ void Analysis::runClass(const CXXRecordDecl *Class) {
   if (Wanted.empty() || Class->isDependentContext() || Class->isAbstract() ||
       Code.isBroken(Class) || !api::canHoldState(api::typeOf(Class)))
     return;
-  for (const CXXConstructorDecl *Constructor : constructorsOf(Class)) {
+  const auto Constructors = constructorsOf(Class);
+  std::vector<UndefinedUse> Earlier = std::exchange(Facts.UndefinedUses, {});
+  llvm::DenseMap<SourceLocation, size_t> Counts;
+  for (const CXXConstructorDecl *Constructor : Constructors) {
     // One that is protected builds only a part of a subclass.
     if ((Constructor && Constructor->getAccess() == AS_protected) ||
         isUnseen(Code, Constructor))
@@ -278,7 +281,15 @@ void Analysis::runClass(const CXXRecordDecl *Class) {
     for (const FunctionDecl *Method : Wanted)
       if (api::isForward(Method))
         runFlags(Class, Constructor, Method);
+    // One constructor may only make a placeholder, so a member is undefined if
+    // all of them leave it so.
+    llvm::DenseSet<SourceLocation> Seen;
+    for (const UndefinedUse &Each : std::exchange(Facts.UndefinedUses, {}))
+      if (Seen.insert(Each.At.Site).second &&
+          ++Counts[Each.At.Site] == Constructors.size())
+        Earlier.push_back(Each);
   }
+  Facts.UndefinedUses = std::move(Earlier);
 }
 
 TensorFacts Analysis::runAll() {
