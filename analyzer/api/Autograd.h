@@ -42,20 +42,6 @@ bool isScriptModule(const CXXRecordDecl *Class);
 /// An `IValue`.
 bool isScriptValue(QualType Type);
 
-/// What a call does with a TorchScript module.
-enum class ScriptCall {
-  None,
-  Load,
-  /// It folds the parameters into constants, or hands them out.
-  Freeze,
-  GetMethod,
-  /// Runs a method other than through `forward()`.
-  RunMethod,
-  /// Takes a number, a flag or a text out of a result.
-  ReadPlain,
-};
-ScriptCall scriptCallOf(const Call &C);
-
 /// Whether \p C, which works in place, throws on a leaf that requires
 /// gradients.
 bool writesValues(const Call &C);

@@ -6,6 +6,7 @@
 #include "api/Library.h"
 #include "api/NameSwitch.h"
 #include "api/Runtime.h"
+#include "api/Scripts.h"
 #include "api/Types.h"
 #include "clang/AST/DeclTemplate.h"
 

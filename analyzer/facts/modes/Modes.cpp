@@ -1,6 +1,7 @@
 #include "facts/modes/Modes.h"
 
 #include "api/Runtime.h"
+#include "api/Scripts.h"
 #include "api/Threads.h"
 
 namespace clang::nntidy::facts {

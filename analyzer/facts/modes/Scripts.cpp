@@ -3,6 +3,7 @@
 // nothing trains it.
 #include "facts/modes/Modes.h"
 
+#include "api/Scripts.h"
 #include "facts/Walk.h"
 
 namespace clang::nntidy::facts {

@@ -3,6 +3,7 @@
 #include "api/Autograd.h"
 #include "api/Marks.h"
 #include "api/Operations.h"
+#include "api/Scripts.h"
 #include "api/Types.h"
 #include "facts/Syntax.h"
 

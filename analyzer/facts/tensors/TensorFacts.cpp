@@ -6,44 +6,12 @@
 #include "facts/Walk.h"
 #include "facts/engine/Limits.h"
 #include "facts/registry/Program.h"
+#include "facts/tensors/Probes.h"
 #include "facts/tensors/TensorRun.h"
+#include "facts/tensors/Writers.h"
 
 namespace clang::nntidy::facts {
 namespace {
-
-/// The domain that gives one parameter a value.
-class Supposition final : public Domain {
-public:
-  Supposition(Interpreter &Engine, const ParmVarDecl *Flag, bool IsSet)
-      : Domain(Engine), Flag(Flag), IsSet(IsSet) {}
-
-private:
-  void declared(const VarDecl *Variable, CellId Id) override {
-    if (Variable == Flag)
-      Engine.overwrite({{}, {Id}}, {.Term = Engine.terms().integer(IsSet)},
-                       nullptr);
-  }
-
-  const ParmVarDecl *Flag;
-  bool IsSet;
-};
-
-/// The domain that lists the methods which run on an object that was built.
-class Receivers final : public Domain {
-public:
-  Receivers(Interpreter &Engine, llvm::DenseSet<SourceKey> &Found)
-      : Domain(Engine), Found(Found) {}
-
-private:
-  void entered() override {
-    if (const Ids &Self = Engine.frames().back()->Self;
-        Engine.function() && Self.size() == 1 &&
-        Memory.object(Self.front()).Origin == Birth::Built)
-      Found.insert(keyOf(Engine.function()));
-  }
-
-  llvm::DenseSet<SourceKey> &Found;
-};
 
 class Analysis {
 public:
@@ -81,38 +49,12 @@ private:
   llvm::DenseSet<SourceKey> Built;
   /// What a caller that is not followed may have set.
   api::Surroundings AfterCallers;
-  /// The functions that give each member another value, or add to it.
-  llvm::DenseMap<SourceKey, SmallVector<SourceKey, 2>> Writers;
+  Writers Changers = findWriters(Code);
   llvm::DenseMap<const CXXRecordDecl *, SmallVector<const FunctionDecl *>>
       Methods;
 };
 
 } // namespace
-
-/// The member in `member->push_back(layer)`, or in `member[i] = layer`.
-static const ValueDecl *containerIn(const Expr *E) {
-  for (std::optional<api::Call> C;
-       (C = api::asCall(api::unwrap(E))) && C->Receiver;)
-    E = C->Receiver;
-  return declarationIn(E);
-}
-
-/// Code that is handed a whole object changes its private members only through
-/// its methods, and is taken not to swap its single layers.
-static bool mayReach(const UserCode &Code, const FunctionDecl *Function,
-                     const FieldDecl *Member) {
-  const auto *Class = cast<CXXRecordDecl>(Member->getParent());
-  const bool IsLayer =
-      api::isHolder(Member->getType()) &&
-      api::isLayer(api::classOf(api::pointee(Member->getType())));
-  return (Member->getAccess() != AS_private && !IsLayer) ||
-         Class->hasFriends() ||
-         Code.bodies().lastMention(Function, Member).isValid() ||
-         llvm::any_of(Class->methods(), [&](const CXXMethodDecl *Method) {
-           return Method->isUserProvided() && !Method->isConst() &&
-                  !Code.definitionOf(Method);
-         });
-}
 
 Analysis::Analysis(const UserCode &Code) : Code(Code) {
   for (const FunctionDecl *Function : Code.functions()) {
@@ -120,14 +62,6 @@ Analysis::Analysis(const UserCode &Code) : Code(Code) {
     if (Method && Method->isInstance() &&
         !isa<CXXConstructorDecl, CXXDestructorDecl>(Method))
       Methods[Method->getParent()].push_back(Method);
-    const auto Add = [&](const ValueDecl *Name) {
-      if (isa_and_nonnull<FieldDecl>(Name) &&
-          (!isa<CXXConstructorDecl>(Function) ||
-           Name->getDeclContext() != Method->getParent()) &&
-          mayReach(Code, Function, cast<FieldDecl>(Name)))
-        Writers[keyOf(Name)].push_back(keyOf(Function));
-    };
-    llvm::for_each(Code.changes().own(Function).Reassigned, Add);
     forEachStatement(Function, [&](const Stmt *S) {
       const std::optional<api::Call> C = api::asCall(S);
       if (!C || !Code.isKnownLibrary(C->Callee))
@@ -135,12 +69,6 @@ Analysis::Analysis(const UserCode &Code) : Code(Code) {
       if (api::setsDefaultDtype(*C))
         AfterCallers.DefaultDtype = api::Dtype::Unknown;
       AfterCallers.MayAutocast |= api::isAboutAutocast(*C);
-      if (C->Receiver && (C->Operator == OO_Equal ||
-                          api::tensorOperationOf(C->Callee).Replaces ||
-                          llvm::is_contained({api::Operation::AddChild,
-                                              api::Operation::Extend},
-                                             api::operationOf(*C))))
-        Add(containerIn(C->Receiver));
     });
   }
 }
@@ -194,9 +122,9 @@ void Analysis::runMethod(TensorRun &Exact, const FunctionDecl *Method,
       const auto *Field = cast<FieldDecl>(Memory.cell(Member).Declaration);
       if (KeepsFlags && Field->getType()->isBooleanType())
         continue;
-      const auto Found = Writers.find(keyOf(Field));
+      const auto Found = Changers.find(keyOf(Field));
       if (Code.isNamedInHole(Field) ||
-          (Found != Writers.end() &&
+          (Found != Changers.end() &&
            llvm::any_of(Found->second, [&](SourceKey Writer) {
              return !Own.contains(Writer) && !Built.contains(Writer);
            })))
