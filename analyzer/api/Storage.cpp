@@ -72,6 +72,13 @@ bool ownsStorage(QualType Type) {
   return kindOf(Type) == TypeKind::Other;
 }
 
+bool letsGo(const Call &C) {
+  return C.Receiver &&
+         (operationOf(C) == Operation::Clear || C.Name.starts_with("pop") ||
+          llvm::is_contained({"reset", "resize", "assign", "set_data", "set_"},
+                             C.Name));
+}
+
 bool releasesStorage(const Call &C) {
   const Operation How = operationOf(C);
   return How == Operation::Move || How == Operation::Swap ||

@@ -56,6 +56,9 @@ bool readsThrough(const Call &C);
 bool isInitializerList(QualType Type);
 bool makesTuple(const Call &C);
 
+/// Whether \p C takes elements out of a collection, or memory from a tensor.
+bool letsGo(const Call &C);
+
 /// Whether a \p Type may hold the address of numbers: a pointer, a span, an
 /// accessor, an image, or a collection of those.
 bool carriesAddress(QualType Type);

@@ -82,6 +82,8 @@ void Addresses::calling(Invocation &Call) {
   for (const auto &[Index, Argument] : llvm::enumerate(Call.Arguments))
     // A pointer whose own address is passed is there to be set.
     if (!llvm::is_contained(Outputs, Index) &&
+        (C.Operator == OO_None ||
+         !Call.Written[Index]->getType()->isVoidPointerType()) &&
         (Argument.Cells.empty() ||
          !isa<UnaryOperator>(api::unwrap(Call.Written[Index]))))
       use(Argument.Objects, C.Site->getExprLoc());
@@ -153,6 +155,11 @@ void Addresses::evaluated(const Expr *Site, Value &Found) {
 }
 
 void Addresses::stored(const Store &Change) {
+  // The branch that takes a new address may be the one that freed the old.
+  if (Engine.isConditional())
+    for (const ObjectId Id : Change.Target.Objects)
+      if (isDangling(Id) && Change.How == Heap::Update::Replace)
+        Pointers.erase(Id);
   if (llvm::none_of(Change.Objects,
                     [&](ObjectId Id) { return Pointers.contains(Id); }))
     return;

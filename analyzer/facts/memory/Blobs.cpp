@@ -1,5 +1,6 @@
 #include "facts/memory/Blobs.h"
 
+#include "api/Arguments.h"
 #include "api/Storage.h"
 #include "api/Threads.h"
 #include "facts/Syntax.h"
@@ -50,6 +51,14 @@ std::optional<Blobs::Loan> Blobs::passOn(const Invocation &Call,
   if (Does != Copying::Never && Does != Copying::AcrossDevices &&
       (Does != Copying::PerhapsAcrossDevices || !mayStayOnHost()))
     return std::nullopt;
+  // Code that asks where a tensor is may clone it just where this does not
+  // copy.
+  if (Does != Copying::Never && Engine.function() &&
+      anyCall(Engine.function()->getBody(), [](const api::Call &Each) {
+        return llvm::is_contained({api::Query::IsOnHost, api::Query::IsOnCuda},
+                                  api::queryOf(Each));
+      }))
+    return std::nullopt;
   Base.Kept = C.Site;
   return Base;
 }
@@ -63,10 +72,13 @@ void Blobs::called(Invocation &Call) {
     for (const Value &Argument : Call.Arguments)
       Released.insert_range(Argument.Cells);
   }
+  if (Call.Through == Invocation::Library && api::letsGo(C))
+    for (const ObjectId Id : Call.Receiver.Objects)
+      Loans.erase(Id);
   if (Call.How != Operation::RunModule &&
       (Call.Through != Invocation::Library || !api::isLibTorchs(C)))
     return;
-  if (api::touchesValues(C))
+  if (api::touchesValues(C) && !api::ignoresValues(C))
     use(Call.How == Operation::RunModule ? Call.argumentObjects()
                                          : Call.objects(),
         C.Site->getExprLoc());
@@ -90,6 +102,17 @@ void Blobs::called(Invocation &Call) {
   Loans[Call.Result.Objects.front()] = *New;
   if (New->Variable)
     Lenders.insert(*New->Variable);
+}
+
+/// A collection is one set of objects, so the element that is overwritten may
+/// be any. Two branches that each replace a tensor may cover every path.
+void Blobs::stored(const Store &Change) {
+  for (const ObjectId Id : Change.Target.Objects)
+    if (Loans.contains(Id) && !llvm::is_contained(Change.Objects, Id) &&
+        (Change.How == Heap::Update::Element ||
+         (Change.How == Heap::Update::Replace && Engine.isConditional() &&
+          Replaced.try_emplace(Id, Change.Site).first->second != Change.Site)))
+      Loans.erase(Id);
 }
 
 void Blobs::unseen(const UnseenCode &Unseen) {
@@ -140,9 +163,9 @@ void Blobs::endCallback(const Callback &Running) {
     Threads.pop_back();
 }
 
-void Blobs::destroyed(const VarDecl *, CellId Id) {
-  if (!Lenders.contains(Id) || Released.contains(Id) ||
-      Temporaries.lookup(Id) > 0)
+void Blobs::destroyed(const VarDecl *Variable, CellId Id) {
+  if (!Lenders.contains(Id) || Variable->isNRVOVariable() ||
+      Released.contains(Id) || Temporaries.lookup(Id) > 0)
     return;
   Ended.set(Id, true);
   if (Threads.empty())

@@ -28,6 +28,7 @@ private:
 
   void called(Invocation &Call) override;
   void unseen(const UnseenCode &Unseen) override;
+  void stored(const Store &Change) override;
   void declared(const VarDecl *Variable, CellId Id) override;
   void destroyed(const VarDecl *Variable, CellId Id) override;
   void executed(const Stmt *Site) override;
@@ -47,6 +48,8 @@ private:
   const Conversions &Copies;
   MemoryFacts &Facts;
   llvm::DenseMap<ObjectId, Loan> Loans;
+  /// Where a branch has first replaced each tensor.
+  llvm::DenseMap<ObjectId, const Expr *> Replaced;
   /// The variables that tensors borrow from, and those whose memory may have
   /// found another owner.
   llvm::DenseSet<CellId> Lenders, Released;

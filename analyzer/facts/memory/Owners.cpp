@@ -221,8 +221,9 @@ void Owners::followOperation(Invocation &Call) {
     if (Call.How == Operation::RegisterParameter ||
         Call.How == Operation::RegisterBuffer || Call.How == Operation::InPlace)
       keep(Inputs);
-  } else if (Call.How != Operation::Describe && Of != TypeKind::Tensor &&
-             C.Operator != OO_LessLess) {
+  } else if (C.Name == "storage" ||
+             (Call.How != Operation::Describe && Of != TypeKind::Tensor &&
+              C.Operator != OO_LessLess)) {
     keep(Inputs);
   }
 }
