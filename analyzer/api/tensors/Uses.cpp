@@ -187,4 +187,12 @@ bool isHostMemory(const Expr *Pointer) {
 
 bool allocatesOnDevice(const Call &C) { return C.Name == "cudaMalloc"; }
 
+std::optional<size_t> destinationOf(const Call &C) {
+  if (C.Name.contains_insensitive("mem") || C.Name.ends_with("read"))
+    return 0;
+  return C.Name.starts_with("copy") || C.Name == "transform"
+             ? std::optional<size_t>(2)
+             : std::nullopt;
+}
+
 } // namespace clang::nntidy::api

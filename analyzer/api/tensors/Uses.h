@@ -65,6 +65,8 @@ bool readsOnHost(const Call &C);
 
 /// Whether it copies the memory behind them as one block.
 bool copiesInOrder(const Call &C);
+/// The argument of such a call that is written to, if there is one.
+std::optional<size_t> destinationOf(const Call &C);
 
 /// Whether \p C shows that its caller has thought of a tensor's layout.
 bool asksForStrides(const Call &C);

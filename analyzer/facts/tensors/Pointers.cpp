@@ -62,8 +62,14 @@ void Queries::readAsDense(const Ids &Objects, const Expr *Site) {
 
 void Queries::readByIndex(const ArraySubscriptExpr *Site) {
   readThrough(Subscripted, Site);
-  // `column[i * 6]` has the stride written out.
+  // `column[i * 6]` has the stride written out, and so has `slice[i * 6 + 2]`.
   const auto *Scaled = dyn_cast<BinaryOperator>(api::unwrap(Site->getIdx()));
+  if (const auto Found = Subscripted.size() == 1
+                             ? Pointers.find(Subscripted.front())
+                             : Pointers.end();
+      Scaled && Scaled->isAdditiveOp() && Found != Pointers.end() &&
+      Found->second.Into.Type.Memory.Kind == api::Layout::Gapped)
+    Scaled = dyn_cast<BinaryOperator>(api::unwrap(Scaled->getLHS()));
   if (!Integers.sizeOf(Subscript).is(0) &&
       !(Scaled && Scaled->getOpcode() == BO_Mul))
     readAsDense(Subscripted, Site);
@@ -162,9 +168,11 @@ void Queries::called(Invocation &Call) {
   if (C.Arguments.empty())
     return;
   if (!Pointers.empty() && api::copiesInOrder(C))
-    for (const auto &[Argument, Written] :
-         llvm::zip(Call.Arguments, Call.Written))
-      if (Written->getType()->isPointerType())
+    // To fill a permuted tensor in the order of its memory is how one gets
+    // channels last.
+    for (const auto &[Index, Argument, Written] :
+         llvm::enumerate(Call.Arguments, Call.Written))
+      if (Written->getType()->isPointerType() && api::destinationOf(C) != Index)
         readAsDense(Argument.Objects, C.Site);
   if (api::asBlob(C)) {
     checkBlob(Call);
