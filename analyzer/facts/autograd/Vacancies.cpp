@@ -80,7 +80,8 @@ void Vacancies::use(const api::Call &C, const Expr *Written,
   const auto Found = Operand.Objects.size() == 1
                          ? Undefined.find(Operand.Objects.front())
                          : Undefined.end();
-  if (Found == Undefined.end())
+  // `grad()` returns a reference, which shows a later gradient too.
+  if (Found == Undefined.end() || !llvm::binary_search(*Open, Found->second))
     return;
   IsCareful |= api::operationOf(C) == Operation::Describe;
   if (const Vacancy &Why = All[Found->second];

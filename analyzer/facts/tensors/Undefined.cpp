@@ -1,5 +1,6 @@
 #include "facts/tensors/Undefined.h"
 
+#include "api/tensors/Wrappers.h"
 #include "facts/Syntax.h"
 
 namespace clang::nntidy::facts {
@@ -26,7 +27,30 @@ void Undefined::stored(const Store &Change) {
 
 /// A class that is run on its own has users that are not visible.
 bool Undefined::mayBeSetElsewhere(const FieldDecl *Field) const {
-  return Field && State.Class && Field->getAccess() != AS_private;
+  const References &Names = Code.references();
+  return Field && State.Class &&
+         (Field->getAccess() != AS_private ||
+          llvm::any_of(Names.to(Field), [&](const References::Reference &Each) {
+            return Names.isLent(Each.Site) ||
+                   (isa_and_nonnull<ReturnStmt>(Names.userOf(Each.Site)) &&
+                    api::mayWriteThrough(Each.In->getReturnType()));
+          }));
+}
+
+/// A library or a recursion may run a lambda where the run does not follow.
+static bool isSetInLambda(const UserCode &Code, const Expr *Tensor) {
+  const ValueDecl *Name = declarationIn(withoutCopies(Tensor));
+  return Name &&
+         llvm::any_of(Code.references().to(Name),
+                      [&](const References::Reference &Each) {
+                        const auto *Use = dyn_cast<DeclRefExpr>(Each.Site);
+                        return Use &&
+                               Use->refersToEnclosingVariableOrCapture() &&
+                               Code.references()
+                                       .callOn(Use)
+                                       .value_or(api::Call())
+                                       .Operator == OO_Equal;
+                      });
 }
 
 void Undefined::check(const api::Call &C, const Expr *Written,
@@ -36,7 +60,7 @@ void Undefined::check(const api::Call &C, const Expr *Written,
                     [&](ObjectId Id) {
                       return Origins.contains(Id) && !Memory.object(Id).Escaped;
                     }) ||
-      !api::needsDefined(C, Written))
+      !api::needsDefined(C, Written) || isSetInLambda(Code, Written))
     return;
   const Origin From = Origins[Tensor.Objects.front()];
   // A test that is not decided may fail for as long as the tensor has no value.
