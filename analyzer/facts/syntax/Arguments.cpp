@@ -28,6 +28,11 @@ static SmallVector<const Expr *, 2> valuesOf(const UserCode &Code,
       continue;
     if (Variable)
       Found.clear();
+    // A branch that lies beside the place says nothing of the value there.
+    if (const Stmt *Block = Path(Code, C->Site->getExprLoc()).holder();
+        Variable && (!Block || !Block->getSourceRange().fullyContains(
+                                   Name->getSourceRange())))
+      continue;
     Found.push_back(C->Operator == OO_Equal ? C->Arguments.front() : C->Site);
   }
   return Found;
@@ -45,6 +50,13 @@ static bool holdsLogProbabilities(const UserCode &Code, const Expr *Tensor) {
 /// is wrong for scores, which the next thing that is done with them shows.
 static bool fillsScores(const UserCode &Code, const api::Call &Fill) {
   const References &Uses = Code.references();
+  // `d.masked_fill(d == 0, tiny)` puts a floor under it.
+  if (const ValueDecl *Filled = declarationIn(Fill.subject());
+      Filled && llvm::any_of(Fill.Arguments, [&](const Expr *Mask) {
+        const std::optional<api::Call> Test = api::asCall(api::unwrap(Mask));
+        return Test && declarationIn(Test->subject()) == Filled;
+      }))
+    return false;
   const std::optional<api::Call> User = api::asCall(Uses.userOf(Fill.Site));
   const ValueDecl *Kept = Uses.variableFrom(Fill.Site);
   if (!Kept)

@@ -1,5 +1,6 @@
 #include "facts/syntax/Fills.h"
 
+#include "api/Optimizers.h"
 #include "api/Storage.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
@@ -16,7 +17,7 @@ namespace {
 class Elements {
 public:
   Elements(const UserCode &Code, const ValueDecl *Collection)
-      : Uses(Code.references()) {
+      : Code(Code), Uses(Code.references()) {
     for (const References::Reference &Each : Uses.to(Collection)) {
       MayBeReplaced |= Code.hasHoles(Each.In);
       readWhole(Each.Site);
@@ -31,6 +32,7 @@ private:
   void readElement(const Expr *Element, bool IsCopy);
   void readVariable(const VarDecl *Variable, bool IsCopy);
 
+  const UserCode &Code;
   const References &Uses;
 };
 
@@ -52,6 +54,10 @@ static const Expr *fillerOf(const UserCode &Code, const Expr *Fill) {
       Given[1]->isDefaultArgument() ||
       api::constantInteger(Given[0], Code.context()).value_or(2) < 2)
     return nullptr;
+  // `resize(k + 1, x)` may add just one.
+  if (const auto *Sum = dyn_cast<BinaryOperator>(api::unwrap(Given[0]));
+      C && C->Name == "resize" && Sum && Sum->getOpcode() == BO_Add)
+    return nullptr;
   return withoutCopies(Given[1]);
 }
 
@@ -60,6 +66,12 @@ static bool isEmpty(const Expr *Filler) {
   return Made && (Made->getNumArgs() == 0
                       ? api::kindOf(Made->getType()) == TypeKind::Tensor
                       : api::isNull(api::unwrap(Made->getArg(0))->getType()));
+}
+
+static bool isConstant(const UserCode &Code, const Expr *Number) {
+  const auto *Boxed = dyn_cast<CXXConstructExpr>(api::unwrap(Number));
+  return Boxed && Boxed->getNumArgs() == 1 &&
+         api::constantNumber(Boxed->getArg(0), Code.context());
 }
 
 void Elements::readVariable(const VarDecl *Variable, bool IsCopy) {
@@ -84,9 +96,10 @@ void Elements::readElement(const Expr *Element, bool IsCopy) {
   const Operation How = api::operationOf(*C);
   if (C->Operator == OO_Equal && Element->isLValue())
     MayBeReplaced = true;
-  // To zero them all does no harm.
+  // To give them all one value does no harm.
   else if ((How == Operation::InPlace || How == Operation::FillRandom) &&
-           C->Name != "zero_")
+           C->Name != "zero_" && !api::detachesInPlace(*C) &&
+           !(C->Name == "fill_" && isConstant(Code, C->Arguments.front())))
     Written = Written ? Written : C->Site;
   else if (How == Operation::ListParameters)
     Registered = C->Site;
@@ -102,15 +115,15 @@ void Elements::readWhole(const Expr *Whole) {
     const VarDecl *Alias = Uses.variableFrom(Whole);
     MayBeReplaced |=
         Uses.isLent(Whole) || (Alias && Alias->getType()->isReferenceType());
+  } else if (C->Operator == OO_Equal) {
+    MayBeReplaced |= !fillerOf(Code, C->Arguments.front());
   } else if (api::operationOf(*C) == Operation::Element &&
              C->Site->isGLValue()) {
     readElement(C->Site, /*IsCopy=*/false);
-  } else if (C->Operator == OO_Equal) {
-    MayBeReplaced |=
-        !isa<CXXConstructExpr>(withoutCopies(C->Arguments.front()));
+  } else if (api::fillsCollection(*C)) {
+    MayBeReplaced |= !fillerOf(Code, C->Site);
   } else {
-    MayBeReplaced |= !api::fillsCollection(*C) &&
-                     !llvm::is_contained({Operation::None, Operation::Clear},
+    MayBeReplaced |= !llvm::is_contained({Operation::None, Operation::Clear},
                                          api::operationOf(*C));
   }
 }

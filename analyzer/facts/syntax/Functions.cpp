@@ -121,6 +121,9 @@ void Reader::findSavedOutputs() {
     if (!Variable || !Variable->isLocalVarDecl() ||
         api::kindOf(Variable->getType()) != api::TypeKind::Tensor)
       return false;
+    // Indices and masks have no graph that could hold them.
+    if (anyCall(Variable->getInit(), api::endsGraph))
+      return false;
     SourceLocation Returned;
     for (const References::Reference &Each : Code.references().to(Variable)) {
       if (Each.Site->getBeginLoc() < C.Site->getEndLoc() || Each.Site == Kept)
