@@ -57,6 +57,13 @@ bool takesGradient(const Call &C) {
   return C.Name == "grad" && !C.Receiver && isLibTorchs(C);
 }
 
+bool asksForGraph(const Call &C) {
+  return isLibTorchs(C) && C.Arguments.empty() &&
+         ((C.Name == "requires_grad" && C.Receiver) ||
+          (C.Name == "is_enabled" &&
+           derivesFrom(C.calleeClass(), "c10", "GradMode")));
+}
+
 bool compares(const Call &C) {
   return llvm::is_contained({OO_EqualEqual, OO_ExclaimEqual}, C.Operator) ||
          llvm::is_contained({"eq", "ne", "equal", "isclose"}, C.Name) ||

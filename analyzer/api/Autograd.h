@@ -29,6 +29,9 @@ bool differentiatesReceiver(const Call &C);
 /// `autograd::grad`, which differentiates and leaves no gradient behind.
 bool takesGradient(const Call &C);
 
+/// `requires_grad()`, or `GradMode::is_enabled()`.
+bool asksForGraph(const Call &C);
+
 /// Whether the result of a tensor operation never has a graph.
 bool endsGraph(const Call &C);
 

@@ -34,9 +34,13 @@ void Graphs::backward(const Invocation &Call) {
   const Ids Losses = valuesIn(api::differentiatesReceiver(Call.Syntax)
                                   ? Call.Receiver.Objects
                                   : Call.Arguments.front().Objects);
-  if (!Losses.empty() && llvm::all_of(Losses, [&](ObjectId Id) {
-        return node(Id).State == Graph::Cut || node(Id).isDiscrete();
-      })) {
+  if (!Losses.empty() &&
+      llvm::all_of(Losses,
+                   [&](ObjectId Id) {
+                     return node(Id).State == Graph::Cut ||
+                            node(Id).isDiscrete();
+                   }) &&
+      !(Engine.isConditional() && Gradients.isAsked())) {
     const Node &First = node(Losses.front());
     Facts.BackwardsWithoutGraph.push_back(
         {Call.site(), First.isDiscrete() ? First.Discrete : First.CutAt,

@@ -1,5 +1,6 @@
 #include "facts/autograd/Guards.h"
 
+#include "facts/Syntax.h"
 #include "facts/autograd/Trainers.h"
 
 namespace clang::nntidy::facts {
@@ -15,6 +16,11 @@ GradMode Guards::mode() const {
 }
 
 /// A guard in a global, or in the object of the first function, may be active.
+bool Guards::isAsked() const {
+  return Engine.function() &&
+         anyCall(Engine.function()->getBody(), api::asksForGraph);
+}
+
 void Guards::entered() {
   Calls.push_back({*Current});
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Engine.function());
@@ -37,6 +43,8 @@ void Guards::leaving() {
 
 void Guards::calling(Invocation &Call) {
   IsSetByHand |= api::setsGradMode(Call.Syntax);
+  if (api::setsGradMode(Call.Syntax) && Engine.flag(Call, 0) != false)
+    Current.set(GradMode::Unknown);
   if (Call.How == api::Operation::BeginEvaluation)
     suspend(GradMode::Off);
   else if (Call.How == api::Operation::EndEvaluation)

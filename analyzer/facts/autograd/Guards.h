@@ -12,6 +12,9 @@ public:
                   api::GradMode Initial = api::GradMode::On);
 
   api::GradMode mode() const;
+  /// Whether the function that is running asks if there is a graph, and so
+  /// knows what it does.
+  bool isAsked() const;
 
 private:
   struct Call {

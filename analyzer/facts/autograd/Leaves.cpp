@@ -62,7 +62,7 @@ void Leaves::write(const Invocation &Call) {
       return;
   }
   if (Leaf && Gradients.mode() == GradMode::On && Engine.isReachable() &&
-      !Engine.isTried())
+      !Engine.isTried() && !(Engine.isConditional() && Gradients.isAsked()))
     Facts.LeafWrites.push_back(
         {Call.site()->getExprLoc(), Engine.via(), Leaf->getExprLoc()});
 }
@@ -78,7 +78,7 @@ void Leaves::takeForLeaf(ObjectId Id, const Expr *Site, bool IsOptimized) {
 void Leaves::calling(Invocation &Call) {
   const api::Call &C = Call.Syntax;
   const Ids &Subject = Call.subject().Objects;
-  if (api::expectsInnerTensor(C))
+  if (api::expectsInnerTensor(C) || Call.How == Operation::MutableGradient)
     for (const ObjectId Id : Subject)
       Computed.erase(Id);
   if (api::detachesInPlace(C))

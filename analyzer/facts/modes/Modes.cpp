@@ -199,6 +199,8 @@ void Modes::visit(const Invocation &Call, ObjectId Module) {
   }
   if (!New.Does.CutsGraph)
     New.Gradients = Known.Gradients.mode();
+  if (New.Gradients == api::GradMode::On && Known.Gradients.isAsked())
+    New.Gradients = api::GradMode::Unknown;
   New.StepsBefore = Known.Steps.updates().size();
   New.Holds = Known.Runs.stateOf(Module);
   const FunctionDecl *Definition = Known.Runs.current().Definition;
