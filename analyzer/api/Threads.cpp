@@ -50,4 +50,9 @@ bool mayAwaitThread(const Call &C) {
                       });
 }
 
+bool forwardsValues(const Call &C) {
+  return llvm::is_contained({"set_value", "apply", "invoke"}, C.Name) &&
+         inStandardNamespace(C.Callee);
+}
+
 } // namespace clang::nntidy::api

@@ -2,6 +2,7 @@
 #include "facts/autograd/Graphs.h"
 
 #include "api/Runtime.h"
+#include "api/Threads.h"
 #include "facts/Reach.h"
 
 namespace clang::nntidy::facts {
@@ -80,6 +81,33 @@ void Graphs::called(Invocation &Call) {
       node(Id).Used = node(Id).IsMetric = true;
   else if (Call.Through == Invocation::Library && api::isLibTorchs(C))
     followOperation(Call);
+  else if (Call.Through == Invocation::Library && Call.How == Operation::None)
+    handOver(Call);
+}
+
+/// Futures, promises and `std::apply` pass tensors on where the run cannot
+/// follow.
+void Graphs::handOver(Invocation &Call) {
+  const api::Call &C = Call.Syntax;
+  if (api::forwardsValues(C))
+    unite(HandedOver, valuesIn(Call.argumentObjects()));
+  if (api::kindOf(C.Site->getType()) == api::TypeKind::Tensor &&
+      api::awaitsThread(C))
+    Call.Result = {
+        Engine.materialize(C.Site->getType(), Birth::Unknown, C.Site)};
+}
+
+void Graphs::beginCallback(const Callback &Running) {
+  Callbacks.push_back(Running.OnNewThread
+                          ? std::optional(Engine.frames().size())
+                          : std::nullopt);
+}
+
+void Graphs::leaving() {
+  if (const std::optional<Value> &Returned = Engine.frames().back()->Returned;
+      Returned && !Callbacks.empty() &&
+      Callbacks.back() == Engine.frames().size() - 1)
+    unite(HandedOver, valuesIn(Returned->Objects));
 }
 
 /// Registration makes parameters of tensors that were made from constants.

@@ -101,6 +101,10 @@ private:
   void called(Invocation &Call) override;
   void constructed(Creation &New) override;
   void unseen(const UnseenCode &Unseen) override;
+  void beginCallback(const Callback &Running) override;
+  void endCallback(const Callback &) override { Callbacks.pop_back(); }
+  void leaving() override;
+  void handOver(Invocation &Call);
   void finish(const Ids &Survivors) override;
   void describe(ObjectId Id, raw_ostream &Out) override;
   Node &node(ObjectId Id) const;
@@ -139,6 +143,8 @@ private:
   mutable std::unordered_map<ObjectId, Node> Nodes;
   /// What is differentiated, given to code that may keep it, and acted on.
   Ids Roots, HandedOver, Acting;
+  /// For each callback that is running on a thread, how deep in calls it began.
+  SmallVector<std::optional<size_t>, 1> Callbacks;
   llvm::DenseMap<LoopId, SourceLocation> Backwards;
   llvm::DenseSet<LoopId> Differentiating;
   std::vector<Sum> Sums;
