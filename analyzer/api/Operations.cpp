@@ -287,7 +287,8 @@ Overwrite overwriteOf(const Call &C) {
   if (C.Operator == OO_PlusEqual || C.Operator == OO_MinusEqual)
     return Overwrite::Adds;
   return NameSwitch<Overwrite>(C.Name)
-      .Cases({"zero_", "zeros_", "fill_", "reset"}, Overwrite::Zeroes)
+      .Cases({"zero_", "_foreach_zero_", "zeros_", "fill_", "reset"},
+             Overwrite::Zeroes)
       .Cases({"copy_", "set_", "set_data", "index_put_"}, Overwrite::Replaces)
       .StartsWith("add", Overwrite::Adds)
       .StartsWith("sub", Overwrite::Adds)

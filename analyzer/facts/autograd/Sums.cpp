@@ -109,7 +109,9 @@ void Graphs::judgeSums() {
   };
   for (const Sum &Each : Sums) {
     // One iteration may differentiate what another leaves.
-    if (Has(Fate.Differentiated, Each.Total))
+    if (const Node &Total = node(Each.Total);
+        Has(Fate.Differentiated, Each.Total) ||
+        (Total.Detached && Total.CutAt.isValid()))
       Facts.NeededSums.insert(Each.Where.Loss->getExprLoc());
     for (const ObjectId Id : Each.Added) {
       const Node &Added = node(Id);
