@@ -164,17 +164,16 @@ TermId Interpreter::termOfLibraryCall(const Invocation &Call) {
   const api::Call &C = Call.Syntax;
   const TermId First = Call.subject().Term;
   const TermId Last = Call.Arguments.empty() ? 0 : Call.Arguments.back().Term;
-  // In a constructor, a holder that nothing has filled yet is certain to be
-  // empty.
-  if (C.Receiver && api::isHolder(C.Receiver->getType()) &&
+  // In a constructor it is known whether a holder has been filled.
+  if (const Ids &Held = Call.Receiver.Objects;
+      Held.size() == 1 && C.Receiver && api::isHolder(C.Receiver->getType()) &&
       api::testsForEmpty(C) && !iteration() &&
-      isa_and_nonnull<CXXConstructorDecl>(Frames.front()->Function) &&
-      !Call.Receiver.Objects.empty() &&
-      llvm::all_of(Call.Receiver.Objects, [&](ObjectId Id) {
-        return Memory.object(Id).Origin == Birth::Empty &&
-               !Memory.object(Id).Escaped;
-      }))
-    return Table.integer(!isa<CXXConversionDecl>(C.Callee));
+      isa_and_nonnull<CXXConstructorDecl>(Frames.front()->Function))
+    if (const Object &Module = Memory.object(Held.front());
+        !Module.Escaped &&
+        (Module.Origin == Birth::Empty || Module.Origin == Birth::Built))
+      return Table.integer((Module.Origin == Birth::Built) ==
+                           isa<CXXConversionDecl>(C.Callee));
   switch (api::valueOperationOf(C)) {
   case ValueOperation::Same:
     return First;

@@ -19,6 +19,18 @@ bool isResetAgain(const UserCode &Code, const CXXRecordDecl *Class) {
   });
 }
 
+/// A copy constructor that does not name \p Field gives it a value of its own.
+static bool isCopied(const UserCode &Code, const CXXRecordDecl *Class,
+                     const FieldDecl *Field) {
+  return llvm::none_of(Class->ctors(), [&](const CXXConstructorDecl *Each) {
+    const FunctionDecl *Copy =
+        Each->isCopyConstructor() && Each->isUserProvided()
+            ? Code.definitionOf(Each)
+            : nullptr;
+    return Copy && !Code.actions().names(Copy, Field);
+  });
+}
+
 static bool losesStateInClone(const Trace &In, States &Holds, ObjectId Id) {
   const Item &Child = In[Id];
   const UserCode &Code = Holds.program().code();
@@ -92,7 +104,8 @@ static void readReset(const Program &All, const Trace &In, States &Holds,
     llvm::erase_if(Held,
                    [&](ObjectId Id) { return In[Id].Origin == Birth::Empty; });
     const FieldDecl *Field = Held.empty() ? nullptr : In.homeOf(Held.front());
-    if (Field && llvm::all_of(Held, [&](ObjectId Id) {
+    if (Field && isCopied(All.code(), In.Class, Field) &&
+        llvm::all_of(Held, [&](ObjectId Id) {
           return !In[Id].MadeInReset && In[Id].Origin != Birth::Existing &&
                  In[Id].Origin != Birth::Unknown &&
                  Holds.heldBy(In, Id) != api::State::None;
