@@ -52,6 +52,18 @@ inline float returned() {
   auto between = table(torch::rand({4, 2}));
   return between[0][1];
 }
+inline Tensor oneOfTwo(Tensor given, bool draws) {
+  Tensor rays = given;
+  if (draws)
+    rays = torch::rand({4, 3});
+  // CHECK: :[[@LINE+4]]:21: warning: the result of sizes() is used after 'rays' is gone; it will read freed memory [torch-tensor-dangling-pointer]
+  // CHECK: :[[@LINE+4]]:8: note: the tensor is replaced here, or ends with its scope
+  // CHECK: :[[@LINE+4]]:15: note: it is used here, after that
+  // CHECK: :[[@LINE+1]]:28: note: unsafe fix: copy them
+  auto shape = rays.sizes();
+  rays = rays.exp();
+  return rays.reshape(shape);
+}
 
 // The rest must stay silent.
 

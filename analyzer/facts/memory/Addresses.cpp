@@ -17,7 +17,10 @@ void Addresses::take(Invocation &Call) {
     return;
   Call.Result = {
       {Memory.add({Sort::Address, Birth::Built, nullptr, Call.site()})}};
-  Pointers[Call.Result.Objects.front()] = {Call.site(), std::move(Targets)};
+  Pointer &New =
+      Pointers[Call.Result.Objects.front()] = {Call.site(), std::move(Targets)};
+  for (const ObjectId Target : New.Targets)
+    New.Dropped.push_back(Holders[Target].Dropped);
 }
 
 bool Addresses::isDangling(ObjectId Id) const {
@@ -33,8 +36,18 @@ std::optional<ObjectId> Addresses::behind(ObjectId Address) const {
              : std::optional(Found->second.Targets.front());
 }
 
-static bool isLost(const Ids &Targets, const Ids &Freed) {
-  return std::ranges::includes(Freed, Targets);
+/// One of several targets counts only if it has been let go of since, and is
+/// not just ruled out by a test.
+static std::optional<ObjectId> lostTarget(const Owners &Holders,
+                                          const Ids &Targets,
+                                          ArrayRef<SourceLocation> Dropped,
+                                          const Ids &Freed) {
+  for (const auto &[Target, Before] : llvm::zip(Targets, Dropped))
+    if (llvm::binary_search(Freed, Target) &&
+        (Holders[Target].Dropped != Before ||
+         std::ranges::includes(Freed, Targets)))
+      return Target;
+  return std::nullopt;
 }
 
 /// Returns whether it has changed any.
@@ -49,9 +62,13 @@ bool Addresses::markFreed(Ids &Objects, SourceLocation Now) {
     return false;
   for (ObjectId &Id : Objects)
     if (const auto Found = Pointers.find(Id);
-        Found != Pointers.end() && !isDangling(Id) &&
-        isLost(Found->second.Targets, Targets)) {
+        Found != Pointers.end() && !isDangling(Id)) {
       Pointer Twin = Found->second;
+      const std::optional<ObjectId> Lost =
+          lostTarget(Holders, Twin.Targets, Twin.Dropped, Targets);
+      if (!Lost)
+        continue;
+      Twin.Targets = {*Lost};
       const Owners::Life Tensor = Holders[Twin.Targets.back()];
       Twin.End = Tensor.Name && Tensor.Dropped.isValid() ? Tensor.Dropped : Now;
       Id = Memory.add({Sort::Address, Birth::Built, nullptr, Twin.Site});

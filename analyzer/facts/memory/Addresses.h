@@ -23,6 +23,8 @@ private:
     /// later
     /// test may rule any of them out.
     Ids Targets;
+    /// Where a holder had last let go of each, when the address was taken.
+    SmallVector<SourceLocation, 2> Dropped = {};
     /// Valid once that is gone.
     SourceLocation End = {};
   };

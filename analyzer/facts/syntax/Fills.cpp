@@ -87,7 +87,8 @@ void Elements::readElement(const Expr *Element, bool IsCopy) {
   if (!C) {
     const std::optional<api::Call> User = api::asCall(Uses.userOf(Element));
     const Operation How = User ? api::operationOf(*User) : Operation::None;
-    if (How == Operation::RegisterModule || How == Operation::AddChild)
+    if (User &&
+        (How == Operation::RegisterModule || How == Operation::AddChild))
       Registered = User->Site;
     else
       MayBeReplaced |= !IsCopy && Uses.isLent(Element);
