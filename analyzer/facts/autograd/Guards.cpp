@@ -15,12 +15,12 @@ GradMode Guards::mode() const {
   return IsSetByHand && *Current == GradMode::On ? GradMode::Unknown : *Current;
 }
 
-/// A guard in a global, or in the object of the first function, may be active.
 bool Guards::isAsked() const {
   return Engine.function() &&
          anyCall(Engine.function()->getBody(), api::asksForGraph);
 }
 
+/// A guard in a global, or in the object of the first function, may be active.
 void Guards::entered() {
   Calls.push_back({*Current});
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Engine.function());

@@ -20,8 +20,7 @@ private:
     const CallExpr *Site;
 
     /// What must be alive. There are several where branches have met, and a
-    /// later
-    /// test may rule any of them out.
+    /// later test may rule any of them out.
     Ids Targets;
     /// Where a holder had last let go of each, when the address was taken.
     SmallVector<SourceLocation, 2> Dropped = {};

@@ -34,8 +34,7 @@ private:
   }
 
   /// A method such as `train()` takes all from its object. No run has reached
-  /// it
-  /// with one that was built.
+  /// it with one that was built.
   bool isDriver(const FunctionDecl *Method) const {
     return Method->param_empty() && Method->getAccess() == AS_public &&
            !OnBuilt.contains(keyOf(Method)) &&
