@@ -54,7 +54,6 @@ public:
 
   /// A tensor that is not dense has gone where it is not followed, so that what
   /// comes from there need not be dense either.
-  bool hasLostLayout() const { return HasLostLayout; }
   void loseLayouts(const Ids &Objects);
 
   /// A tensor's `Tag` is its object. \p Type is null for a tensor or a module.
