@@ -59,4 +59,18 @@ inline void onIndices(Tensor x, Tensor y) {
   Tensor scores = model(x);
   scores.gather(1, scores.argmax(1, true)).sum().backward();
 }
+
+inline void inClosure(nn::Linear model, Tensor x) {
+  optim::LBFGS optimizer(model->parameters());
+  NoGradGuard no_grad;
+  optimizer.step([&] {
+    optimizer.zero_grad();
+    Tensor loss = model(x).sum();
+    loss.backward();
+    return loss;
+  });
+  // CHECK: :[[@LINE+2]]:18: warning: backward() is called on a value that has no graph; it will throw [torch-loop-backward-without-graph]
+  // CHECK: :[[@LINE+1]]:3: note: the value is detached, or computed under a guard, here
+  model(x).sum().backward();
+}
 } // namespace backward_without_graph

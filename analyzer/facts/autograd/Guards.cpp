@@ -41,6 +41,12 @@ void Guards::leaving() {
     Current.set(Ended.Before);
 }
 
+/// An optimizer turns gradients on for the closure of its `step()`.
+bool Guards::runsClosure(const Invocation &Call) const {
+  return Call.How == api::Operation::StepOptimizer &&
+         !Memory.only(Sort::Closure, Call.argumentObjects()).empty();
+}
+
 void Guards::calling(Invocation &Call) {
   IsSetByHand |= api::setsGradMode(Call.Syntax);
   if (api::setsGradMode(Call.Syntax) && Engine.flag(Call, 0) != false)
@@ -48,6 +54,13 @@ void Guards::calling(Invocation &Call) {
   if (Call.How == api::Operation::BeginEvaluation)
     suspend(GradMode::Off);
   else if (Call.How == api::Operation::EndEvaluation)
+    resume();
+  else if (runsClosure(Call))
+    suspend(GradMode::On);
+}
+
+void Guards::called(Invocation &Call) {
+  if (runsClosure(Call))
     resume();
 }
 

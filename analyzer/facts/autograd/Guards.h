@@ -26,6 +26,7 @@ private:
   void entered() override;
   void leaving() override;
   void calling(Invocation &Call) override;
+  void called(Invocation &Call) override;
   void constructed(Creation &New) override;
   void unseen(const UnseenCode &Unseen) override;
   void beginCallback(const Callback &Running) override;
@@ -34,6 +35,7 @@ private:
   void stored(const Store &Change) override;
   void destroyed(const VarDecl *Variable, CellId Id) override;
   void dump(raw_ostream &Out) override;
+  bool runsClosure(const Invocation &Call) const;
   void suspend(api::GradMode Inside);
   void resume();
   api::GradMode modeUnder(CellId Holder) const;
@@ -44,7 +46,7 @@ private:
   llvm::DenseMap<ObjectId, api::GradMode> Effects;
   /// The mode before each variable that can hold a guard.
   llvm::DenseMap<CellId, api::GradMode> Outer;
-  /// The same before each evaluation and thread that is running, with
+  /// The same before each evaluation, closure and thread that is running, with
   /// `IsSetByHand`.
   SmallVector<std::pair<api::GradMode, bool>, 1> Suspended;
   /// `set_enabled` has been called, which outlasts any scope.
