@@ -58,4 +58,23 @@ inline void fine(Tensor x) {
   layer->weight.set_requires_grad(false);
   layer->weight.copy_(x);
 }
+inline Tensor replacedAtFirst(Tensor x) {
+  Tensor sum = torch::zeros({2}, torch::requires_grad());
+  for (int i = 0; i < 9; ++i) {
+    if (i > 0)
+      sum += x;
+    else
+      sum = x * 2;
+  }
+  return sum;
+}
+inline Tensor neverReplaced(Tensor x) {
+  Tensor sum = torch::zeros({2}, torch::requires_grad());
+  for (int i = 0; i < 9; ++i)
+    if (i > 0)
+      // CHECK: :[[@LINE+2]]:11: warning: this writes in place to a leaf that requires gradients, with no NoGradGuard; it will throw [torch-autograd-leaf-write]
+      // CHECK: :[[@LINE-4]]:16: note: it requires gradients from here on
+      sum += x;
+  return sum;
+}
 } // namespace leaf_write

@@ -61,8 +61,12 @@ void Leaves::write(const Invocation &Call) {
     if (!Leaf)
       return;
   }
+  // Under `if (i > 0)`, only the second iteration shows what is written.
+  if (Engine.isConditional() &&
+      (Engine.isInFirstIteration() || Gradients.isAsked()))
+    return;
   if (Leaf && Gradients.mode() == GradMode::On && Engine.isReachable() &&
-      !Engine.isTried() && !(Engine.isConditional() && Gradients.isAsked()))
+      !Engine.isTried())
     Facts.LeafWrites.push_back(
         {Call.site()->getExprLoc(), Engine.via(), Leaf->getExprLoc()});
 }

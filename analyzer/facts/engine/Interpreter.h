@@ -113,6 +113,10 @@ public:
   const Iteration *iteration() const {
     return Iterations.empty() ? nullptr : &Iterations.back();
   }
+  /// Whether a loop around this point has a second iteration to come.
+  bool isInFirstIteration() const {
+    return llvm::any_of(Iterations, std::mem_fn(&Iteration::IsFirst));
+  }
   LoopId loop() const { return Iterations.empty() ? 0 : Iterations.back().Id; }
   bool isReachable() const { return Reachable; }
   /// The variables of all the scopes that are open.
