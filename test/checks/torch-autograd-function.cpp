@@ -77,4 +77,18 @@ struct Careful : Function<Careful> {
     return {up[0] * window * context->get_saved_variables()[1] * count()[0], {}, {}};
   }
 };
+struct Saver {
+  AutogradContext *context;
+  void keep(Tensor x) const { context->save_for_backward({x}); }
+};
+struct SavesThroughHelper : Function<SavesThroughHelper> {
+  static Tensor forward(AutogradContext *context, Tensor x) {
+    const Saver saver{context};
+    saver.keep(x);
+    return x * x;
+  }
+  static variable_list backward(AutogradContext *context, variable_list up) {
+    return {up[0] * 2 * context->get_saved_variables()[0]};
+  }
+};
 } // namespace autograd_function

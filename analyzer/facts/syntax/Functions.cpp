@@ -17,6 +17,7 @@ struct Reader {
   void findSavedOutputs();
   void findSharedTensors();
 
+  bool isHandedOn(const ParmVarDecl *Context) const;
   bool applies(const FunctionDecl *Function) const;
   bool changesWithInput(const api::Call &Assignment,
                         const FunctionDecl *In) const;
@@ -60,15 +61,28 @@ void Reader::countGradients() {
                        Forward->getLocation(), List->size(), Inputs});
 }
 
+/// Whatever is given the context may save tensors in it.
+bool Reader::isHandedOn(const ParmVarDecl *Context) const {
+  bool Found = false;
+  forEachStatement(Forward, [&](const Stmt *S) {
+    if (const auto *Name = dyn_cast<DeclRefExpr>(S);
+        Name && Name->getDecl() == Context) {
+      const Stmt *User = Code.references().userOf(Name);
+      Found |= isa_and_nonnull<Expr, DeclStmt>(User) &&
+               !isa<MemberExpr, LambdaExpr>(User);
+    }
+  });
+  return Found;
+}
+
 void Reader::countSaved() {
   size_t Saved = 0;
   SourceLocation Saving = Forward->getLocation();
   const References &Uses = Code.references();
-  if (anyCall(Forward->getBody(), [&](const api::Call &C) {
+  if (isHandedOn(Forward->getParamDecl(0)) ||
+      anyCall(Forward->getBody(), [&](const api::Call &C) {
         if (api::functionCallOf(C) != FunctionCall::Save)
-          return llvm::any_of(C.Arguments, [&](const Expr *Argument) {
-            return declarationIn(Argument) == Forward->getParamDecl(0);
-          });
+          return false;
         const auto List = elementsOf(C.Arguments.front());
         if (List && List->size() >= Saved) {
           Saved = List->size();
