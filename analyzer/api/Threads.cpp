@@ -55,4 +55,6 @@ bool forwardsValues(const Call &C) {
          inStandardNamespace(C.Callee);
 }
 
+bool callsOnce(const Call &C) { return standardName(C.Callee) == "call_once"; }
+
 } // namespace clang::nntidy::api

@@ -17,10 +17,13 @@ std::optional<size_t> threadFunctionOf(const Call &C);
 /// `join()`, or `get()` or `wait()` on a future.
 bool awaitsThread(const Call &C);
 
+/// That, or any call on an atomic, a latch or the like.
+bool mayAwaitThread(const Call &C);
+
 /// A promise's `set_value`, `std::apply` or `std::invoke`.
 bool forwardsValues(const Call &C);
 
-/// That, or any call on an atomic, a latch or the like.
-bool mayAwaitThread(const Call &C);
+/// `std::call_once`.
+bool callsOnce(const Call &C);
 
 } // namespace clang::nntidy::api

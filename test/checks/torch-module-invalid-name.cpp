@@ -129,4 +129,15 @@ struct FreesName : nn::Module {
     head = register_module("head", nn::Linear(2, 2));
   }
 };
+struct CallsOnce : nn::Module {
+  nn::Linear head{nullptr};
+  std::once_flag built;
+  CallsOnce() {
+    build();
+    build();
+  }
+  void build() {
+    std::call_once(built, [&] { head = register_module("head", nn::Linear(2, 2)); });
+  }
+};
 } // namespace invalid_name

@@ -119,6 +119,10 @@ Value Interpreter::callLibrary(const Invocation &Call) {
   if (api::exposesStorage(C))
     return {{}, First.Cells, /*IsElement=*/true};
   Inputs.IsElement = true;
+  if (api::callsOnce(C)) {
+    branch({[&] { runCallbacks(Call, Inputs); }, [] {}});
+    return {};
+  }
   Value Returned = runCallbacks(Call, Inputs);
   if (!api::inStandardNamespace(C.Callee))
     return compute(Type, C.Site);
