@@ -163,7 +163,7 @@ static TypeKind kindOfTorchClass(StringRef Name) {
       .Cases({"AnyModule", "NamedAnyModule"}, TypeKind::AnyModule)
       .Cases({"Device", "TensorOptions"}, TypeKind::Placement)
       .Case("optional", TypeKind::Handle)
-      .Case("ArrayRef", TypeKind::Borrowed)
+      .Cases({"ArrayRef", "HeaderOnlyArrayRef"}, TypeKind::Borrowed)
       .Cases({"OrderedDict", "Item"}, TypeKind::Collection)
       .EndsWith("Options", TypeKind::Options)
       .Default(TypeKind::Other);

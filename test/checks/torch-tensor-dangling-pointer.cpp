@@ -106,4 +106,10 @@ inline std::shared_ptr<Reply> copiedOut(Tensor x) {
   reply->inserted.assign(scores.data_ptr<float>(), scores.data_ptr<float>() + 4);
   return reply;
 }
+inline size_t rankBefore(Tensor x) {
+  Tensor doubled = x * 2;
+  const auto sizes = doubled.sizes();
+  doubled = doubled + 1;
+  return sizes.size();
+}
 } // namespace dangling_pointer
