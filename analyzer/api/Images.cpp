@@ -89,6 +89,24 @@ ImageEffect imageEffectOf(const Call &C) {
       .Default(ImageEffect::None);
 }
 
+bool assignsExpression(const Call &C) {
+  return C.Operator == OO_Equal && isImage(C.Receiver->getType()) &&
+         nameOf(classOf(C.Arguments.front()->getType())) == "MatExpr";
+}
+
+bool mayConvertImage(const Expr *Site) {
+  const Expr *Source = nullptr;
+  if (const auto *Made = dyn_cast_or_null<CXXConstructExpr>(Site);
+      Made && Made->getNumArgs() == 1)
+    Source = Made->getArg(0);
+  else if (const std::optional<Call> C = asCall(Site);
+           C && C->Operator == OO_Equal)
+    Source = C->Arguments.front();
+  return Source && isImage(Source->getType()) && isImage(Site->getType()) &&
+         nameOf(classOf(Site->getType())) == "Mat_" &&
+         classOf(Source->getType()) != classOf(Site->getType());
+}
+
 ImagePart imagePartOf(const Expr *Access) {
   const auto *Member = dyn_cast<MemberExpr>(Access);
   if (!Member || !isa<FieldDecl>(Member->getMemberDecl()) ||

@@ -47,6 +47,13 @@ ImageEffect imageEffectOf(const Call &C);
 /// The positions of the images that \p C writes to.
 SmallVector<size_t, 1> outputsOf(const Call &C);
 
+/// `image = image / 255`, which writes into the image's memory if that fits.
+bool assignsExpression(const Call &C);
+
+/// Whether \p Site makes or assigns a `cv::Mat_` from an image whose type may
+/// differ, and which is then copied.
+bool mayConvertImage(const Expr *Site);
+
 enum class ImagePart { None, Data, Rows, Columns };
 ImagePart imagePartOf(const Expr *Access);
 

@@ -23,15 +23,25 @@ struct _InputArray {
 struct _OutputArray {
   _OutputArray(Mat &image);
 };
+struct MatExpr {};
 struct Mat {
+  Mat(int rows, int cols, int type);
   Mat(int rows, int cols, int type, void *data, size_t step = 0);
   Mat(const Mat &other);
   ~Mat();
+  Mat &operator=(const MatExpr &expression);
   Mat clone() const;
   void convertTo(const _OutputArray &into, int type, double factor = 1) const;
   int rows, cols;
   unsigned char *data;
 };
+template <class T>
+struct Mat_ : Mat {
+  Mat_(const Mat &other);
+  Mat_ &operator=(const Mat &other);
+};
+MatExpr operator/(const Mat &image, double divisor);
+void extractChannel(const _InputArray &image, const _OutputArray &into, int channel);
 Mat imread(const std::string &file, int how = IMREAD_COLOR);
 void resize(const _InputArray &image, const _OutputArray &into, Size size);
 void cvtColor(const _InputArray &image, const _OutputArray &into, int code);
@@ -107,6 +117,27 @@ inline Tensor ofTheCaller(const cv::Mat &frame) {
 inline cv::Mat copied(Tensor mask) {
   Tensor scaled = mask.mul(255).contiguous();
   return cv::Mat(8, 8, CV_32FC1, scaled.data_ptr<float>()).clone();
+}
+inline Tensor scaledInPlace() {
+  cv::Mat depth(8, 8, CV_32FC1);
+  Tensor pixels = torch::from_blob(depth.data, {8, 8});
+  depth = depth / 255;
+  return pixels.clone();
+}
+inline cv::Mat_<double> widened(Tensor mask, bool assigns) {
+  Tensor scaled = mask.mul(255).contiguous();
+  cv::Mat_<double> wide = cv::Mat(8, 8, CV_32FC1, scaled.data_ptr<float>());
+  if (assigns)
+    wide = cv::Mat(8, 8, CV_32FC1, scaled.data_ptr<float>());
+  return wide;
+}
+inline Tensor filledAsPlanes(const cv::Mat &frame) {
+  cv::Mat buffer(8, 8, CV_32FC3);
+  for (int channel = 0; channel < 3; ++channel) {
+    cv::Mat plane(8, 8, CV_32FC1, buffer.data + channel * 256);
+    cv::extractChannel(frame, plane, channel);
+  }
+  return torch::from_blob(buffer.data, {3, 8, 8}).clone();
 }
 
 struct Patches : torch::nn::Module {

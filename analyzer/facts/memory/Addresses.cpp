@@ -144,7 +144,8 @@ void Addresses::called(Invocation &Call) {
 }
 
 void Addresses::constructed(Creation &New) {
-  if (Pointers.empty() || !New.Site || api::carriesAddress(New.Type) ||
+  if (Pointers.empty() || !New.Site ||
+      (api::carriesAddress(New.Type) && !api::mayConvertImage(New.Site)) ||
       isFollowed(Code, api::classOf(New.Type)))
     return;
   use(New.objects(), New.Site->getExprLoc());
@@ -180,6 +181,8 @@ void Addresses::stored(const Store &Change) {
   if (llvm::none_of(Change.Objects,
                     [&](ObjectId Id) { return Pointers.contains(Id); }))
     return;
+  if (api::mayConvertImage(Change.Site) && !Change.Target.IsElement)
+    return Engine.store(Change.Target, {}, nullptr, Heap::Update::Replace);
   Watched.insert_range(Change.Target.Cells);
   // The element that is overwritten may be the one that dangles.
   if (Change.How == Heap::Update::Element)

@@ -38,15 +38,20 @@ void Buffers::free(const Ids &Addresses, const Expr *Site) {
 }
 
 /// An empty image gets new memory. Any other keeps its own if that fits.
-void Buffers::write(const Value &Output, const Expr *Site) {
-  Ids Now = Memory.only(Sort::Snapshot, Output.Objects);
+Ids Buffers::filled(const Ids &Image, const Expr *Site) {
+  Ids Now = Memory.only(Sort::Snapshot, Image);
   const size_t Before = Now.size();
   llvm::erase_if(Now, [&](ObjectId Id) {
     return Memory.object(Id).Origin == Birth::Empty;
   });
   if (Now.size() < Before)
     Now.push_back(allocate(Site, /*IsCounted=*/true));
-  if (!Output.IsElement && Now != Output.Objects)
+  return Now;
+}
+
+void Buffers::write(const Value &Output, const Expr *Site) {
+  if (const Ids Now = filled(Output.Objects, Site);
+      !Output.IsElement && Now != Output.Objects)
     Engine.store({{}, Output.Cells}, Now, Site, Heap::Update::Replace);
 }
 
@@ -93,6 +98,15 @@ void Buffers::constructed(Creation &New) {
     New.Result = {{Memory.add({Sort::Snapshot, Birth::Empty})}};
   else if (Has.Type && !Has.Data)
     New.Result = {{allocate(New.Site, /*IsCounted=*/true)}};
+}
+
+void Buffers::stored(const Store &Change) {
+  const std::optional<api::Call> C = api::asCall(Change.Site);
+  if (!C || !api::assignsExpression(*C) || Change.Target.IsElement)
+    return;
+  for (const CellId Id : Change.Target.Cells)
+    Memory.store(Id, {C->Site, filled(Change.Target.Objects, C->Site)},
+                 Heap::Update::Replace);
 }
 
 void Buffers::evaluated(const Expr *Site, Value &Found) {

@@ -23,11 +23,13 @@ private:
   void calling(Invocation &Call) override;
   void called(Invocation &Call) override;
   void constructed(Creation &New) override;
+  void stored(const Store &Change) override;
   void evaluated(const Expr *Site, Value &Found) override;
 
   ObjectId allocate(const Expr *Site, bool IsCounted);
   Ids addressesOf(const Ids &Objects);
   void free(const Ids &Addresses, const Expr *Site);
+  Ids filled(const Ids &Image, const Expr *Site);
   void write(const Value &Output, const Expr *Site);
 
   Owners &Holders;

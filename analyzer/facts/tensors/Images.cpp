@@ -42,6 +42,12 @@ Value Images::add(Image New, Sort Kind) {
   return {Id};
 }
 
+Value Images::pointInto(const Value &Held) {
+  if (const auto Found = Known.find(Held.Objects); Found != Known.end())
+    ++Found->second.PointersTaken;
+  return add(imageIn(Held), Sort::Address);
+}
+
 void Images::constructed(Creation &New) {
   const CXXRecordDecl *Class = api::classOf(New.Type);
   if (!Class || New.IsCopy || !api::inOpenCv(Class))
@@ -55,6 +61,7 @@ void Images::constructed(Creation &New) {
   if (Has.Type)
     Made = {api::pixelTypeOf(constant(New, *Has.Type)), 0, 0,
             New.Site->getExprLoc(), New.Site->getExprLoc()};
+  Made.IsBlank = Has.Type && !Has.Data;
   if (Has.Rows) {
     Made.Rows = New.Arguments[*Has.Rows].Term;
     Made.Columns = New.Arguments[*Has.Rows + 1].Term;
@@ -117,8 +124,8 @@ void Images::called(Invocation &Call) {
       Call.Result = add(written(Call, ImageEffect::Filters));
     return;
   case ImageEffect::GivesAddress:
-    if (constant(Call, 0) == 0)
-      Call.Result = add(imageIn(Call.Receiver), Sort::Address);
+    if (Value Pixels = pointInto(Call.Receiver); constant(Call, 0) == 0)
+      Call.Result = std::move(Pixels);
     return;
   case ImageEffect::CountsChannels:
     if (const int64_t Channels = imageIn(Call.Receiver).Pixel.Channels)
@@ -138,7 +145,7 @@ void Images::evaluated(const Expr *Site, Value &Found) {
     return;
   switch (api::imagePartOf(Site)) {
   case api::ImagePart::Data:
-    Found = add(imageIn(Latest), Sort::Address);
+    Found = pointInto(Latest);
     break;
   case api::ImagePart::Rows:
     Found = {.Term = imageIn(Latest).Rows};
@@ -158,15 +165,16 @@ void Images::checkBlob(const Invocation &Call) {
   if (Source == Known.end() || Made.Kind != api::Operand::Tensor ||
       Call.Arguments.front().Key || !Engine.isReachable())
     return;
-  const auto &[Pixel, RowCount, ColumnCount, ChannelsFrom, DtypeFrom] =
-      Source->second;
+  const auto &[Pixel, RowCount, ColumnCount, ChannelsFrom, DtypeFrom, IsBlank,
+               PointersTaken] = Source->second;
   const Moment Here = Reports.here(Call.site()->getBeginLoc());
   std::vector<ImageFault> &Found = Reports.Found.Images;
   if (const Dtype Read = Made.Type.Element; api::misreads(Read, Pixel.Element))
     return Reports.Found.MisreadBlobs.push_back(
         {Here, Pixel.Element, Read, DtypeFrom});
   const api::Sizes &Axes = Made.Type.Shape.Axes;
-  if (Made.Type.Memory.Kind != api::Layout::Dense || Axes.size() < 2)
+  if (Made.Type.Memory.Kind != api::Layout::Dense || Axes.size() < 2 ||
+      (IsBlank && PointersTaken > 1))
     return;
   const api::Size Rows = Integers.sizeOf(RowCount),
                   Columns = Integers.sizeOf(ColumnCount);

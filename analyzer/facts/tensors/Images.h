@@ -18,6 +18,10 @@ private:
     api::PixelType Pixel = {};
     TermId Rows = 0, Columns = 0;
     SourceLocation ChannelsFrom = {}, DtypeFrom = {};
+    /// Its constructor left its pixels to the program, which may lay them out
+    /// in any way through a pointer.
+    bool IsBlank = false;
+    unsigned PointersTaken = 0;
   };
 
   void constructed(Creation &New) override;
@@ -26,6 +30,7 @@ private:
 
   Image imageIn(const Value &Held);
   Value add(Image New, Sort Kind = Sort::Snapshot);
+  Value pointInto(const Value &Held);
   Image written(const Invocation &Call, api::ImageEffect Does);
   std::optional<int64_t> constant(const Operands &Given, size_t Index) const;
   void checkBlob(const Invocation &Call);
