@@ -99,10 +99,18 @@ void UserCode::collect(Decl *D) {
   const auto *Function = cast<FunctionDecl>(D);
   if (Function->doesThisDeclarationHaveABody())
     AllFunctions.insert(Function);
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(Function))
-    for (const CXXMethodDecl *Base : Method->overridden_methods())
-      if (Method->isFirstDecl() || !isOverridden(Base))
-        Overriders[keyOf(Base)].push_back(Method);
+  const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+  if (!Method)
+    return;
+  SmallVector<const CXXMethodDecl *, 2> Bases(Method->overridden_methods());
+  while (!Bases.empty()) {
+    const CXXMethodDecl *Base = Bases.pop_back_val();
+    if (Method->isFirstDecl() || !isOverridden(Base))
+      Overriders[keyOf(Base)].push_back(Method);
+    // A library's overrides, such as `SGD::step`, are not collected.
+    if (!isUsers(Base))
+      llvm::append_range(Bases, Base->overridden_methods());
+  }
 }
 
 SmallVector<const CXXMethodDecl *, 2>

@@ -79,6 +79,29 @@ void Order::writeGradient(const Invocation &Call) {
               Call.site()->getExprLoc());
 }
 
+/// The user's bodies that a call of `step()` may run.
+SmallVector<const FunctionDecl *, 1>
+Order::overridesOf(const Invocation &Call) const {
+  const api::Call &C = Call.Syntax;
+  SmallVector<const FunctionDecl *, 1> Found{Code.definitionOf(C.Callee)};
+  const auto MayBeOf = [&](const CXXRecordDecl *Class) {
+    return llvm::any_of(Call.Receiver.Objects, [&](ObjectId Id) {
+      const Object &Each = Memory.object(Id);
+      return !Each.Class || api::isSameOrSubclass(Each.Class, Class) ||
+             (Each.Origin != Birth::Built &&
+              api::isSameOrSubclass(Class, Each.Class));
+    });
+  };
+  if (C.Virtual)
+    for (const CXXMethodDecl *Override : Code.overridersOf(C.Callee))
+      if (MayBeOf(Override->getParent()))
+        Found.push_back(Code.definitionOf(Override));
+  llvm::erase_if(Found, [&](const FunctionDecl *Definition) {
+    return !Definition || !Engine.canEnter(Definition);
+  });
+  return Found;
+}
+
 void Order::step(const Invocation &Call) {
   const SourceLocation Site = Call.site()->getExprLoc();
   for (const Value &Closure : Call.Arguments)
@@ -87,11 +110,15 @@ void Order::step(const Invocation &Call) {
       appendMay(Anything, Site);
   appendOn(EventKind::Step, Call);
   // The user's own optimizer may clear as a part of its step.
-  const FunctionDecl *Override = Code.definitionOf(Call.Syntax.Callee);
-  if (StepClears || !Override || !Engine.canEnter(Override))
+  if (StepClears)
     return;
   StepClears = false;
-  Engine.enter(Override, Call.Receiver.Objects, {}, Call.site());
+  for (const FunctionDecl *Override : overridesOf(Call)) {
+    const auto Enter = [&] {
+      Engine.enter(Override, Call.Receiver.Objects, {}, Call.site());
+    };
+    Engine.branch({Enter, [] {}});
+  }
   if (std::exchange(StepClears, std::nullopt) == true)
     appendMay({.Clear = true}, Site);
 }

@@ -63,6 +63,8 @@ private:
                  Route Through = Route::Direct);
   bool readOperation(Invocation &Call);
   void step(const Invocation &Call);
+  SmallVector<const FunctionDecl *, 1>
+  overridesOf(const Invocation &Call) const;
   void writeGradient(const Invocation &Call);
   bool runsOnce() const;
 

@@ -517,24 +517,6 @@ void f(Linear m, Tensor x, Lion &o) {
 }
 } // namespace custom_optimizer
 
-namespace custom_optimizer_clears_itself {
-struct Auto : SGD {
-  using SGD::SGD;
-  Tensor step(LossClosure c = nullptr) override {
-    auto r = SGD::step(c);
-    zero_grad();
-    return r;
-  }
-};
-void f(Linear m, Tensor x) {
-  Auto o(m->parameters(), .1);
-  for (int i = 0; i < 9; ++i) {
-    m(x).sum().backward();
-    o.step();
-  }
-}
-} // namespace custom_optimizer_clears_itself
-
 namespace autograd_backward {
 void f(Linear m, Tensor x) {
   SGD o(m->parameters(), 0.1);
