@@ -42,6 +42,11 @@ OptionsAccess optionsAccessOf(const Call &C) {
   return C.Name == "defaults" ? OptionsAccess::Defaults : OptionsAccess::None;
 }
 
+bool exposesGroups(const Call &C) {
+  return C.Name == "params" ? isParameterGroup(typeOf(C.calleeClass()))
+                            : optionsAccessOf(C) == OptionsAccess::Groups;
+}
+
 bool isOptimizerOptions(QualType Type) {
   return derivesFrom(classOf(Type), "optim", "OptimizerOptions");
 }

@@ -23,6 +23,9 @@ bool keepsState(const CXXRecordDecl *Class, bool HasMomentum);
 enum class OptionsAccess { None, Groups, GroupOptions, Defaults, Clone };
 OptionsAccess optionsAccessOf(const Call &C);
 
+/// An optimizer's `param_groups()`, or a group's `params()`.
+bool exposesGroups(const Call &C);
+
 /// `AdamOptions` and its kin, or their base.
 bool isOptimizerOptions(QualType Type);
 bool isParameterGroup(QualType Type);

@@ -70,4 +70,26 @@ inline void fine(Tensor x) {
   first->weight.mutable_grad() = second->weight.grad();
   optimizer.step();
 }
+inline void regrouped(Tensor x) {
+  nn::Linear first(4, 4), second(4, 4);
+  torch::optim::SGD assigned(first->parameters(), 0.1), grown(first->parameters(), 0.1);
+  assigned.param_groups()[0].params() = second->parameters();
+  auto &list = grown.param_groups()[0].params();
+  list.push_back(second->weight);
+  assigned.zero_grad();
+  second(x).sum().backward();
+  assigned.step();
+  grown.step();
+}
+inline void onlyRetuned(Tensor x) {
+  nn::Linear first(4, 4), second(4, 4);
+  torch::optim::SGD optimizer(first->parameters(), 0.1);
+  optimizer.param_groups()[0].options().set_lr(0.2);
+  optimizer.zero_grad();
+  second(x).sum().backward();
+  // CHECK: :[[@LINE+3]]:13: warning: no loss reaches the parameters of 'optimizer'; this step will train nothing [torch-loop-wrong-parameters]
+  // CHECK: :[[@LINE-2]]:19: note: the gradients are computed here
+  // CHECK: :[[@LINE-3]]:3: note: they reach this model, which is not the optimizer's
+  optimizer.step();
+}
 } // namespace wrong_parameters

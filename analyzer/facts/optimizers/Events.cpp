@@ -6,6 +6,7 @@
 #include "api/Threads.h"
 #include "facts/Reach.h"
 #include "facts/Syntax.h"
+#include "facts/optimizers/ByHand.h"
 
 namespace clang::nntidy::facts {
 
@@ -193,6 +194,9 @@ void Order::calling(Invocation &Call) {
       else
         appendMay(Anything, Site);
     }
+  } else if (api::optionsAccessOf(C) == api::OptionsAccess::Groups) {
+    if (Engine.function() && changesGroups(Code, Engine.function()))
+      unite(Extended, Call.Receiver.Objects);
   } else if (readOperation(Call)) {
     Call.standIn();
   } else if (const FunctionDecl *Callee =
@@ -222,6 +226,9 @@ void Order::called(Invocation &Call) {
     Gradients.insert(Call.Result.Objects.begin(), Call.Result.Objects.end());
   else if (OnGradient && Call.How == Operation::InPlace)
     writeGradient(Call);
+  else if (HasBuffers && Call.How == Operation::InPlace &&
+           api::overwriteOf(Call.Syntax) == api::Overwrite::Zeroes)
+    appendMay({.Clear = true}, Call.site()->getExprLoc());
 }
 
 void Order::constructed(Creation &New) {

@@ -4,8 +4,8 @@
 namespace clang::nntidy::facts {
 
 Order::Order(Interpreter &Engine, const Forwards &Runs,
-             const llvm::DenseSet<SourceKey> &TooLarge)
-    : Domain(Engine), Runs(Runs), TooLarge(TooLarge),
+             const llvm::DenseSet<SourceKey> &TooLarge, bool HasBuffers)
+    : Domain(Engine), Runs(Runs), TooLarge(TooLarge), HasBuffers(HasBuffers),
       Last(
           Engine.paths(), [this](NodeId A, NodeId B) { return join(A, B); },
           Flow::Entry) {

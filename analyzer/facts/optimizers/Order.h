@@ -14,8 +14,9 @@ constexpr Action Training =
 class Order final : public Domain {
 public:
   /// \p TooLarge are the functions whose own flows are past the limit.
+  /// \p HasBuffers says that any tensor may be a gradient's memory.
   Order(Interpreter &Engine, const Forwards &Runs,
-        const llvm::DenseSet<SourceKey> &TooLarge);
+        const llvm::DenseSet<SourceKey> &TooLarge, bool HasBuffers);
 
   /// Null until the run has finished, and if it gave up.
   const Flow *flow() const { return IsComplete ? &Events : nullptr; }
@@ -26,7 +27,7 @@ public:
   /// The variable or member by which the first function knows an object.
   const ValueDecl *nameOf(ObjectId Id) const;
 
-  /// The optimizers that are given more parameters after their construction.
+  /// The optimizers that are given other parameters after their construction.
   const Ids &extended() const { return Extended; }
 
   /// Whether \p List is all of a module's `parameters()`, never taken apart.
@@ -80,6 +81,7 @@ private:
 
   const Forwards &Runs;
   const llvm::DenseSet<SourceKey> &TooLarge;
+  bool HasBuffers;
   Flow Events;
   /// The last node on the present path.
   PathValue<NodeId> Last;

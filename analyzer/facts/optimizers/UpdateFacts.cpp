@@ -4,6 +4,7 @@
 
 #include "facts/Walk.h"
 #include "facts/engine/Limits.h"
+#include "facts/optimizers/ByHand.h"
 #include "facts/optimizers/Timeline.h"
 
 namespace clang::nntidy::facts {
@@ -11,14 +12,14 @@ namespace {
 
 struct OrderedRun {
   OrderedRun(States &Holds, const llvm::DenseSet<SourceKey> &TooLarge,
-             const MemberOwners &Members)
+             const MemberOwners &Members, bool HasBuffers)
       : State(Holds.program().code()),
         Engine(Holds.program().code(), State,
                {"order", RunOptions::Once, Training, /*BuildsModules=*/true}),
         Modules(Engine), Frozen(Engine, Modules), Recording(Engine),
         Runs(Engine, Modules, Holds, isVisible),
         Tensors(Engine, Modules, Frozen, Recording, Runs, Unused),
-        Events(Engine, Runs, TooLarge),
+        Events(Engine, Runs, TooLarge, HasBuffers),
         Owned(Engine, State, Modules, Events, Members) {}
 
   /// No summary of a `forward` is needed here.
@@ -125,8 +126,10 @@ std::vector<UpdateFacts> analyseUpdates(const Program &All) {
   llvm::DenseSet<SourceKey> TooLarge, Called;
   MemberOwners Members;
   std::deque<OrderedRun> Runs;
-  for (const FunctionDecl *Function : findRoots(Code)) {
-    OrderedRun &New = Runs.emplace_back(Holds, TooLarge, Members);
+  const std::vector<const FunctionDecl *> Roots = findRoots(Code);
+  const bool HasBuffers = !Roots.empty() && lendsGradientBuffers(Code);
+  for (const FunctionDecl *Function : Roots) {
+    OrderedRun &New = Runs.emplace_back(Holds, TooLarge, Members, HasBuffers);
     New.Engine.runFunction(Function);
     New.Engine.finish();
     New.Owned.describeMembers(Members);
