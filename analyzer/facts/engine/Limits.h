@@ -53,4 +53,7 @@ constexpr unsigned CalleeEvents = 1'000;
 /// Containers within containers, which may form a cycle.
 constexpr unsigned ContainerDepth = 8;
 
+/// Objects that a memory run visits in all its searches for owners.
+constexpr unsigned Searched = 5'000'000;
+
 } // namespace clang::nntidy::facts::limits

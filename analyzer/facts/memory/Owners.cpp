@@ -5,6 +5,7 @@
 #include "api/Storage.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
+#include "facts/engine/Limits.h"
 
 namespace clang::nntidy::facts {
 
@@ -89,7 +90,7 @@ Ids Owners::freed(Ids Among) const {
   llvm::erase_if(Among, [&](ObjectId Id) { return isStillHeld(Id, Open); });
   if (Among.empty())
     return Among;
-  if (Searched > MostSearched) {
+  if (Searched > limits::Searched) {
     Code.noteLimit(State.Root,
                    "it holds too many tensors to tell which are freed");
     return {};

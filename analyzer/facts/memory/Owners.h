@@ -48,8 +48,6 @@ private:
     std::optional<ObjectId> Holder;
     std::optional<CellId> Through;
   };
-  /// The objects that all the searches of a run may visit.
-  static constexpr size_t MostSearched = 5'000'000;
 
   void entered() override { Temporaries.emplace_back(); }
   void leaving() override { Temporaries.pop_back(); }
