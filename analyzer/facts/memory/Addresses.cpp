@@ -194,6 +194,10 @@ void Addresses::stored(const Store &Change) {
     }
 }
 
+bool Addresses::isRootsParameter(const ValueDecl *Name) const {
+  return isa<ParmVarDecl>(Name) && Name->getDeclContext() == State.Root;
+}
+
 void Addresses::executed(const Stmt *Site) {
   if (Watched.empty())
     return;
@@ -202,7 +206,7 @@ void Addresses::executed(const Stmt *Site) {
     const auto *Variable =
         dyn_cast_or_null<VarDecl>(Memory.cell(Id).Declaration);
     return Variable && Variable->hasLocalStorage() &&
-           !isa<ParmVarDecl>(Variable) && !llvm::is_contained(Open, Id);
+           !isRootsParameter(Variable) && !llvm::is_contained(Open, Id);
   });
   for (const CellId Id : Watched)
     if (Ids Held = Memory.load(Id); markFreed(Held, Site->getEndLoc()))
@@ -230,7 +234,7 @@ void Addresses::finish(const Ids &) {
         llvm::none_of(Held, [&](ObjectId One) { return isDangling(One); }))
       continue;
     if (isa<ParmVarDecl>(Each.Declaration)
-            ? Each.Declaration->getDeclContext() == State.Root &&
+            ? isRootsParameter(Each.Declaration) &&
                   Type->isLValueReferenceType()
             : Each.Owner &&
                   Memory.object(*Each.Owner).Origin == Birth::Existing &&

@@ -41,6 +41,7 @@ private:
   bool markFreed(Ids &Objects, SourceLocation Now);
   bool isDangling(ObjectId Id) const;
   void use(const Ids &Objects, SourceLocation Site);
+  bool isRootsParameter(const ValueDecl *Name) const;
   bool isReadElsewhere(const ValueDecl *Name) const;
 
   const Owners &Holders;
