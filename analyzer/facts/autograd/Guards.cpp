@@ -20,12 +20,19 @@ bool Guards::isAsked() const {
          anyCall(Engine.function()->getBody(), api::asksForGraph);
 }
 
+bool Guards::holdsGuard(QualType Type) {
+  const auto [Entry, IsNew] = Holders.try_emplace(Type);
+  if (IsNew)
+    Entry->second = api::holdsGuard(Type);
+  return Entry->second;
+}
+
 /// A guard in a global, or in the object of the first function, may be active.
 void Guards::entered() {
   Calls.push_back({*Current});
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Engine.function());
   if (*Current == GradMode::On && Method && Method->isInstance() &&
-      api::holdsGuard(Method->getThisType())) {
+      holdsGuard(Method->getThisType())) {
     Calls.back().MayHaveGuard = true;
     Current.set(GradMode::Unknown);
   }
@@ -92,8 +99,7 @@ void Guards::constructed(Creation &New) {
   // `optional<NoGradGuard>(std::in_place)` builds one where it is not seen.
   else if (api::kindOf(New.Type) == api::TypeKind::Handle &&
            New.objects().empty() && !New.Written.empty() &&
-           !api::isNull(New.Written.front()->getType()) &&
-           api::holdsGuard(New.Type))
+           !api::isNull(New.Written.front()->getType()) && holdsGuard(New.Type))
     for (const ObjectId Id : New.Result.Objects)
       Effects[Id] = GradMode::Unknown;
 }
@@ -115,7 +121,7 @@ GradMode Guards::modeUnder(CellId Holder) const {
 }
 
 void Guards::declared(const VarDecl *Variable, CellId Id) {
-  if (!api::holdsGuard(Variable->getType()))
+  if (!holdsGuard(Variable->getType()))
     return;
   Outer[Id] = *Current;
   Current.set(modeUnder(Id));

@@ -3,6 +3,7 @@
 
 #include "api/Autograd.h"
 #include "facts/engine/Interpreter.h"
+#include "clang/AST/TypeOrdering.h"
 
 namespace clang::nntidy::facts {
 
@@ -35,6 +36,7 @@ private:
   void stored(const Store &Change) override;
   void destroyed(const VarDecl *Variable, CellId Id) override;
   void dump(raw_ostream &Out) override;
+  bool holdsGuard(QualType Type);
   bool runsClosure(const Invocation &Call) const;
   void suspend(api::GradMode Inside);
   void resume();
@@ -42,6 +44,8 @@ private:
 
   PathValue<api::GradMode> Current;
   SmallVector<Call> Calls;
+  /// Whether each type holds a guard, which every call and variable asks.
+  llvm::DenseMap<QualType, bool> Holders;
   /// What each guard turns gradients to.
   llvm::DenseMap<ObjectId, api::GradMode> Effects;
   /// The mode before each variable that can hold a guard.
