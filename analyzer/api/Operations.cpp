@@ -195,10 +195,11 @@ Operation operationOf(const Call &C) {
   case TypeKind::Handle:
   case TypeKind::Borrowed:
   case TypeKind::AnyModule:
-    return handleOperation(C);
+    return C.ImplicitThis ? Operation::None : handleOperation(C);
   case TypeKind::Collection:
   case TypeKind::Iterator:
-    return collectionOperation(C);
+    // The rules need a receiver, which a template that derives from one lacks.
+    return C.ImplicitThis ? Operation::None : collectionOperation(C);
   case TypeKind::Options:
     return layerOptionOf(C) == LayerOption::None ? Operation::None
                                                  : Operation::SetLayerOption;

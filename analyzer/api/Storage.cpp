@@ -65,7 +65,7 @@ bool exposesStorage(const Call &C) {
 }
 
 bool ownsStorage(QualType Type) {
-  if (Type->isReferenceType() || Type->isDependentType())
+  if (Type.isNull() || Type->isReferenceType() || Type->isDependentType())
     return false;
   if (Type->isArrayType() || isSoleOwner(classOf(Type)))
     return llvm::all_of(partsOf(Type), ownsStorage);
