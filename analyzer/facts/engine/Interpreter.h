@@ -320,6 +320,7 @@ private:
 
   // Unseen.cpp
   Value callPastLimit(UnseenCode Unseen);
+  Value memberPastLimit(const Ids &Owners, const FieldDecl *Field);
   bool missesActions(const FunctionDecl *Definition) const;
   void noteLimit(const Twine &Reason) const;
   void giveUp();

@@ -32,6 +32,10 @@ constexpr unsigned Elements = 1'024;
 /// Values that a tensor variable may have at one point before it is unknown.
 constexpr unsigned Alternatives = 32;
 
+/// Objects whose member one expression stands for. Past `Alternatives`, each
+/// counts as a step.
+constexpr unsigned Owners = 1'024;
+
 /// Operations within each other in a term, before it becomes a new symbol.
 constexpr unsigned TermDepth = 12;
 

@@ -67,6 +67,16 @@ Value Interpreter::callPastLimit(UnseenCode Unseen) {
   return Made;
 }
 
+Value Interpreter::memberPastLimit(const Ids &Owners, const FieldDecl *Field) {
+  noteLimit("its use of '" + Field->getName() + "' is past the limit of " +
+            Twine(limits::Owners) + " objects at once");
+  Known.forgetNamed(Field);
+  escape(Owners);
+  if (isExact())
+    blurMembers(Owners);
+  return {materialize(Field->getType(), Birth::Unknown, nullptr, Field)};
+}
+
 void Interpreter::escapeMembers(const Ids &Owners) {
   State.SelfReachesUnseenCode |=
       State.Self && llvm::is_contained(Owners, *State.Self);

@@ -3,6 +3,7 @@
 
 #include "api/Storage.h"
 #include "api/tensors/Wrappers.h"
+#include "facts/engine/Limits.h"
 
 namespace clang::nntidy::facts {
 
@@ -157,6 +158,11 @@ Value Interpreter::member(const Value &Base, const FieldDecl *Field) {
       (isExact() && api::isExample(Field->getParent())))
     return partOf(Base, Table.integer(Field->getFieldIndex()),
                   Field->getType());
+  // Each owner's member may hold several objects, so their number multiplies.
+  if (Frames.size() > 1 && Base.Objects.size() > limits::Alternatives)
+    Steps += Base.Objects.size();
+  if (Base.Objects.size() > limits::Owners)
+    return memberPastLimit(Base.Objects, Field);
   Value Found{.Key = Base.Key};
   for (const ObjectId Owner : Base.Objects) {
     const Object &Whole = Memory.object(Owner);
