@@ -204,7 +204,9 @@ Expr *HoleMaker::make(const Text &Lost, QualType Type) {
              Access && Method &&
              isa<CXXThisExpr>(Access->getBase()->IgnoreImpCasts()))
       Name = dyn_cast<FieldDecl>(Access->getMemberDecl());
-    if (isa_and_nonnull<FieldDecl>(Name) || llvm::is_contained(Locals, Name))
+    // `&Class::member` names a field outside its class too.
+    if ((Method && isa_and_nonnull<FieldDecl>(Name)) ||
+        llvm::is_contained(Locals, Name))
       Last.insert(Name);
   });
   readWords(Lost, Assigned);
