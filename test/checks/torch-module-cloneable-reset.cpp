@@ -72,6 +72,15 @@ struct Grid : nn::Cloneable<Grid> {
   }
   Tensor forward(Tensor x) { return x * torch::tensor(steps) * lookup[0] * torch::tensor(filledOnce); }
 };
+struct SharedHelper : nn::Cloneable<SharedHelper> {
+  // CHECK: :[[@LINE+2]]:22: warning: reset() of 'SharedHelper' adds to 'steps' and does not empty it first; a clone will have each value twice [torch-module-cloneable-reset]
+  // CHECK: :[[@LINE+3]]:24: note: it grows here
+  std::vector<float> steps;
+  SharedHelper() { build(); }
+  void build() { steps.push_back(0.5F); }
+  void reset() override { build(); }
+  Tensor forward(Tensor x) { return x * torch::tensor(steps); }
+};
 struct PlainImpl : nn::Module {
   nn::Linear mix = register_module("mix", nn::Linear(2, 2));
 };

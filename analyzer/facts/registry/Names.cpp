@@ -96,8 +96,11 @@ void Registry::noteAddition(const Invocation &Call) {
 
 /// \p Site is null for a write that starts the collection anew.
 void Registry::noteGrowth(const Value &Collection, const Expr *Site) {
-  if (!Phases.back().InReset)
+  if (!Phases.back().InReset) {
+    if (Site && !IsConstructed)
+      Log.GrownOutsideReset.insert(Site);
     return;
+  }
   for (const CellId Id : Collection.Cells)
     if (const auto [Entry, IsNew] = Log.GrownInReset.insert({Id, Site}); !Site)
       Entry->second = nullptr;

@@ -113,6 +113,8 @@ struct RegistryLog {
   bool Unregisters = false;
   /// Where `reset()` first adds to each collection; null if it empties it too.
   llvm::MapVector<CellId, const Expr *> GrownInReset;
+  /// The calls that add to one where `reset()` is not running.
+  llvm::SmallPtrSet<const Expr *, 2> GrownOutsideReset;
   llvm::MapVector<CellId, LostWrite> LostWrites;
   std::vector<EmptyUse> EmptyUses;
 };

@@ -125,7 +125,8 @@ static void readReset(const Program &All, const Trace &In, States &Holds,
           return In.Registered.contains(Held) && In[Held].MadeInReset;
         }))
       Found.push_back({Cause::NotCleared, In.Class, Field, Site->getExprLoc()});
-    else if (In.CallsReset && !In.Class->hasUserDeclaredCopyConstructor() &&
+    else if ((In.CallsReset || In.GrownOutsideReset.contains(Site)) &&
+             !In.Class->hasUserDeclaredCopyConstructor() &&
              keepsGrowing(All.code(), Field, Site))
       Found.push_back(
           {Cause::KeepsGrowing, In.Class, Field, Site->getExprLoc()});
