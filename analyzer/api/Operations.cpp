@@ -93,7 +93,7 @@ static Operation standardFunction(const Call &C) {
       .Cases({"forward", "ref", "cref", "addressof", "as_const"},
              Operation::Same)
       .EndsWith("_pointer_cast", Operation::Same)
-      .Cases({"get", "begin", "end", "next", "prev", "back_inserter",
+      .Cases({"get", "data", "begin", "end", "next", "prev", "back_inserter",
               "front_inserter", "inserter", "make_move_iterator"},
              Operation::Element)
       .Cases({"make_shared", "make_unique", "make_optional"}, Operation::Make)

@@ -99,6 +99,24 @@ inline torch::Tensor convertedOrLeaked() {
   std::vector<float> values(4);
   return torch::from_blob(values.data(), {4}).to(torch::kDouble) + torch::from_blob(new float[4](), {4});
 }
+inline torch::Tensor throughFreeData() {
+  std::vector<float> values(4);
+  // CHECK: :[[@LINE+3]]:10: warning: this tensor borrows the memory of 'values' and outlives it; it will read freed memory [torch-tensor-dangling-blob]
+  // CHECK: :[[@LINE-2]]:22: note: the memory is freed at the end of this variable's scope
+  // CHECK: :[[@LINE+1]]:50: note: unsafe fix: copy the values
+  return torch::from_blob(std::data(values), {4});
+}
+inline torch::Tensor fromList(std::initializer_list<float> list) {
+  // CHECK: :[[@LINE+3]]:10: warning: this tensor borrows the memory of 'list' and outlives it; it will read freed memory [torch-tensor-dangling-blob]
+  // CHECK: :[[@LINE-2]]:60: note: this stands for a temporary, which ends with the caller's statement
+  // CHECK: :[[@LINE+6]]:15: note: the tensor is used here, after that
+  return torch::from_blob(const_cast<float *>(std::data(list)), {2});
+}
+inline float listInOneStatement() { return fromList({1, 2}).sum().item<float>(); }
+inline float listKept() {
+  const torch::Tensor kept = fromList({1, 2});
+  return kept.sum().item<float>();
+}
 
 inline torch::Tensor byStrides() {
   std::vector<float> values(6);

@@ -3,6 +3,7 @@
 
 #include "api/Autograd.h"
 #include "api/Runtime.h"
+#include "api/Storage.h"
 #include "api/Threads.h"
 #include "api/tensors/Wrappers.h"
 
@@ -166,6 +167,9 @@ Value Interpreter::build(const Creation &New,
   case TypeKind::Collection:
     if (isExact())
       return {};
+    // The copy has the same array.
+    if (New.IsCopy && api::isInitializerList(New.Type))
+      return New.Arguments.front();
     if (Given.empty() && (api::isArray(New.Type) ? New.Written.empty()
                                                  : isOnlyCount(New.Written)))
       return defaultElement(New.Type, New.Site);
