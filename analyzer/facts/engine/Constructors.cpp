@@ -159,7 +159,10 @@ void Interpreter::runConstructor(ObjectId Self, const CXXRecordDecl *Class,
   const bool Written = Constructor && !Constructor->isDefaulted();
   const auto *Definition = cast_or_null<CXXConstructorDecl>(
       Written ? Code.definitionOf(Constructor) : nullptr);
-  if ((Definition || !Written) && canEnter(Definition, {Self})) {
+  // A copy that the compiler writes does not give the members their defaults.
+  const bool UsesDefaults =
+      !Written && !(Constructor && Constructor->isCopyOrMoveConstructor());
+  if ((Definition || UsesDefaults) && canEnter(Definition, {Self})) {
     enter(Definition, {Self}, Given.Arguments, Site,
           [&] { initializeMembers(Self, Class, Definition); });
     return;

@@ -104,4 +104,18 @@ inline Tensor all_pairs() {
   const Tensor scores = torch::rand({8, 1});
   return (scores - scores.squeeze(1)).sigmoid().mean();
 }
+
+struct Defaults {
+  torch::TensorOptions options;
+  Tensor scale;
+  Defaults() : options(torch::kDouble), scale(torch::ones(2)) {}
+};
+struct CopiesBase : Defaults {
+  explicit CopiesBase(const Defaults &given) : Defaults(given) {}
+};
+inline double copied_base() {
+  const CopiesBase copy{Defaults()};
+  const Tensor made = torch::zeros(2, copy.options);
+  return made.accessor<double, 1>()[0] + copy.scale.sum().item<double>();
+}
 } // namespace tensor_changes
