@@ -62,6 +62,18 @@ void Interpreter::constructAs(ObjectId Self, const CXXRecordDecl *Class,
   }
 }
 
+/// Whether the `begin()` of its class may treat the members as an array.
+static bool isWalkedByPointer(const FieldDecl *Field) {
+  return llvm::any_of(cast<CXXRecordDecl>(Field->getParent())->methods(),
+                      [&](const CXXMethodDecl *Method) {
+                        const QualType Result = Method->getReturnType();
+                        return api::nameOf(Method) == "begin" &&
+                               Result->isPointerType() &&
+                               ASTContext::hasSameType(Result->getPointeeType(),
+                                                       Field->getType());
+                      });
+}
+
 void Interpreter::initializeMember(ObjectId Self, const FieldDecl *Field,
                                    const Value &Initial, const Expr *Site) {
   std::optional<CellId> Id = Memory.findMember(Self, Field);
@@ -73,6 +85,8 @@ void Interpreter::initializeMember(ObjectId Self, const FieldDecl *Field,
   const Value Place{{}, {*Id}};
   if (isExact() && api::mayWriteThrough(Field->getType()))
     abandon(Initial.Cells);
+  if (isExact() && isWalkedByPointer(Field))
+    abandon(Place.Cells);
   if (!Initial.Objects.empty())
     store(Place, Initial.Objects, Site, Heap::Update::Initial);
   if (!Field->getType()->isReferenceType())

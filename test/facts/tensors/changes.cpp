@@ -118,4 +118,16 @@ inline double copied_base() {
   const Tensor made = torch::zeros(2, copy.options);
   return made.accessor<double, 1>()[0] + copy.scale.sum().item<double>();
 }
+
+struct Walked {
+  Tensor state, reward;
+  Tensor *begin() { return &state; }
+  Tensor *end() { return &state + 2; }
+};
+inline Tensor members_as_array() {
+  Walked step;
+  for (Tensor *each = step.begin(); each != step.end(); ++each)
+    *each = torch::ones(2);
+  return step.reward.sum();
+}
 } // namespace tensor_changes
