@@ -100,7 +100,16 @@ Stmt *Mender::mendDeclarations(DeclStmt *Declared) {
       Variables.push_back(Variable);
   const bool LacksType = llvm::any_of(
       Variables, [&](const VarDecl *Each) { return Holes.isUnknown(Each); });
-  if (Variables.empty() || !(isBroken(Declared) || LacksType)) {
+  // Clang drops a call whose type is unknown here, and reports no error.
+  const bool LacksValue = llvm::any_of(Variables, [&](const VarDecl *Each) {
+    if (Each->hasInit() || !Each->getEndLoc().isFileID())
+      return false;
+    const auto Rest =
+        Failed.wordsOf({Each->getEndLoc(), spanOf(Declared).getEnd()});
+    return Rest.size() > 1 &&
+           (Rest[1].is(tok::equal) || Rest[1].is(tok::l_brace));
+  });
+  if (Variables.empty() || !(isBroken(Declared) || LacksType || LacksValue)) {
     for (VarDecl *Each : Variables)
       Holes.declare(Each);
     return Declared;
