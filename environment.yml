@@ -16,6 +16,9 @@ dependencies:
   - make
   - ccache
   - zlib
+  - zstd-static
+  # The oldest glibc that a stand-alone build runs on.
+  - sysroot_linux-64=2.28
   - compiler-rt=22.1.0
   - lit=22.1
   - pre-commit
@@ -27,3 +30,7 @@ dependencies:
   - ruff=0.16
   - mypy=1.20
   - shellcheck=0.11
+  - python-build
+  - hatchling
+  - auditwheel
+  - actionlint
