@@ -18,6 +18,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(NNTIDY_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(NNTIDY_STAND_ALONE "Link LLVM and the C++ library into the programs" OFF)
 include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra -Wno-unused-parameter)
 
@@ -66,17 +67,4 @@ if(NNTIDY_BUILD_TESTS)
   endif()
 endif()
 
-install(DIRECTORY runtime/include/ TYPE INCLUDE)
-install(DIRECTORY runtime/src/ DESTINATION "${CMAKE_INSTALL_DATADIR}/nntidy/runtime")
-install(DIRECTORY runtime/tool/ DESTINATION "${CMAKE_INSTALL_DATADIR}/nntidy/tool")
-if(NNTIDY_JSON_INCLUDE)
-  install(DIRECTORY "${NNTIDY_JSON_INCLUDE}/nlohmann"
-          DESTINATION "${CMAKE_INSTALL_DATADIR}/nntidy/third-party")
-endif()
-include(CMakePackageConfigHelpers)
-configure_package_config_file(tools/cmake/nntidyConfig.cmake.in nntidyConfig.cmake
-                              INSTALL_DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")
-write_basic_package_version_file(nntidyConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${cmake_functions} "${PROJECT_BINARY_DIR}/nntidyConfig.cmake"
-              "${PROJECT_BINARY_DIR}/nntidyConfigVersion.cmake"
-        DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")
+include(tools/cmake/Install.cmake)

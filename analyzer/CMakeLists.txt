@@ -18,16 +18,12 @@ target_precompile_headers(
 
 file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS driver/*.cpp report/*.cpp)
 add_library(nntidy-driver STATIC ${driver_sources})
-target_link_libraries(nntidy-driver PUBLIC nntidy-llvm clangTidy clang-cpp LLVM)
+target_link_libraries(nntidy-driver PUBLIC nntidy-llvm)
 target_precompile_headers(nntidy-driver REUSE_FROM nntidy-checks)
+
+include(Linking.cmake)
 
 # Only the files that use these get them, so the precompiled header is shared.
 function(nntidy_define source)
   set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS "${ARGN}")
 endfunction()
-nntidy_define(
-  driver/project/Toolchain.cpp
-  "NNTIDY_RESOURCE_DIR=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\""
-  "NNTIDY_OWN_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
-nntidy_define(driver/project/Libraries.cpp "NNTIDY_OWN_LIBTORCH=\"${NNTIDY_TORCH_INCLUDE}\"")
-nntidy_define(driver/cache/Results.cpp "NNTIDY_VERSION=\"${PROJECT_VERSION}\"")

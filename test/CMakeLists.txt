@@ -21,7 +21,8 @@ find_program(NNTIDY_FILECHECK FileCheck REQUIRED
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(nntidy-unit-tests ${unit_sources})
-target_link_libraries(nntidy-unit-tests PRIVATE nntidy-driver nntidy-checks GTest::gmock_main)
+target_link_libraries(nntidy-unit-tests PRIVATE nntidy-driver nntidy-checks clangTidy clang-cpp LLVM
+                                                GTest::gmock_main)
 target_precompile_headers(nntidy-unit-tests PRIVATE <gmock/gmock.h>)
 set_target_properties(nntidy-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 gtest_discover_tests(nntidy-unit-tests DISCOVERY_MODE PRE_TEST)

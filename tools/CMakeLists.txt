@@ -19,12 +19,9 @@ target_include_directories(nntidy PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 nntidy_define("nntidy/Main.cpp;nntidy/CheckCommand.cpp;nntidy/DoctorCommand.cpp"
               "NNTIDY_VERSION=\"${PROJECT_VERSION}\"" "NNTIDY_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
 target_link_libraries(nntidy PRIVATE nntidy-codegen nntidy-driver nntidy-checks)
-# The program looks for the runtime's headers and the stand-ins beside its own folder.
-file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/nntidy")
-file(CREATE_LINK "${PROJECT_SOURCE_DIR}/analyzer/stand-ins" "${PROJECT_BINARY_DIR}/share/nntidy/stand-ins" SYMBOLIC)
-install(TARGETS nntidy EXPORT nntidy-program)
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/analyzer/stand-ins" DESTINATION share/nntidy)
+nntidy_link_llvm(nntidy clangTidy)
+nntidy_install_program(nntidy EXPORT nntidy-program COMPONENT program)
+install(EXPORT nntidy-program NAMESPACE nntidy:: DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}" COMPONENT program)
 
 # A plugin is a loader, which checks its host's version, and the real one in a folder beside it.
 function(nntidy_plugin host)
@@ -42,13 +39,13 @@ function(nntidy_plugin host)
                              "NNTIDY_PLUGIN=\"$ORIGIN/nntidy/nntidy-${host}-checks.so\"")
   set_target_properties(nntidy-${host} PROPERTIES PREFIX "" EXPORT_NAME ${host}
                         LOCATION_IN_TREE "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/nntidy-${host}.so")
-  install(TARGETS nntidy-${host} EXPORT nntidy-program LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  install(TARGETS nntidy-${host} EXPORT nntidy-plugins LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 endfunction()
 
 # The catalogue registers itself on loading, so this plugin has no code of its own.
 nntidy_plugin(clang-tidy)
 nntidy_plugin(clang plugins/CompilerPlugin.cpp)
-target_link_libraries(nntidy-clang-checks PRIVATE nntidy-driver)
+target_link_libraries(nntidy-clang-checks PRIVATE nntidy-driver clangTidy clang-cpp LLVM)
 
 # Debian builds clangd with its remote index, which would need gRPC.
 if(TARGET clangdMain AND NOT TARGET clangdRemoteIndexServiceProto)
@@ -66,4 +63,4 @@ else()
   message(STATUS "nntidy: this LLVM has no clangd libraries that stand alone, so nntidy-clangd is left out")
 endif()
 
-install(EXPORT nntidy-program NAMESPACE nntidy:: DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")
+install(EXPORT nntidy-plugins NAMESPACE nntidy:: DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")

@@ -80,6 +80,15 @@ std::string ownPrefix() {
       .str();
 }
 
+std::string builtWith(StringRef Part) {
+  if (const auto Record = llvm::MemoryBuffer::getFile(
+          ownPrefix() + "/share/nntidy/built-with.txt"))
+    for (const StringRef Line : llvm::split((*Record)->getBuffer(), '\n'))
+      if (const auto [Name, Path] = Line.split('='); Name == Part)
+        return Path.str();
+  return "";
+}
+
 std::string outputOf(StringRef Program, std::vector<StringRef> Arguments) {
   SmallString<128> Output;
   if (fs::createTemporaryFile("nntidy", "txt", Output))

@@ -37,6 +37,10 @@ std::vector<std::string> pathsInVariable(const char *Name);
 /// The folder that holds nntidy's `bin`, `lib` and `include`.
 std::string ownPrefix();
 
+/// The path of the `compiler` or the `libtorch` that built nntidy. Empty in a
+/// stand-alone package, which knows nothing of the machine that built it.
+std::string builtWith(StringRef Part);
+
 /// What \p Program prints; empty if it fails.
 std::string outputOf(StringRef Program, std::vector<StringRef> Arguments);
 

@@ -3,6 +3,7 @@
 #include "driver/Paths.h"
 #include "driver/parse/Joint.h"
 #include "clang/Basic/Version.h"
+#include <link.h>
 
 namespace clang::nntidy::driver {
 namespace {
@@ -41,15 +42,29 @@ static Hash identityOf(const Preamble *Loaded) {
   return Sum;
 }
 
+/// The notes of this program, among which is the linker's hash of it.
+static std::string buildId() {
+  std::string Notes;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info *Program, size_t, void *Into) {
+        for (const auto &Part :
+             ArrayRef(Program->dlpi_phdr, Program->dlpi_phnum))
+          if (Part.p_type == PT_NOTE)
+            static_cast<std::string *>(Into)->append(
+                // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader's form
+                reinterpret_cast<const char *>(Program->dlpi_addr +
+                                               Part.p_vaddr),
+                Part.p_memsz);
+        return 1;
+      },
+      &Notes);
+  return Notes;
+}
+
 Results::Results(const Store &Cache, Preambles &Headers, InputChecker &Checker,
                  bool FullParse)
     : Cache(Cache), Headers(Headers), Checker(Checker) {
-  const auto Self =
-      llvm::MemoryBuffer::getFile("/proc/self/exe", /*IsText=*/false,
-                                  /*RequiresNullTerminator=*/false);
-  Program =
-      hashAll(Self ? hashOf((*Self)->getBuffer()) : 0,
-              std::string(NNTIDY_VERSION), getClangFullVersion(), FullParse);
+  Program = hashAll(buildId(), getClangFullVersion(), FullParse);
 }
 
 Hash Results::keyOf(const Job &Work) const {

@@ -67,9 +67,8 @@ static std::string findInstalled(StringRef ProjectRoot) {
            "/usr"})
     if (std::string Root = rootUnder(Prefix); !Root.empty())
       return Root;
-  return api::isLibTorchRoot(NNTIDY_OWN_LIBTORCH)
-             ? canonical(NNTIDY_OWN_LIBTORCH)
-             : "";
+  const std::string Own = builtWith("libtorch");
+  return Own.empty() ? "" : rootUnder(Own);
 }
 
 std::optional<std::string> Libraries::rootIn(const Flags &Command,

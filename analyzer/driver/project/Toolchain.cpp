@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/VersionTuple.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -22,12 +23,7 @@ Toolchains::Toolchains()
   ::unsetenv("CPLUS_INCLUDE_PATH");
 }
 
-std::string resourceFolder() {
-  // A package puts Clang in nntidy's own prefix, wherever that is.
-  const std::string Beside =
-      ownPrefix() + "/lib/clang/" + std::to_string(LLVM_VERSION_MAJOR);
-  return fs::is_directory(Beside) ? Beside : NNTIDY_RESOURCE_DIR;
-}
+std::string resourceFolder() { return ownPrefix() + "/share/nntidy/clang"; }
 
 /// The options that point Clang at the GCC whose program is \p Compiler.
 static std::vector<std::string> gccOptions(StringRef Compiler) {
@@ -122,16 +118,16 @@ void Toolchains::complete(Flags &Command) {
 
   const auto [Entry, IsNew] = Known.try_emplace(
       Command.Compiler + "\n" + llvm::join(Command.Toolchain, "\n"));
-  const std::string Beside = IsNew ? ownPrefix() + "/bin/clang++" : "";
   const bool BringsItsOwn =
       llvm::any_of(Command.Toolchain, [](StringRef Option) {
         return Option.starts_with("-nostdinc");
       });
   if (IsNew)
-    for (const char *Compiler : {Command.Compiler.c_str(),
-                                 static_cast<const char *>(std::getenv("CXX")),
-                                 "c++", Beside.c_str(), NNTIDY_OWN_COMPILER}) {
-      if (!Compiler || !*Compiler)
+    for (const std::string &Compiler : std::initializer_list<std::string>{
+             Command.Compiler, llvm::sys::Process::GetEnv("CXX").value_or(""),
+             "c++", ownPrefix() + "/bin/clang++", "g++", "clang++",
+             builtWith("compiler")}) {
+      if (Compiler.empty())
         continue;
       Entry->second = foldersOf(Compiler, Command.Toolchain);
       if (llvm::any_of(Entry->second, [&](const std::string &Folder) {
