@@ -6,6 +6,8 @@ target_include_directories(nntidy-runtime PUBLIC include)
 target_include_directories(nntidy-runtime SYSTEM PRIVATE "${NNTIDY_JSON_INCLUDE}")
 target_compile_features(nntidy-runtime PUBLIC cxx_std_20)
 target_link_libraries(nntidy-runtime PUBLIC torch)
+# A LibTorch from conda needs the libstdc++ beside it, which may be newer than the compiler's.
+target_link_directories(nntidy-runtime PUBLIC "${TORCH_INSTALL_PREFIX}/lib")
 
 add_executable(nntidy-checkpoint tool/checkpoint.cpp)
 set_target_properties(nntidy-checkpoint PROPERTIES INSTALL_RPATH "${TORCH_INSTALL_PREFIX}/lib")
