@@ -26,13 +26,13 @@ requirements:
     - zlib
     - nlohmann_json
   run:
-    # The compiler brings Clang's own headers and a standard library to parse with.
+    # The compiler brings a standard library to parse with.
     - clangxx =22.1.0
     - libclang-cpp22.1 =22.1.0
     - libllvm22 =22.1.0
     # For a project that names no LibTorch. The runtime ships as source, and is
-    # compiled against whichever the project uses.
-    - libtorch
+    # compiled against whichever the project uses. It is tested with these.
+    - libtorch >=2.10,<2.15
 
 tests:
   - script:
