@@ -1,6 +1,7 @@
 #include "driver/parse/Preamble.h"
 
 #include "api/Library.h"
+#include "driver/parse/Friends.h"
 #include "driver/parse/Frontend.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/Preprocessor.h"
@@ -77,6 +78,13 @@ public:
   void InitializeSema(Sema &S) override {
     PCHGenerator::InitializeSema(S);
     Semantics = &S;
+  }
+
+  void HandleTagDeclDefinition(TagDecl *Defined) override {
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Defined);
+        Class &&
+        isTemplateInstantiation(Class->getTemplateSpecializationKind()))
+      unlistFriendTemplates(*Class);
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {
