@@ -11,6 +11,7 @@
 #include "driver/parse/HiddenCode.h"
 #include "driver/parse/Instantiate.h"
 #include "driver/parse/Joint.h"
+#include "driver/parse/Operators.h"
 #include "driver/parse/PreambleGuard.h"
 #include "driver/parse/Tidy.h"
 #include "driver/project/CMake.h"
@@ -34,6 +35,7 @@ struct Record {
   FileLog Log;
   Diagnostics Collected{Result, Log};
   Fidelity Verdict;
+  OperatorNames Operators;
   std::vector<std::string> Misfits;
 };
 
@@ -54,6 +56,7 @@ public:
         [this, &Semantics](const Token &Next) {
           Unknown.look(Semantics.CurContext);
           Loops.read(Next);
+          Into.Operators.read(Next);
           if (Joint)
             Joint->read(Next, Semantics.CurContext);
         });
@@ -164,6 +167,9 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
   }
   if (Loaded && !Parsed.Verdict.Faithful)
     return analyse(Work, FullParse, Loaded->Base, CacheFolder);
+  if (Loaded && Parsed.Collected.getNumErrors() > 0 &&
+      Parsed.Operators.wereSeen())
+    return analyse(Work, FullParse, nullptr, CacheFolder);
   // A missing header explains early errors, and would do so again. A source of
   // a program that has errors is parsed alone as well.
   if (Loaded && Parsed.Collected.getNumErrors() > 0 &&

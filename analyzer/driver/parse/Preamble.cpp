@@ -3,6 +3,7 @@
 #include "api/Library.h"
 #include "driver/parse/Friends.h"
 #include "driver/parse/Frontend.h"
+#include "driver/parse/Operators.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
@@ -100,12 +101,17 @@ private:
 
 class PrecompileAction : public ASTFrontendAction {
 public:
-  explicit PrecompileAction(Observations &Seen) : Seen(Seen) {}
+  PrecompileAction(const Flags &Command, const Preamble *Base,
+                   Observations &Seen)
+      : Command(Command), Base(Base), Seen(Seen) {}
 
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
+    if (!Base)
+      skipOperatorHeaders(Compiler.getPreprocessor().getHeaderSearchInfo(),
+                          Command);
     Compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<Observer>(Compiler.getSourceManager(), Seen));
     return std::make_unique<LeanGenerator>(
@@ -127,6 +133,8 @@ public:
   }
 
 private:
+  const Flags &Command;
+  const Preamble *Base;
   Observations &Seen;
 };
 
@@ -156,7 +164,7 @@ Preamble precompile(const Flags &Command, ArrayRef<std::string> Headers,
     Compiler->getFrontendOpts().SkipFunctionBodies = true;
     Compiler->getLangOpts().CompilingPCH = true;
 
-    PrecompileAction Action(Seen);
+    PrecompileAction Action(Command, Base, Seen);
     Compiler->ExecuteAction(Action);
     Result.Usable = Seen.Output->IsComplete && !Seen.ReachesUserCode &&
                     !Compiler->getDiagnostics().hasErrorOccurred();
