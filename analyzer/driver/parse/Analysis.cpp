@@ -11,6 +11,7 @@
 #include "driver/parse/HiddenCode.h"
 #include "driver/parse/Instantiate.h"
 #include "driver/parse/Joint.h"
+#include "driver/parse/LazyReader.h"
 #include "driver/parse/Operators.h"
 #include "driver/parse/PreambleGuard.h"
 #include "driver/parse/Tidy.h"
@@ -115,6 +116,7 @@ public:
       : Work(Work), Loaded(Loaded), Into(Into) {}
 
   void ExecuteAction() override {
+    readLazily(getCompilerInstance());
     // Asking reports a file that cannot be read, such as one in UTF-16. The
     // preprocessor would crash on it.
     const SourceManager &Sources = getCompilerInstance().getSourceManager();
