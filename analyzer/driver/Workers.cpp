@@ -4,7 +4,9 @@
 #include "llvm/Support/raw_ostream.h"
 #include <csignal>
 #include <cstring>
+#include <malloc.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -26,6 +28,18 @@ struct Worker {
 
 } // namespace
 
+/// Page faults are a fifth of a short parse. This sets addresses aside for the
+/// heap, which cost nothing until they are used, and asks for 2 MB pages there.
+static void useHugePages() {
+  constexpr size_t Size = size_t{1} << 30;
+  ::mallopt(M_MMAP_MAX, 0);
+  ::mallopt(M_TRIM_THRESHOLD, -1);
+  if (void *Heap = std::aligned_alloc(size_t{2} << 20, Size)) {
+    ::madvise(Heap, Size, MADV_HUGEPAGE);
+    std::free(Heap);
+  }
+}
+
 [[noreturn]] static void serve(int Pipe, pid_t Parent,
                                llvm::function_ref<std::string()> Work) {
   // A worker that outlived a killed run would keep the cache's locks.
@@ -34,6 +48,7 @@ struct Worker {
     ::_exit(1);
   const rlimit NoCore{0, 0};
   ::setrlimit(RLIMIT_CORE, &NoCore);
+  useHugePages();
   llvm::raw_fd_ostream(Pipe, /*shouldClose=*/true) << Work();
   ::_exit(0);
 }
