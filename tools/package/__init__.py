@@ -1,0 +1,1 @@
+"""Makes the stand-alone archives and the wheel from one build."""
