@@ -25,6 +25,7 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=50, help="files in the generated project")
     parser.add_argument("--size", type=int, default=50, help="classes or members before growth")
     parser.add_argument("--repeats", type=int, default=7, help="runs of which the median counts")
+    parser.add_argument("--against", type=Path, help="another build folder, for an unchanged file")
     parser.add_argument("--project", type=Path, help="measure this folder instead")
     parser.add_argument("--sample", type=int, default=20, help="its files to parse in full too")
     parser.add_argument("--overhead", action="store_true", help="measure the compiler and clangd")
@@ -50,7 +51,8 @@ def main() -> None:
                 runtime.measure(hosts, options.rows, options.megabytes, options.repeats),
             )
         if options.only in (None, "checker"):
-            show(HEADER, generated.measure(hosts, options.files, options.size, options.repeats))
+            sizes = (options.files, options.size, options.repeats)
+            show(HEADER, generated.measure(hosts, *sizes, options.against))
         if options.only in (None, "programs"):
             show(programs.HEADER, programs.measure(hosts, options.files, options.repeats))
 

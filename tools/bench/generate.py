@@ -3,6 +3,40 @@
 import json
 from pathlib import Path
 
+# A whole program of 30 lines.
+SHORT = """\
+#include <torch/torch.h>
+#include <iostream>
+
+struct NetImpl : torch::nn::Module {
+  torch::nn::Linear input{nullptr}, output{nullptr};
+
+  explicit NetImpl(int width) {
+    input = register_module("input", torch::nn::Linear(784, width));
+    output = register_module("output", torch::nn::Linear(width, 10));
+  }
+
+  torch::Tensor forward(torch::Tensor x) {
+    x = torch::relu(input(x));
+    return output(x);
+  }
+};
+TORCH_MODULE(Net);
+
+int main() {
+  const auto images = torch::randn({64, 784});
+  const auto labels = torch::randint(10, {64}, torch::kLong);
+  Net model(128);
+  torch::optim::SGD optimizer(model->parameters(), 0.1);
+  for (int step = 0; step < 100; ++step) {
+    auto loss = torch::nn::functional::cross_entropy(model(images), labels);
+    loss.backward();
+    optimizer.step();
+    std::cout << loss.item<float>() << '\\n';
+  }
+}
+"""
+
 
 def module(name: str, members: int) -> str:
     layers = [f"layer{i}" for i in range(members)]

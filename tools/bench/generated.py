@@ -3,6 +3,7 @@
 import json
 import statistics
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from . import generate
@@ -20,17 +21,42 @@ def after_edits(hosts: Hosts, cache: Path, files: list[Path], repeats: int, *wor
     return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
 
 
-def one_file(hosts: Hosts, cache: Path, repeats: int) -> Iterator[Row]:
-    files = generate.project(hosts.scratch / "one", [generate.source()], hosts.flags)
-    first = hosts.nntidy(cache, *files)
+def edited_file(
+    work: str, hosts: Hosts, cache: Path, files: list[Path], repeats: int
+) -> tuple[Row, Run]:
+    """The row, and clang-tidy's run."""
     edited = after_edits(hosts, cache, files, repeats)
     tidy = hosts.clang_tidy(files)
     require_same("nntidy and clang-tidy", edited, tidy)
-    row = faster("One edited file, header cache warm", edited.seconds, tidy.seconds, 50)
+    row = faster(work, edited.seconds, tidy.seconds, 70)
     row.result += f", {edited.megabytes:.0f} MB"
     row.target += ", under 300 MB"
     row.met &= edited.megabytes < 300
+    return row, tidy
+
+
+def unchanged_file(hosts: Hosts, cache: Path, files: list[Path], repeats: int, other: Path) -> Row:
+    """Beside the build in `other`, with which it takes turns."""
+    sides = [(hosts, cache), (replace(hosts, build=other), hosts.new_cache())]
+    require_same("the two builds", *(side.nntidy(kept, *files) for side, kept in sides))
+    turns = [
+        [side.nntidy(kept, *files).seconds for side, kept in sides] for _ in range(5 * repeats)
+    ]
+    ours, theirs = map(statistics.median, zip(*turns, strict=True))
+    ratio = ours / theirs
+    work = "One unchanged file, against the other build"
+    return Row(work, seconds(ours), seconds(theirs), f"{ratio:.2f}x", "a third", ratio <= 1 / 3)
+
+
+def one_file(hosts: Hosts, cache: Path, repeats: int, other: Path | None) -> Iterator[Row]:
+    files = generate.project(hosts.scratch / "one", [generate.source()], hosts.flags)
+    first = hosts.nntidy(cache, *files)
+    row, tidy = edited_file("One edited file, header cache warm", hosts, cache, files, repeats)
     yield row
+    short = generate.project(hosts.scratch / "short", [generate.SHORT], hosts.flags)
+    yield edited_file("One edited file of 30 lines", hosts, cache, short, repeats)[0]
+    if other:
+        yield unchanged_file(hosts, cache, short, repeats, other)
     yield faster("First file, caches empty", first.seconds, tidy.seconds, 1)
 
 
@@ -44,7 +70,7 @@ def many_files(hosts: Hosts, count: int, repeats: int) -> Iterator[Row]:
     require_same("nntidy and clang-tidy", cold, tidy)
     if len(cold.findings) != count:
         raise SystemExit(f"bench: {count} faults were planted, and {len(cold.findings)} found")
-    yield faster(f"{count} files, caches empty", cold.seconds, tidy.seconds, 15)
+    yield faster(f"{count} files, caches empty", cold.seconds, tidy.seconds, 40)
     yield faster(f"{count} files, nothing changed", warm, tidy.seconds, 1000)
 
     checks = sum(
@@ -91,8 +117,8 @@ def growth(hosts: Hosts, cache: Path, size: int, repeats: int) -> Iterator[Row]:
         yield tenfold(what, before, after)
 
 
-def measure(hosts: Hosts, files: int, size: int, repeats: int) -> Iterator[Row]:
+def measure(hosts: Hosts, files: int, size: int, repeats: int, other: Path | None) -> Iterator[Row]:
     cache = hosts.new_cache()
-    yield from one_file(hosts, cache, repeats)
+    yield from one_file(hosts, cache, repeats, other)
     yield from many_files(hosts, files, repeats)
     yield from growth(hosts, cache, size, min(repeats, 3))
