@@ -47,20 +47,6 @@ nntidy_plugin(clang-tidy)
 nntidy_plugin(clang plugins/CompilerPlugin.cpp)
 target_link_libraries(nntidy-clang-checks PRIVATE nntidy-driver clangTidy clang-cpp LLVM)
 
-# Debian builds clangd with its remote index, which would need gRPC.
-if(TARGET clangdMain AND NOT TARGET clangdRemoteIndexServiceProto)
-  set(is_fast _ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE)
-  set(options_for _ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_)
-  add_executable(nntidy-clangd clangd/Main.cpp)
-  target_compile_definitions(nntidy-clangd PRIVATE "NNTIDY_IS_FAST=\"${is_fast}\""
-                                                   "NNTIDY_OPTIONS_FOR=\"${options_for}\"")
-  target_link_options(nntidy-clangd PRIVATE "LINKER:--wrap=${is_fast},--wrap=${options_for}")
-  # The refactorings register themselves, so nothing names them.
-  target_link_libraries(nntidy-clangd PRIVATE nntidy-checks nntidy-driver clangdMain
-                        "$<LINK_LIBRARY:WHOLE_ARCHIVE,clangDaemonTweaks>" clangDaemon)
-  install(TARGETS nntidy-clangd)
-else()
-  message(STATUS "nntidy: this LLVM has no clangd libraries that stand alone, so nntidy-clangd is left out")
-endif()
+add_subdirectory(clangd)
 
 install(EXPORT nntidy-plugins NAMESPACE nntidy:: DESTINATION "${NNTIDY_INSTALL_CMAKEDIR}")
