@@ -1,5 +1,6 @@
 #include "checks/Catalogue.h"
 
+#include "checks/Spelling.h"
 #include "clang-tidy/ClangTidyModule.h"
 #if LLVM_VERSION_MAJOR < 22
 #include "clang-tidy/ClangTidyModuleRegistry.h"
@@ -16,18 +17,11 @@ ArrayRef<StringRef> checkNames() {
 }
 
 llvm::Error unknownCheck(StringRef Name) {
-  constexpr unsigned MaxTypos = 6;
-  const auto Distance = [&](StringRef Known) {
-    return Known.ends_with(Name) ? 0 : Known.edit_distance(Name);
-  };
-  const StringRef Nearest =
-      *llvm::min_element(checkNames(), [&](StringRef A, StringRef B) {
-        return Distance(A) < Distance(B);
-      });
+  const StringRef Meant = nearMiss(Name, checkNames());
   return llvm::createStringError(
       "unknown check '" + Name + "'; " +
-      (Distance(Nearest) <= MaxTypos ? ("did you mean '" + Nearest + "'?").str()
-                                     : "'nntidy explain' lists them"));
+      (Meant.empty() ? "'nntidy explain' lists them"
+                     : ("did you mean '" + Meant + "'?").str()));
 }
 
 namespace {

@@ -29,14 +29,14 @@ static cl::list<std::string>
     Excluded("exclude", cl::value_desc("GLOBS"), cl::CommaSeparated,
              cl::desc("Skip the files and folders that match"), Command, Own);
 enum class Format { Text, Json, Sarif, GitHub };
-static cl::opt<Format>
-    Output("format", cl::desc("The form of the findings"),
-           cl::values(clEnumValN(Format::Text, "text", "Clang's own (default)"),
-                      clEnumValN(Format::Json, "json", "For scripts"),
-                      clEnumValN(Format::Sarif, "sarif",
-                                 "SARIF 2.1.0, for code scanning"),
-                      clEnumValN(Format::GitHub, "github",
-                                 "Annotations in GitHub Actions")),
+static ChoiceOption<Format>
+    Output("format", cl::value_desc("FORMAT"),
+           cl::desc("text (default), json, sarif, or github for annotations in "
+                    "GitHub Actions"),
+           cl::values(clEnumValN(Format::Text, "text", ""),
+                      clEnumValN(Format::Json, "json", ""),
+                      clEnumValN(Format::Sarif, "sarif", ""),
+                      clEnumValN(Format::GitHub, "github", "")),
            Command, Own);
 static cl::opt<bool>
     FullParse("full-parse",
@@ -70,8 +70,8 @@ static cl::opt<std::string> BaselinePath(
     Own);
 static cl::opt<bool>
     UpdateBaseline("update-baseline",
-                   cl::desc("Write today's findings into that file"), Command,
-                   Own);
+                   cl::desc("Write today's findings into the baseline"),
+                   Command, Own);
 static cl::opt<std::string>
     Shard("shard", cl::value_desc("I/N"), cl::init("1/1"),
           cl::desc("Check only part I of N, counting from 1"), Command, Own);

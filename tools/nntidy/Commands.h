@@ -9,7 +9,7 @@ namespace clang::nntidy {
 llvm::cl::SubCommand &checkCommand(), &genCommand(), &treeCommand(),
     &shapesCommand(), &explainCommand(), &initCommand(), &doctorCommand();
 
-/// Holds nntidy's options, so that `--help` can leave out LLVM's.
+/// Holds nntidy's options, to tell them from those of LLVM's libraries.
 llvm::cl::OptionCategory &ownOptions();
 
 /// The words after `--`.

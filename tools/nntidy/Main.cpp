@@ -1,6 +1,8 @@
-#include "Commands.h"
+#include "CommandLine.h"
+#include "Help.h"
 
 #include "clang/Basic/Version.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/raw_ostream.h"
 #include <csignal>
 
@@ -34,6 +36,70 @@ static void exitIfOutputWasLost() {
     std::_Exit(2);
 }
 
+namespace clang::nntidy {
+
+static int runChosen(CompilerFlags Flags) {
+  if (checkCommand())
+    return runCheck(std::move(Flags));
+  if (genCommand())
+    return runGen(std::move(Flags));
+  if (treeCommand())
+    return runTree(std::move(Flags));
+  if (shapesCommand())
+    return runShapes(std::move(Flags));
+  if (doctorCommand())
+    return runDoctor(std::move(Flags));
+  return initCommand() ? runInit() : runExplain();
+}
+
+/// \p Words begin with the program's name.
+static int run(ArrayRef<const char *> Words, CompilerFlags Flags) {
+  cl::SubCommand *const Commands[] = {
+      &checkCommand(),   &genCommand(),  &treeCommand(),  &shapesCommand(),
+      &explainCommand(), &initCommand(), &doctorCommand()};
+  if (Words.size() < 2) {
+    printOverview(Commands, llvm::errs());
+    return 2;
+  }
+  const auto Has = [&](StringRef Option) {
+    return llvm::any_of(Words.drop_front(),
+                        [&](StringRef Word) { return spells(Word, Option); });
+  };
+  StringRef Name = Words[1];
+  if (Name == "version" || Has("version") || Has("V")) {
+    llvm::outs() << "nntidy " NNTIDY_VERSION " (LLVM " CLANG_VERSION_STRING
+                    ")\n";
+    return 0;
+  }
+  const bool WantsHelp = Name == "help" || Has("h") || Has("help") ||
+                         Has("help-hidden") || Has("help-list");
+  if (WantsHelp && (Name == "help" || Name.starts_with("-"))) {
+    Name = Words.size() > 2 ? Words[2] : "help";
+    if (Name == "help" || Name == "version" || Name.starts_with("-")) {
+      printOverview(Commands, llvm::outs());
+      return 0;
+    }
+  }
+  if (Name.starts_with("-"))
+    return fail("a command must come before '" + Name +
+                "'; 'nntidy help' lists them");
+  auto Names =
+      llvm::map_to_vector(Commands, std::mem_fn(&cl::SubCommand::getName));
+  const size_t Index = llvm::find(Names, Name) - Names.begin();
+  if (Index == Names.size()) {
+    Names.append({"help", "version"});
+    return fail("unknown command '" + Name + "'; " +
+                advice(Name, Names, "'nntidy help' lists them"));
+  }
+  if (WantsHelp) {
+    printHelp(*Commands[Index], Has("help-hidden"), llvm::outs());
+    return 0;
+  }
+  return readOptions(*Commands[Index], Words) ? runChosen(std::move(Flags)) : 2;
+}
+
+} // namespace clang::nntidy
+
 int main(int Count, char **Words) {
   using namespace clang::nntidy;
   // A write that these would kill then fails, and is reported.
@@ -49,35 +115,11 @@ int main(int Count, char **Words) {
   if (Dashes != End)
     Flags.emplace(Dashes + 1, End);
 
-  cl::SetVersionPrinter([](llvm::raw_ostream &Out) {
-    Out << "nntidy " NNTIDY_VERSION " (LLVM " CLANG_VERSION_STRING ")\n";
-  });
-  for (cl::SubCommand *Command :
-       {&cl::SubCommand::getTopLevel(), &checkCommand(), &genCommand(),
-        &treeCommand(), &shapesCommand(), &explainCommand(), &initCommand(),
-        &doctorCommand()})
-    cl::HideUnrelatedOptions(ownOptions(), *Command);
-  if (!cl::ParseCommandLineOptions(
-          static_cast<int>(Dashes - Words), Words,
-          "Finds silent faults in LibTorch programs.\n\n"
-          "Exit codes: 0 clean, 1 findings, 2 something could not be "
-          "analysed.\n",
-          &llvm::errs()))
-    return 2;
-  if (checkCommand())
-    return runCheck(std::move(Flags));
-  if (genCommand())
-    return runGen(std::move(Flags));
-  if (treeCommand())
-    return runTree(std::move(Flags));
-  if (shapesCommand())
-    return runShapes(std::move(Flags));
-  if (initCommand())
-    return runInit();
-  if (doctorCommand())
-    return runDoctor(std::move(Flags));
-  if (explainCommand())
-    return runExplain();
-  return fail("a command is needed, such as 'nntidy check [PATH...]'; 'nntidy "
-              "--help' lists them");
+  llvm::BumpPtrAllocator Storage;
+  llvm::SmallVector<const char *> Own(Words, Dashes);
+  if (llvm::Error Failure =
+          cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine)
+              .expandResponseFiles(Own))
+    return fail(std::move(Failure));
+  return run(Own, std::move(Flags));
 }

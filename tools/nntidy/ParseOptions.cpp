@@ -19,9 +19,9 @@ static const cl::cat Own(ownOptions());
 static cl::opt<std::string>
     Database("p", cl::value_desc("BUILD"),
              cl::desc("The folder of compile_commands.json"), Commands, Own);
-static cl::opt<unsigned>
-    Parallel("j", cl::Prefix, cl::value_desc("N"),
-             cl::desc("Files at a time (default: all cores)"), Commands, Own);
+static NumberOption Parallel("j", cl::Prefix, cl::value_desc("N"),
+                             cl::desc("Files at a time (default: all cores)"),
+                             Commands, Own);
 static cl::opt<bool> NoCache("no-cache",
                              cl::desc("Neither read nor write the cache"),
                              Commands, Own);
@@ -29,11 +29,11 @@ static cl::opt<std::string> CacheFolder(
     "cache-dir", cl::value_desc("DIR"),
     cl::desc("The cache (default: $NNTIDY_CACHE_DIR or ~/.cache/nntidy)"),
     Commands, Own);
-static cl::opt<unsigned>
+static NumberOption
     CacheLimit("cache-limit", cl::value_desc("MB"), cl::init(2048),
                cl::desc("The most that the cache keeps (default: 2048)"),
                Commands, Own);
-static cl::opt<unsigned>
+static NumberOption
     Timeout("timeout", cl::value_desc("SECONDS"), cl::init(120),
             cl::desc("The time allowed for one file (default: 120)"), Commands,
             Own);

@@ -1,7 +1,7 @@
 // The options of every subcommand that parses code.
 #pragma once
 
-#include "Commands.h"
+#include "CommandLine.h"
 #include "driver/Check.h"
 
 namespace clang::nntidy {

@@ -29,22 +29,24 @@ static cl::opt<std::string>
     Class("class", cl::value_desc("NAME"),
           cl::desc("The model; by default each one that no other builds"),
           Command, Own);
-static cl::opt<std::string>
-    Arguments("args", cl::value_desc("3,[2,2],width=64"),
-              cl::desc("For its constructor, by position or by name"), Command,
-              Own);
-static cl::list<std::string>
-    Inputs("input", cl::value_desc("N,3,32,32"),
-           cl::desc("The shape of a tensor for forward; once for each"),
-           Command, Own);
-enum class ShapesFormat { Text, Mermaid, Json };
-static cl::opt<ShapesFormat> Output(
-    "format", cl::desc("The form of the list"),
-    cl::values(clEnumValN(ShapesFormat::Text, "text", "A table (default)"),
-               clEnumValN(ShapesFormat::Mermaid, "mermaid",
-                          "A diagram of the parts"),
-               clEnumValN(ShapesFormat::Json, "json", "One entry a layer")),
+static cl::opt<std::string> Arguments(
+    "args", cl::value_desc("VALUES"),
+    cl::desc(
+        "For its constructor, by position or by name, as in 3,[2,2],width=64"),
     Command, Own);
+static cl::list<std::string> Inputs(
+    "input", cl::value_desc("SHAPE"),
+    cl::desc(
+        "The shape of a tensor for forward, as in N,3,32,32; once for each"),
+    Command, Own);
+enum class ShapesFormat { Text, Mermaid, Json };
+static ChoiceOption<ShapesFormat>
+    Output("format", cl::value_desc("FORMAT"),
+           cl::desc("text (default), json, or mermaid for a diagram"),
+           cl::values(clEnumValN(ShapesFormat::Text, "text", ""),
+                      clEnumValN(ShapesFormat::Mermaid, "mermaid", ""),
+                      clEnumValN(ShapesFormat::Json, "json", "")),
+           Command, Own);
 
 static std::vector<std::string> wordsOf(StringRef List) {
   std::vector<std::string> Words;

@@ -24,12 +24,13 @@ static const cl::cat Own(ownOptions());
 static cl::list<std::string>
     Paths(cl::Positional, cl::desc("[PATH...] [-- FLAGS]"), Command, Own);
 enum class TreeFormat { Text, Mermaid, Json };
-static cl::opt<TreeFormat> Output(
-    "format", cl::desc("The form of the tree"),
-    cl::values(clEnumValN(TreeFormat::Text, "text", "Indented (default)"),
-               clEnumValN(TreeFormat::Mermaid, "mermaid", "A flowchart"),
-               clEnumValN(TreeFormat::Json, "json", "One entry a class")),
-    Command, Own);
+static ChoiceOption<TreeFormat>
+    Output("format", cl::value_desc("FORMAT"),
+           cl::desc("text (default), json, or mermaid for a flowchart"),
+           cl::values(clEnumValN(TreeFormat::Text, "text", ""),
+                      clEnumValN(TreeFormat::Mermaid, "mermaid", ""),
+                      clEnumValN(TreeFormat::Json, "json", "")),
+           Command, Own);
 
 namespace {
 
