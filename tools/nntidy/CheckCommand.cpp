@@ -129,8 +129,7 @@ checkAndFix(const driver::CheckOptions &Options,
   return std::move(Tried->After);
 }
 
-static void print(const report::Report &Run,
-                  const driver::CheckOptions &Options) {
+static void print(report::Report Run, const driver::CheckOptions &Options) {
   const std::string Root = driver::repositoryRootOf(Options.Paths.front());
   if (Output == Format::Json)
     report::printJson(Run, llvm::outs());
@@ -141,6 +140,14 @@ static void print(const report::Report &Run,
   else if (!Diff)
     report::printFindings(Run, llvm::outs());
   llvm::outs().flush();
+  if (isQuiet()) {
+    // Under --allow-partial some problems are only notes.
+    std::erase_if(Run.Problems, [&](const report::Problem &Each) {
+      return !Run.isFailure(Each);
+    });
+    report::printProblems(Run, llvm::errs());
+    return;
+  }
   report::printDropped(Run, llvm::errs());
   if (Options.Verbose)
     report::printOmissions(Run, llvm::errs());

@@ -28,6 +28,7 @@ int fail(llvm::Error Failure);
 int fail(const llvm::Twine &Reason);
 
 /// Prints what the user should know, and does not change the exit code.
+/// `--quiet` leaves it out.
 void remark(const llvm::Twine &Text);
 
 } // namespace clang::nntidy

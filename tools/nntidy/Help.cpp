@@ -76,7 +76,7 @@ The exit code is 1 if anything is missing.
 /// An option that none of these names stands under "Options".
 constexpr std::pair<StringRef, StringRef> Sections[] = {
     {"Fixes", "fix unsafe-fixes diff"},
-    {"Output", "format verbose"},
+    {"Output", "format quiet verbose"},
     {"CI and build systems",
      "baseline update-baseline shard hook depfile depfile-target"},
     {"Parsing", "p j timeout full-parse"},
@@ -107,7 +107,7 @@ void printOverview(ArrayRef<cl::SubCommand *> Commands, raw_ostream &Out) {
 }
 
 static std::string spellingOf(const cl::Option &Option) {
-  return dashed(Option.ArgStr) +
+  return (Option.ArgStr == "quiet" ? "-q, " : "") + dashed(Option.ArgStr) +
          (Option.ValueStr.empty() ? "" : " " + Option.ValueStr.str());
 }
 

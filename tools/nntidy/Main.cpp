@@ -22,10 +22,6 @@ int clang::nntidy::fail(llvm::Error Failure) {
   return fail(llvm::toString(std::move(Failure)));
 }
 
-void clang::nntidy::remark(const llvm::Twine &Text) {
-  llvm::errs() << "nntidy: note: " << Text << '\n';
-}
-
 /// Output that was lost must not look like a run with nothing to say.
 static void exitIfOutputWasLost() {
   llvm::outs().flush();

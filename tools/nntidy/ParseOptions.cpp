@@ -42,6 +42,15 @@ static cl::opt<bool>
             cl::desc("Say how each file was parsed, and what was left out"),
             Commands, Own);
 
+static cl::SubCommandGroup Reporters{&checkCommand(), &genCommand(),
+                                     &treeCommand(), &shapesCommand()};
+static cl::opt<bool> Quiet(
+    "quiet",
+    cl::desc("Print only results and errors: no progress, notes or summary"),
+    cl::sub(Reporters), Own);
+static cl::alias QuietLetter("q", cl::desc("--quiet"), cl::aliasopt(Quiet),
+                             cl::ReallyHidden);
+
 static cl::SubCommandGroup BuildSteps{&checkCommand(), &genCommand()};
 static cl::opt<bool> Hook("hook",
                           cl::desc("For pre-commit and build systems: skip "
@@ -72,14 +81,25 @@ llvm::Error writeDepfile(StringRef Output, ArrayRef<std::string> Inputs) {
 
 bool wantsDepfile() { return !Depfile.empty(); }
 
+bool isQuiet() { return Quiet; }
+
 static void showProgress(StringRef Line) {
-  if (!llvm::errs().is_displayed() || Verbose)
+  if (!llvm::errs().is_displayed() || Verbose || Quiet)
     return;
   const unsigned Columns = llvm::sys::Process::StandardErrColumns();
   llvm::errs() << "\r\033[K" << Line.take_front((Columns ? Columns : 80) - 1);
 }
 
+void remark(const Twine &Text) {
+  showProgress("");
+  if (!Quiet)
+    llvm::errs() << "nntidy: note: " << Text << '\n';
+}
+
 llvm::Expected<driver::CheckOptions> parseOptions(CompilerFlags Flags) {
+  if (Quiet && Verbose)
+    return llvm::createStringError(
+        "give either --quiet or --verbose, not both");
   if (Timeout == 0 || CacheLimit == 0)
     return llvm::createStringError(
         "--timeout and --cache-limit must be at least 1");

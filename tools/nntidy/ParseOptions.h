@@ -12,6 +12,8 @@ llvm::Expected<driver::CheckOptions> parseOptions(CompilerFlags Flags);
 /// Clears the progress line, and turns colours on where they are wanted.
 void prepareOutput();
 
+bool isQuiet();
+
 bool wantsDepfile();
 
 /// Does nothing unless one is wanted. \p Output may be empty.
