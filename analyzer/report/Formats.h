@@ -14,6 +14,9 @@ void printDiff(const Patch &Changes, llvm::raw_ostream &Out);
 
 void printJson(const Report &Run, llvm::raw_ostream &Out);
 
+/// The same, with a count for each check in place of the findings.
+void printStatisticsAsJson(const Report &Run, llvm::raw_ostream &Out);
+
 /// Workflow commands, which GitHub Actions shows beside the code. Paths are
 /// relative to \p Root.
 void printGitHub(const Report &Run, llvm::StringRef Root,

@@ -1,5 +1,6 @@
 #include "report/Formats.h"
 
+#include "report/Statistics.h"
 #include "report/Text.h"
 
 namespace clang::nntidy::report {
@@ -55,24 +56,42 @@ static llvm::StringRef nameOf(Omission::Cause Why) {
   llvm_unreachable("every cause has a name");
 }
 
-void printJson(const Report &Run, llvm::raw_ostream &Out) {
+static void writeFindings(const Report &Run, OStream &Json) {
+  Json.attributeArray("findings", [&] {
+    for (const Finding &Each : Run.Findings)
+      Json.object([&] {
+        Json.attribute("check", Each.Check);
+        Json.attribute("level", Each.IsError ? "error" : "warning");
+        writeMessage(Each.Warning, Json);
+        writeMessages("notes", Each.Notes, Json);
+        if (Each.Cure.Edits.empty())
+          Json.attribute("fix", nullptr);
+        else
+          Json.attributeObject("fix", [&] { writeFix(Each.Cure, Json); });
+      });
+  });
+}
+
+static void writeStatistics(const Report &Run, OStream &Json) {
+  Json.attributeArray("statistics", [&] {
+    for (const Tally &Each : statisticsOf(Run))
+      Json.object([&] {
+        Json.attribute("check", Each.Check);
+        Json.attribute("count", Each.Findings);
+        Json.attribute("safe_fixes", Each.SafeFixes);
+        Json.attribute("unsafe_fixes", Each.UnsafeFixes);
+      });
+  });
+}
+
+static void print(const Report &Run,
+                  void (&WriteResults)(const Report &, OStream &),
+                  llvm::raw_ostream &Out) {
   OStream Json(Out, 2);
   Json.object([&] {
     Json.attribute("version", 1);
     Json.attribute("checked", Run.Checked);
-    Json.attributeArray("findings", [&] {
-      for (const Finding &Each : Run.Findings)
-        Json.object([&] {
-          Json.attribute("check", Each.Check);
-          Json.attribute("level", Each.IsError ? "error" : "warning");
-          writeMessage(Each.Warning, Json);
-          writeMessages("notes", Each.Notes, Json);
-          if (Each.Cure.Edits.empty())
-            Json.attribute("fix", nullptr);
-          else
-            Json.attributeObject("fix", [&] { writeFix(Each.Cure, Json); });
-        });
-    });
+    WriteResults(Run, Json);
     Json.attributeArray("problems", [&] {
       for (const Problem &Each : Run.Problems)
         Json.object([&] {
@@ -99,6 +118,14 @@ void printJson(const Report &Run, llvm::raw_ostream &Out) {
     });
   });
   Out << '\n';
+}
+
+void printJson(const Report &Run, llvm::raw_ostream &Out) {
+  print(Run, writeFindings, Out);
+}
+
+void printStatisticsAsJson(const Report &Run, llvm::raw_ostream &Out) {
+  print(Run, writeStatistics, Out);
 }
 
 } // namespace clang::nntidy::report

@@ -4,6 +4,7 @@
 #include "Pages.h"
 #include "driver/Paths.h"
 #include "driver/Repository.h"
+#include "report/Statistics.h"
 #include "report/Text.h"
 
 namespace clang::nntidy {
@@ -38,6 +39,10 @@ static ChoiceOption<Format>
                       clEnumValN(Format::Sarif, "sarif", ""),
                       clEnumValN(Format::GitHub, "github", "")),
            Command, Own);
+static cl::opt<bool> Statistics(
+    "statistics",
+    cl::desc("Count the findings of each check, and do not list them"), Command,
+    Own);
 static cl::opt<bool>
     FullParse("full-parse",
               cl::desc("Parse everything, as a compiler does; slow"), Command,
@@ -93,6 +98,11 @@ static llvm::Error completeOptions(driver::CheckOptions &Options) {
   if (Diff && Output != Format::Text)
     return llvm::createStringError(
         "--diff prints a patch, and takes no --format");
+  if (Statistics && Diff)
+    return llvm::createStringError(
+        "give either --statistics or --diff, not both");
+  if (Statistics && Output != Format::Text && Output != Format::Json)
+    return llvm::createStringError("--statistics takes --format=text or json");
   if (UpdateBaseline && BaselinePath.empty())
     return llvm::createStringError("--update-baseline needs --baseline FILE");
   const auto [Part, Count] = StringRef(Shard).split('/');
@@ -131,7 +141,11 @@ checkAndFix(const driver::CheckOptions &Options,
 
 static void print(report::Report Run, const driver::CheckOptions &Options) {
   const std::string Root = driver::repositoryRootOf(Options.Paths.front());
-  if (Output == Format::Json)
+  if (Statistics && Output == Format::Json)
+    report::printStatisticsAsJson(Run, llvm::outs());
+  else if (Statistics)
+    report::printStatistics(Run, llvm::outs());
+  else if (Output == Format::Json)
     report::printJson(Run, llvm::outs());
   else if (Output == Format::Sarif)
     report::printSarif(Run, rules(), NNTIDY_VERSION, Root, llvm::outs());

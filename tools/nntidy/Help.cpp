@@ -26,6 +26,7 @@ Examples:
   nntidy check -p build src           Use the flags of a CMake build
   nntidy check net.cpp -- -Iinclude   Give the compiler's flags yourself
   nntidy check --diff --unsafe-fixes  Show every fix, and change nothing
+  nntidy check --statistics           Count the findings of each check
   nntidy check --checks='-*,torch-loop-*'
                                       Run one group of checks
 
@@ -76,7 +77,7 @@ The exit code is 1 if anything is missing.
 /// An option that none of these names stands under "Options".
 constexpr std::pair<StringRef, StringRef> Sections[] = {
     {"Fixes", "fix unsafe-fixes diff"},
-    {"Output", "format quiet verbose"},
+    {"Output", "format statistics quiet verbose"},
     {"CI and build systems",
      "baseline update-baseline shard hook depfile depfile-target"},
     {"Parsing", "p j timeout full-parse"},
