@@ -114,6 +114,18 @@ static llvm::Error completeOptions(driver::CheckOptions &Options) {
   return llvm::Error::success();
 }
 
+static void tellOfUnsafeFixes(const report::Report &Left) {
+  const size_t Count =
+      llvm::count_if(Left.Findings, [](const report::Finding &Each) {
+        return !Each.Cure.Edits.empty() && !Each.Cure.IsSafe;
+      });
+  if (Count && !UnsafeFixes)
+    remark(Twine(Count) +
+           (Count == 1 ? " unsafe fix is held back; see it"
+                       : " unsafe fixes are held back; see them") +
+           " with --diff --unsafe-fixes");
+}
+
 /// What the run is to report. With `--diff` it prints the patch.
 static llvm::Expected<report::Report>
 checkAndFix(const driver::CheckOptions &Options,
@@ -131,11 +143,14 @@ checkAndFix(const driver::CheckOptions &Options,
   if (Diff) {
     prepareOutput();
     report::printDiff(Tried->Changes, llvm::outs());
+    llvm::outs().flush();
+    tellOfUnsafeFixes(Tried->After);
     return std::move(Tried->Before);
   }
   if (llvm::Error Failure = Tried->Changes.write())
     return llvm::createStringError(llvm::toString(std::move(Failure)) +
                                    "; no fix was applied");
+  tellOfUnsafeFixes(Tried->After);
   return std::move(Tried->After);
 }
 
