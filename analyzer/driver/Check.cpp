@@ -4,6 +4,7 @@
 #include "driver/Planner.h"
 #include "driver/Trial.h"
 #include "driver/link/Joining.h"
+#include "report/StandardInput.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace clang::nntidy::driver {
@@ -88,9 +89,13 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
     if (Result)
       All.back().CalledElsewhere = Plan.calledElsewhere(*Result);
   };
+  Drafts Unsaved;
+  if (const report::FileText *Input = report::standardInput())
+    Unsaved[Input->Path] = Input->Contents;
   const auto RunAll = [&](std::vector<Job> Round) {
     for (Job &Each : Round) {
       Each.Reads = Reads;
+      Each.Unsaved = Unsaved.empty() ? nullptr : &Unsaved;
       Each.StandsAlone = Options.SingleFile;
       if (Fixing)
         addJudges(Each);

@@ -2,6 +2,7 @@
 #include "driver/Planner.h"
 
 #include "driver/Paths.h"
+#include "report/StandardInput.h"
 #include "clang/Basic/CharInfo.h"
 #include "llvm/Support/Path.h"
 
@@ -10,7 +11,7 @@ namespace clang::nntidy::driver {
 namespace path = llvm::sys::path;
 
 static std::string readText(const std::string &File) {
-  const auto Buffer = llvm::MemoryBuffer::getFile(File);
+  const auto Buffer = report::readSource(File);
   return Buffer ? (*Buffer)->getBuffer().str() : "";
 }
 

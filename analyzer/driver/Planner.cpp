@@ -1,6 +1,7 @@
 #include "driver/Planner.h"
 
 #include "driver/Paths.h"
+#include "report/StandardInput.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -21,10 +22,12 @@ void Planner::add(Target New, StringRef WhySkipped) {
 
 llvm::Error Planner::collect(const std::string &Path) {
   fs::file_status Status;
-  if (const std::error_code Failure = fs::status(Path, Status)) {
+  const bool IsInput = report::isStandardInput(Path);
+  if (const std::error_code Failure = fs::status(Path, Status);
+      Failure && !IsInput) {
     Run.Problems.push_back(
         {Path.empty() ? "''" : canonical(Path), Failure.message(), {}});
-  } else if (fs::is_regular_file(Status)) {
+  } else if (IsInput || fs::is_regular_file(Status)) {
     // Quoted includes start from where a link lies, and not from its target.
     const std::string File =
         (canonical(path::has_parent_path(Path) ? path::parent_path(Path)

@@ -2,6 +2,7 @@
 
 #include "checks/Catalogue.h"
 #include "clang-tidy/GlobList.h"
+#include "report/StandardInput.h"
 
 namespace clang::nntidy::driver {
 
@@ -134,6 +135,13 @@ report::Report Trial::report() const {
   report::Report Run = assemble(Planned, All);
   if (Options.Accepted)
     Options.Accepted->filter(Run);
+  // Standard output has room for one file, and no other is to be written.
+  if (const report::FileText *Input = report::standardInput())
+    for (Finding &Each : Run.Findings)
+      if (llvm::any_of(Each.Cure.Edits, [&](const report::Edit &Change) {
+            return Change.File != Input->Path;
+          }))
+        Each.dropFix();
   return Run;
 }
 
@@ -150,6 +158,8 @@ llvm::Expected<Attempt> Trial::attempt(const Batch &Fixes) {
   if (llvm::Error Failure = Tried.Changes.add(Fixes))
     return Failure;
   Drafts Unsaved;
+  if (const report::FileText *Input = report::standardInput())
+    Unsaved[Input->Path] = Input->Contents;
   for (const auto &[Path, File] : Tried.Changes.files())
     Unsaved[Path] = File.After;
   std::map<size_t, Batch> ByJob;

@@ -1,6 +1,7 @@
 #include "report/Patch.h"
 
 #include "report/Files.h"
+#include "report/StandardInput.h"
 #include "report/Text.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"
@@ -116,7 +117,7 @@ static std::vector<Edit> compose(ArrayRef<Edit> First, StringRef Middle,
 
 static llvm::Expected<std::string> readUnchanged(const std::string &Path,
                                                  uint64_t Version) {
-  const auto Buffer = llvm::MemoryBuffer::getFile(Path);
+  const auto Buffer = readSource(Path);
   if (!Buffer)
     return llvm::createFileError(Path, Buffer.getError());
   if (llvm::xxh3_64bits((*Buffer)->getBuffer()) != Version)

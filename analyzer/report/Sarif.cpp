@@ -2,6 +2,7 @@
 #include "report/Formats.h"
 
 #include "report/Baseline.h"
+#include "report/StandardInput.h"
 #include "report/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -109,7 +110,7 @@ Array Writer::fixes(const Fix &Cure) {
     const std::string &File = Rest.front().File;
     const auto [Buffer, IsNew] = Buffers.try_emplace(File);
     if (IsNew)
-      if (auto Read = llvm::MemoryBuffer::getFile(File))
+      if (auto Read = readSource(File))
         Buffer->second = Texts.AddNewSourceBuffer(std::move(*Read), {});
     if (Buffer->second == 0)
       return {};

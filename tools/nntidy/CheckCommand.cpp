@@ -4,8 +4,10 @@
 #include "Pages.h"
 #include "driver/Paths.h"
 #include "driver/Repository.h"
+#include "report/StandardInput.h"
 #include "report/Statistics.h"
 #include "report/Text.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace clang::nntidy {
 
@@ -22,6 +24,11 @@ static const cl::cat Own(ownOptions());
 
 static cl::list<std::string>
     Paths(cl::Positional, cl::desc("[PATH...] [-- FLAGS]"), Command, Own);
+static cl::opt<std::string>
+    InputName("stdin-filename", cl::value_desc("PATH"),
+              cl::desc("Check standard input as if it were saved there. The "
+                       "path '-' reads it without a name"),
+              Command, Own);
 static cl::opt<std::string>
     Checks("checks", cl::value_desc("GLOBS"),
            cl::desc("Turn checks on, or off with '-', after .clang-tidy has"),
@@ -86,6 +93,43 @@ static cl::opt<std::string> DumpState(
     cl::desc("In place of findings, print what the analysis knows at a line"),
     Command, Own);
 
+static llvm::Error readStandardInput(driver::CheckOptions &Options) {
+  const bool IsNamed = InputName.getNumOccurrences() > 0;
+  if (!IsNamed && !llvm::is_contained(Paths, "-"))
+    return llvm::Error::success();
+  if (llvm::any_of(Paths, [](StringRef Path) { return Path != "-"; }))
+    return llvm::createStringError(
+        "give either standard input or paths, not both");
+  if (UpdateBaseline)
+    return llvm::createStringError(
+        "--update-baseline takes saved files, not standard input");
+  const std::string Name = IsNamed ? InputName.getValue() : "<stdin>";
+  if (Name.empty() || Name.ends_with('/') || llvm::sys::fs::is_directory(Name))
+    return llvm::createStringError("--stdin-filename must name a file, not '" +
+                                   Name + "'");
+  const auto Text = llvm::MemoryBuffer::getSTDIN();
+  if (!Text)
+    return llvm::createStringError("cannot read standard input: " +
+                                   Text.getError().message());
+  report::setStandardInput({Name, (*Text)->getBuffer().str()});
+  Options.Paths = {llvm::sys::fs::exists(Name) ? Name
+                                               : report::standardInput()->Path};
+  // Text without a name may be a copy of one of the program's sources.
+  Options.SingleFile |= !IsNamed;
+  return llvm::Error::success();
+}
+
+/// Whether the fixed text goes to standard output.
+static bool isFilter() {
+  return report::standardInput() && ApplyFixes && !Diff;
+}
+
+static void printFixedInput(const report::Patch &Changes) {
+  for (const auto &[Path, File] : Changes.files())
+    report::setStandardInput({Path, File.After});
+  (llvm::outs() << report::standardInput()->Contents).flush();
+}
+
 static llvm::Error completeOptions(driver::CheckOptions &Options) {
   Options.Paths = pathsOrHere(Paths);
   Options.Excluded = Excluded;
@@ -111,7 +155,7 @@ static llvm::Error completeOptions(driver::CheckOptions &Options) {
       Options.Shard > Options.Shards)
     return llvm::createStringError("--shard must be I/N, with I from 1 to N");
   --Options.Shard;
-  return llvm::Error::success();
+  return readStandardInput(Options);
 }
 
 static void tellOfUnsafeFixes(const report::Report &Left) {
@@ -147,28 +191,33 @@ checkAndFix(const driver::CheckOptions &Options,
     tellOfUnsafeFixes(Tried->After);
     return std::move(Tried->Before);
   }
-  if (llvm::Error Failure = Tried->Changes.write())
+  if (isFilter()) {
+    prepareOutput();
+    printFixedInput(Tried->Changes);
+  } else if (llvm::Error Failure = Tried->Changes.write()) {
     return llvm::createStringError(llvm::toString(std::move(Failure)) +
                                    "; no fix was applied");
+  }
   tellOfUnsafeFixes(Tried->After);
   return std::move(Tried->After);
 }
 
 static void print(report::Report Run, const driver::CheckOptions &Options) {
   const std::string Root = driver::repositoryRootOf(Options.Paths.front());
+  llvm::raw_ostream &Out = isFilter() ? llvm::errs() : llvm::outs();
   if (Statistics && Output == Format::Json)
-    report::printStatisticsAsJson(Run, llvm::outs());
+    report::printStatisticsAsJson(Run, Out);
   else if (Statistics)
-    report::printStatistics(Run, llvm::outs());
+    report::printStatistics(Run, Out);
   else if (Output == Format::Json)
-    report::printJson(Run, llvm::outs());
+    report::printJson(Run, Out);
   else if (Output == Format::Sarif)
-    report::printSarif(Run, rules(), NNTIDY_VERSION, Root, llvm::outs());
+    report::printSarif(Run, rules(), NNTIDY_VERSION, Root, Out);
   else if (Output == Format::GitHub)
-    report::printGitHub(Run, Root, llvm::outs());
+    report::printGitHub(Run, Root, Out);
   else if (!Diff)
-    report::printFindings(Run, llvm::outs());
-  llvm::outs().flush();
+    report::printFindings(Run, Out);
+  Out.flush();
   if (isQuiet()) {
     // Under --allow-partial some problems are only notes.
     std::erase_if(Run.Problems, [&](const report::Problem &Each) {

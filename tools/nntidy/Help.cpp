@@ -27,6 +27,8 @@ Examples:
   nntidy check net.cpp -- -Iinclude   Give the compiler's flags yourself
   nntidy check --diff --unsafe-fixes  Show every fix, and change nothing
   nntidy check --statistics           Count the findings of each check
+  nntidy check --stdin-filename net.cpp < draft
+                                      Check text that is not saved yet
   nntidy check --checks='-*,torch-loop-*'
                                       Run one group of checks
 

@@ -72,18 +72,41 @@ void RecordingFileSystem::note(Input Seen) {
     Entry->second = std::move(Seen);
 }
 
-llvm::ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine &Path) {
+llvm::ErrorOr<vfs::Status>
+RecordingFileSystem::statusWithDrafts(const Twine &Path) {
   llvm::ErrorOr<vfs::Status> Status = ProxyFileSystem::status(Path);
+  if (!Unsaved)
+    return Status;
+  // Clang tells files apart by their IDs, so each path must keep its own.
+  const std::string Real = canonical(Path);
+  const auto Imagined = [&](llvm::sys::fs::file_type Type) {
+    return vfs::Status(Path, {UINT64_MAX, hashOf(Real)}, {}, 0, 0, 0, Type,
+                       llvm::sys::fs::all_read);
+  };
+  if (const auto Draft = Unsaved->find(Real); Draft != Unsaved->end())
+    return vfs::Status::copyWithNewSize(
+        Status ? *Status : Imagined(llvm::sys::fs::file_type::regular_file),
+        Draft->second.size());
+  if (!Status && llvm::any_of(Unsaved->keys(), [&](StringRef File) {
+        return isWithin(File, Real);
+      }))
+    return Imagined(llvm::sys::fs::file_type::directory_file);
+  return Status;
+}
+
+llvm::ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine &Path) {
+  llvm::ErrorOr<vfs::Status> Status = statusWithDrafts(Path);
   if (!Status || !Status->isDirectory())
     note({Path.str(), Status ? Input::Seen::Present : Input::Seen::Absent});
-  if (const StringRef *Draft = Status ? draftOf(Path) : nullptr)
-    return vfs::Status::copyWithNewSize(*Status, Draft->size());
   return Status;
 }
 
 llvm::ErrorOr<std::unique_ptr<vfs::File>>
 RecordingFileSystem::openFileForRead(const Twine &Path) {
   std::string Name = Path.str();
+  if (const StringRef *Draft = draftOf(Name))
+    return fileInMemory(*statusWithDrafts(Name),
+                        llvm::MemoryBuffer::getMemBufferCopy(*Draft, Name));
   struct stat Before = {};
   const bool Exists = ::stat(Name.c_str(), &Before) == 0;
   llvm::ErrorOr<std::unique_ptr<vfs::File>> File =
@@ -103,9 +126,6 @@ RecordingFileSystem::openFileForRead(const Twine &Path) {
     note({std::move(Name), Input::Seen::Absent});
     return Status ? Buffer.getError() : Status.getError();
   }
-  if (const StringRef *Draft = draftOf(Name))
-    return fileInMemory(*Status,
-                        llvm::MemoryBuffer::getMemBufferCopy(*Draft, Name));
   // Some file systems keep times in steps of two seconds.
   const bool Settled = Exists && Before.st_ctim.tv_sec + 2 < std::time(nullptr);
   note({std::move(Name), Input::Seen::Read, hashOf((*Buffer)->getBuffer()),

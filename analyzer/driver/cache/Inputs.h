@@ -24,7 +24,8 @@ struct Input {
   }
 };
 
-/// Texts that stand in for files, by canonical path.
+/// Texts that stand in for files, by canonical path. Neither such a file nor
+/// its folder need exist.
 using Drafts = llvm::StringMap<StringRef>;
 
 /// The real file system, which notes all that is asked of it.
@@ -46,6 +47,7 @@ public:
 private:
   bool isExempt(StringRef Path) const;
   const StringRef *draftOf(const Twine &Path) const;
+  llvm::ErrorOr<llvm::vfs::Status> statusWithDrafts(const Twine &Path);
   void note(Input Seen);
 
   std::string Exempt;

@@ -8,6 +8,7 @@ namespace clang::nntidy::driver {
 /// \p Part, with what was decided for the \p Whole that it comes from.
 static Job partOf(const Job &Whole, Job Part) {
   Part.Reads = Whole.Reads;
+  Part.Unsaved = Whole.Unsaved;
   Part.Turn = Whole.Turn;
   Part.IsWitness = Whole.IsWitness;
   Part.Options.Checks = Whole.Options.Checks;

@@ -4,6 +4,7 @@
 #include "driver/Paths.h"
 #include "driver/link/Linker.h"
 #include "driver/project/CMake.h"
+#include "report/StandardInput.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -59,7 +60,7 @@ Job jointJob(std::vector<Job> Sources) {
 const Symbols &Programs::symbolsOf(const std::string &File) {
   const auto [Entry, IsNew] = Known.try_emplace(File);
   if (IsNew)
-    if (const auto Buffer = llvm::MemoryBuffer::getFile(File))
+    if (const auto Buffer = report::readSource(File))
       Entry->second = symbolsIn((*Buffer)->getBuffer());
   return Entry->second;
 }
@@ -218,7 +219,7 @@ bool Programs::isCalledBySkipped(StringRef Name, const Outcome &Here) {
   const auto [Entry, IsNew] = Naming.try_emplace(Name);
   if (IsNew)
     for (const std::string &File : Unread)
-      if (const auto Text = llvm::MemoryBuffer::getFile(File);
+      if (const auto Text = report::readSource(File);
           Text && (*Text)->getBuffer().contains(Name) &&
           symbolsOf(File).mentions(handleOf(Name)))
         llvm::move(jobsOrNone(Files, File), std::back_inserter(Entry->second));

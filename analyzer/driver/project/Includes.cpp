@@ -5,6 +5,7 @@
 #include "driver/Paths.h"
 #include "driver/project/CMake.h"
 #include "driver/project/StandIns.h"
+#include "report/StandardInput.h"
 #include "clang/Basic/TokenKinds.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"
 #include "llvm/Support/FileSystem.h"
@@ -31,7 +32,7 @@ IncludeScanner::summaryOf(const std::string &File) {
   Summary &Result = Entry->second;
   if (!IsNew)
     return Result;
-  const auto Buffer = llvm::MemoryBuffer::getFile(File);
+  const auto Buffer = report::readSource(File);
   SmallVector<scan::Token> Tokens;
   SmallVector<scan::Directive> Directives;
   if (!Buffer || scanSourceForDependencyDirectives((*Buffer)->getBuffer(),
@@ -68,7 +69,8 @@ const std::string &IncludeScanner::fileAt(StringRef Folder,
   if (llvm::sys::path::is_relative(Spelling))
     Path.assign({Folder, "/", Spelling});
   const auto [Entry, IsNew] = Files.try_emplace(Path);
-  if (IsNew && llvm::sys::fs::is_regular_file(Path))
+  if (IsNew &&
+      (llvm::sys::fs::is_regular_file(Path) || report::isStandardInput(Path)))
     Entry->second = canonical(Path);
   return Entry->second;
 }

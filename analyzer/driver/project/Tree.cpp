@@ -3,6 +3,7 @@
 #include "api/Library.h"
 #include "driver/Paths.h"
 #include "driver/project/CMake.h"
+#include "report/StandardInput.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -128,7 +129,13 @@ std::string projectRootOf(StringRef Folder) {
 
 ArrayRef<std::string> Tree::files() {
   if (!Contents) {
-    Contents = listSources(Root);
+    Listing Found = listSources(Root);
+    if (const report::FileText *Input = report::standardInput();
+        Input && isHeaderFile(Input->Path) && !fs::exists(Input->Path) &&
+        owns(Input->Path))
+      Found.Files.insert(llvm::lower_bound(Found.Files, Input->Path),
+                         Input->Path);
+    Contents = std::move(Found);
     for (const std::string &File : Contents->Files)
       ByName[path::filename(File).lower()].push_back(File);
     for (const std::string &File : Contents->Templates)
