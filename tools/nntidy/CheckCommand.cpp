@@ -33,9 +33,6 @@ static cl::opt<std::string>
     Checks("checks", cl::value_desc("GLOBS"),
            cl::desc("Turn checks on, or off with '-', after .clang-tidy has"),
            Command, Own);
-static cl::list<std::string>
-    Excluded("exclude", cl::value_desc("GLOBS"), cl::CommaSeparated,
-             cl::desc("Skip the files and folders that match"), Command, Own);
 enum class Format { Text, Json, Sarif, GitHub };
 static ChoiceOption<Format>
     Output("format", cl::value_desc("FORMAT"),
@@ -132,7 +129,6 @@ static void printFixedInput(const report::Patch &Changes) {
 
 static llvm::Error completeOptions(driver::CheckOptions &Options) {
   Options.Paths = pathsOrHere(Paths);
-  Options.Excluded = Excluded;
   Options.Checks = Checks;
   Options.FullParse = FullParse;
   Options.SingleFile = SingleFile;

@@ -1,5 +1,6 @@
 #include "ParseOptions.h"
 
+#include "MarkedFiles.h"
 #include "api/Marks.h"
 #include "codegen/Emit.h"
 #include "driver/Paths.h"
@@ -26,20 +27,19 @@ cl::SubCommand &genCommand() {
 static const cl::sub Command(genCommand());
 static const cl::cat Own(ownOptions());
 
-static cl::list<std::string> Files(cl::Positional, cl::OneOrMore,
-                                   cl::desc("FILE... [-- FLAGS]"), Command,
-                                   Own);
+static cl::list<std::string>
+    Paths(cl::Positional, cl::desc("[PATH...] [-- FLAGS]"), Command, Own);
 static cl::opt<std::string>
     Output("o", cl::value_desc("OUT"),
-           cl::desc("The header (default: NAME.gen.h beside FILE)"), Command,
-           Own);
+           cl::desc("The header (default: NAME.gen.h beside the file)"),
+           Command, Own);
 static cl::opt<bool>
     OnlyCheck("check", cl::desc("Write nothing; exit 1 if it is out of date"),
               Command, Own);
 static cl::opt<bool>
     Inline("inline",
-           cl::desc("Write the code into the classes, in FILE itself"), Command,
-           Own);
+           cl::desc("Write the code into the classes, in the file itself"),
+           Command, Own);
 namespace {
 
 /// What the worker sends back.
@@ -83,15 +83,18 @@ static std::string outputFor(StringRef File) {
   return std::string(Beside);
 }
 
-/// Nothing if there were errors, which it prints.
-static std::optional<Generated> generate(const std::string &File, bool InClass,
-                                         driver::CheckOptions Options) {
+/// Adds the code of \p Wanted to \p Outputs. Returns false if there were
+/// errors, which it prints.
+static bool generate(const MarkedFile &Wanted, driver::CheckOptions Options,
+                     std::vector<Generated> &Outputs) {
+  const std::string &File = Wanted.Path;
+  const bool InClass = Inline || Wanted.HasInlineCode;
   Generated Result{InClass ? File : outputFor(File), "", {}, InClass};
   Options.Paths = {File};
   // The parse sees such a file without its device code.
   if (InClass && driver::isCudaFile(File)) {
     fail("--inline does not write into CUDA files such as " + File);
-    return std::nullopt;
+    return false;
   }
   const driver::Reader Reads{
       InClass ? "gen --inline" : "gen",
@@ -106,15 +109,19 @@ static std::optional<Generated> generate(const std::string &File, bool InClass,
   prepareOutput();
   if (!Run) {
     fail(Run.takeError());
-    return std::nullopt;
+    return false;
   }
-  if (Run->Problems.empty() && (!Plan || Plan->Classes.empty()))
+  const bool IsUnmarked =
+      Run->Problems.empty() && (!Plan || Plan->Classes.empty());
+  if (IsUnmarked && Wanted.WasSearched)
+    return true;
+  if (IsUnmarked)
     Run->Problems.push_back({File, "has no class with NNTIDY_MODULE", {}});
   if (Run->Problems.empty() && Plan && !Plan->Faults.empty())
     Run->Problems.push_back({File, "nothing was generated", Plan->Faults});
   report::printProblems(*Run, llvm::errs());
   if (!Plan || !Run->Problems.empty())
-    return std::nullopt;
+    return false;
 
   const std::string Written = driver::canonical(Result.Path);
   llvm::erase_if(Result.Inputs, [&](StringRef Input) {
@@ -126,7 +133,8 @@ static std::optional<Generated> generate(const std::string &File, bool InClass,
   Result.Contents = InClass
                         ? codegen::emitInline(File, Plan->Source, Plan->Classes)
                         : codegen::emitHeader(File, Plan->Classes);
-  return Result;
+  Outputs.push_back(std::move(Result));
+  return true;
 }
 
 /// An editor or git may have given the header a BOM or other line ends.
@@ -171,13 +179,17 @@ changesOf(ArrayRef<Generated> Outputs) {
   return Changes;
 }
 
-static llvm::Error checkCall(ArrayRef<std::string> Wanted) {
+static llvm::Error checkCall(ArrayRef<MarkedFile> Wanted) {
   if (Inline && (!Output.empty() || wantsDepfile()))
     return llvm::createStringError("--inline takes neither -o nor --depfile");
-  if (Files.size() > 1 && (!Output.empty() || wantsDepfile()))
-    return llvm::createStringError("-o and --depfile need a single FILE");
+  if ((Paths.size() != 1 || llvm::sys::fs::is_directory(Paths.front())) &&
+      (!Output.empty() || wantsDepfile()))
+    return llvm::createStringError("-o and --depfile need a single file");
   llvm::StringMap<std::string> Writers;
-  for (const std::string &File : Wanted) {
+  for (const MarkedFile &Each : Wanted) {
+    if (Each.HasInlineCode)
+      continue;
+    const std::string &File = Each.Path;
     const std::string Source = driver::canonical(File);
     const std::string Header = driver::canonical(outputFor(File));
     if (Header == Source)
@@ -197,31 +209,21 @@ int runGen(CompilerFlags Flags) {
   if (!Options)
     return fail(Options.takeError());
   const bool IsHook = Options->SkipsUnrelated;
-  const auto Has = [](const std::string &File, StringRef Pattern) {
-    const auto Buffer = llvm::MemoryBuffer::getFile(File);
-    return !Buffer || llvm::Regex(Pattern, llvm::Regex::Newline)
-                          .match((*Buffer)->getBuffer());
-  };
-  std::vector<std::string> Wanted;
-  llvm::copy_if(Files, std::back_inserter(Wanted),
-                [&](const std::string &File) {
-                  return !IsHook || Has(File, R"(^[^/#"]*NNTIDY_MODULE *\()");
-                });
-  if (llvm::Error Wrong = checkCall(Wanted))
+  Options->Paths = pathsOrHere(Paths);
+  llvm::Expected<std::vector<MarkedFile>> Wanted = markedFiles(*Options);
+  if (!Wanted)
+    return fail(Wanted.takeError());
+  if (llvm::Error Wrong = checkCall(*Wanted))
     return fail(std::move(Wrong));
   std::vector<Generated> Outputs;
   bool Failed = false;
-  for (const std::string &File : Wanted) {
-    const bool InClass =
-        Inline ||
-        (IsHook && Has(File, R"(NNTIDY_MODULE *\([^;)]*\)[[:space:]]*\{)"));
-    if (std::optional<Generated> Made = generate(File, InClass, *Options))
-      Outputs.push_back(std::move(*Made));
-    else
-      Failed = true;
-  }
+  for (const MarkedFile &File : *Wanted)
+    Failed |= !generate(File, *Options, Outputs);
   if (Failed)
     return 2;
+  if (Outputs.empty() && !IsHook)
+    remark("there is no class with NNTIDY_MODULE in " +
+           llvm::join(Options->Paths, ", "));
 
   llvm::Expected<std::vector<report::FileText>> Changes = changesOf(Outputs);
   if (!Changes)
@@ -239,6 +241,9 @@ int runGen(CompilerFlags Flags) {
                            : " was written; add it to the commit\n");
       ExitCode = 1;
     }
+  else if (llvm::any_of(*Wanted, std::mem_fn(&MarkedFile::WasSearched)))
+    for (const report::FileText &Each : *Changes)
+      remark(Each.Path + " was written");
   if (!OnlyCheck && !Outputs.empty())
     if (llvm::Error Failure =
             writeDepfile(Outputs.front().Path, Outputs.front().Inputs))

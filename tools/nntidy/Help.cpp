@@ -37,9 +37,10 @@ analysed or the call is wrong.
 )"},
                                                        {"gen", R"(
 Examples:
+  nntidy gen                 Write the code of each marked class in this folder
   nntidy gen net.h           Write net.gen.h beside it
   nntidy gen --inline net.h  Write the code into the classes
-  nntidy gen --check net.h   Exit with 1 if the code is out of date
+  nntidy gen --check src     Exit with 1 if any code is out of date
 
 After any error nothing is written, and the exit code is 2.
 )"},

@@ -52,6 +52,10 @@ static cl::alias QuietLetter("q", cl::desc("--quiet"), cl::aliasopt(Quiet),
                              cl::ReallyHidden);
 
 static cl::SubCommandGroup BuildSteps{&checkCommand(), &genCommand()};
+static cl::list<std::string>
+    Excluded("exclude", cl::value_desc("GLOBS"), cl::CommaSeparated,
+             cl::desc("Skip the files and folders that match"),
+             cl::sub(BuildSteps), Own);
 static cl::opt<bool> Hook("hook",
                           cl::desc("For pre-commit and build systems: skip "
                                    "files that do not concern nntidy"),
@@ -107,6 +111,7 @@ llvm::Expected<driver::CheckOptions> parseOptions(CompilerFlags Flags) {
     return llvm::createStringError(
         "give either -p or flags after --, not both");
   driver::CheckOptions Options;
+  Options.Excluded = Excluded;
   Options.Database = Database;
   Options.Flags = std::move(Flags);
   Options.CacheFolder = CacheFolder;
