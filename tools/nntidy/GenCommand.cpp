@@ -40,6 +40,12 @@ static cl::opt<bool>
     Inline("inline",
            cl::desc("Write the code into the classes, in the file itself"),
            Command, Own);
+static cl::opt<bool> AllowEmpty(
+    "allow-empty",
+    cl::desc(
+        "Give a named file with no marked class an empty header, and no error"),
+    Command, Own);
+
 namespace {
 
 /// What the worker sends back.
@@ -115,7 +121,7 @@ static bool generate(const MarkedFile &Wanted, driver::CheckOptions Options,
       Run->Problems.empty() && (!Plan || Plan->Classes.empty());
   if (IsUnmarked && Wanted.WasSearched)
     return true;
-  if (IsUnmarked)
+  if (IsUnmarked && !(AllowEmpty && Plan))
     Run->Problems.push_back({File, "has no class with NNTIDY_MODULE", {}});
   if (Run->Problems.empty() && Plan && !Plan->Faults.empty())
     Run->Problems.push_back({File, "nothing was generated", Plan->Faults});
@@ -127,7 +133,8 @@ static bool generate(const MarkedFile &Wanted, driver::CheckOptions Options,
   llvm::erase_if(Result.Inputs, [&](StringRef Input) {
     return Input.ends_with(api::GeneratedSuffix) || Input == Written;
   });
-  if (!InClass && !StringRef(Plan->Source).contains(Reads.Regenerates))
+  if (!InClass && !IsUnmarked &&
+      !StringRef(Plan->Source).contains(Reads.Regenerates))
     remark(File + " does not include its generated code; end it with " +
            "#include \"" + Reads.Regenerates + "\"");
   Result.Contents = InClass

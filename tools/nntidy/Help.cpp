@@ -82,7 +82,7 @@ constexpr std::pair<StringRef, StringRef> Sections[] = {
     {"Fixes", "fix unsafe-fixes diff"},
     {"Output", "format statistics quiet verbose"},
     {"CI and build systems",
-     "baseline update-baseline shard hook depfile depfile-target"},
+     "baseline update-baseline shard hook allow-empty depfile depfile-target"},
     {"Parsing", "p j timeout full-parse"},
     {"Cache", "no-cache cache-dir cache-limit"}};
 
