@@ -4,6 +4,7 @@
 #include "driver/Planner.h"
 #include "driver/Trial.h"
 #include "driver/link/Joining.h"
+#include "driver/project/Unbuilt.h"
 #include "report/StandardInput.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -78,10 +79,12 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
       &Scratch);
   Runner Work(Options, Cache ? &*Cache : nullptr);
   std::vector<Analysed> All;
+  UnbuiltHeaders Unbuilt;
   const auto Receive = [&](const Job &Done, const Outcome *Result,
                            StringRef Failure) {
     Plan.cover(Done,
                Result ? ArrayRef(Result->Headers) : ArrayRef<std::string>());
+    Unbuilt.add(Done);
     if (Result && Pass)
       Pass(Done, *Result);
     All.push_back(
@@ -109,6 +112,14 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
   llvm::Expected<Mended> Result =
       Fixing ? tryFixes(Work, Run, std::move(All), *Fixing)
              : Mended{assemble(std::move(Run), All), {}, {}};
+  if (Result) {
+    Unbuilt.excuse(Result->After);
+    if (const size_t Classes = Unbuilt.excuse(Result->Before))
+      Options.Remark("the generated code of " + Twine(Classes) +
+                     (Classes == 1 ? " class" : " classes") +
+                     " is not built yet; build the CMake project once, or pass "
+                     "its build folder with -p");
+  }
   if (Cache && Work.hasParsed())
     Cache->trim(Options.CacheLimit);
   return Result;
