@@ -52,14 +52,7 @@ private:
 } // namespace
 
 Object Writer::artifact(StringRef File) const {
-  const std::string Path = pathFrom(Root, File);
-  std::string Uri = StringRef(Path).starts_with("/") ? "file://" : "";
-  for (const char C : Path)
-    if (llvm::isAlnum(C) || StringRef("/-._~").contains(C))
-      Uri += C;
-    else
-      Uri += "%" + llvm::toHex(StringRef(&C, 1));
-  return Object{{"uri", Uri}};
+  return Object{{"uri", uriOf(pathFrom(Root, File))}};
 }
 
 /// The column after \p Before, in code points.

@@ -1,5 +1,6 @@
 #include "report/Text.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Unicode.h"
@@ -23,6 +24,16 @@ std::string displayPath(StringRef Path) {
   }();
   Path.consume_front(Here);
   return Path.str();
+}
+
+std::string uriOf(StringRef Path) {
+  std::string Uri = Path.starts_with("/") ? "file://" : "";
+  for (const char C : Path)
+    if (llvm::isAlnum(C) || StringRef("/-._~").contains(C))
+      Uri += C;
+    else
+      Uri += "%" + llvm::toHex(StringRef(&C, 1));
+  return Uri;
 }
 
 static void printSource(const Message &At, raw_ostream &Out) {

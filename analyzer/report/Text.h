@@ -16,6 +16,9 @@ std::string pathFrom(llvm::StringRef Root, llvm::StringRef Path);
 /// \p Path relative to the working folder, if it lies in it.
 std::string displayPath(llvm::StringRef Path);
 
+/// A `file:` URI for an absolute \p Path, and a relative one for any other.
+std::string uriOf(llvm::StringRef Path);
+
 void printFindings(const Report &Run, llvm::raw_ostream &Out);
 void printProblems(const Report &Run, llvm::raw_ostream &Out);
 void printDropped(const Report &Run, llvm::raw_ostream &Out);

@@ -1,5 +1,5 @@
 // clangd with the checks linked in, and on unless `.clang-tidy` turns them off.
-// clangd installs no headers, so the linker's --wrap stands between it and two
+// clangd installs no headers, so the linker's --wrap stands between it and some
 // of its own functions.
 #include "checks/Catalogue.h"
 #include "driver/project/Configuration.h"
