@@ -3,7 +3,6 @@
 
 #include "checks/Catalogue.h"
 #include "driver/Paths.h"
-#include "driver/project/Project.h"
 #include "report/Files.h"
 #include "report/Text.h"
 #include "llvm/Support/FileSystem.h"
@@ -51,34 +50,10 @@ static llvm::Expected<std::string> tidyWithChecks(StringRef Text,
   return withChecks(Text, checks::DefaultChecks);
 }
 
-/// clangd guesses no flags, so without a database it is given those for
-/// LibTorch.
-static llvm::Expected<std::string> clangdWithChecks(StringRef Text,
-                                                    StringRef Root) {
-  std::string Lines = "# For nntidy-clangd.\nDiagnostics:\n  ClangTidy:\n    "
-                      "FastCheckFilter: Loose\n";
-  const std::string File = (Root + "/main.cpp").str();
-  driver::Databases Commands("", std::nullopt);
-  llvm::Expected<driver::Commands> Found = Commands.commandsFor(File);
-  if (!Found)
-    return Found.takeError();
-  if (Found->Database.empty() && !Text.contains("CompileFlags")) {
-    llvm::Expected<driver::Flags> Guessed =
-        driver::flagsFor(File, std::move(Commands));
-    if (!Guessed)
-      return Guessed.takeError();
-    Guessed->addFolder(driver::IncludeFolder::Group::System,
-                       driver::ownPrefix() + "/include");
-    Lines += "---\n# This machine's LibTorch. Remove it once there is a "
-             "compile_commands.json.\n"
-             "If:\n  PathExclude: .*\\.c\nCompileFlags:\n  Add:\n    - -xc++\n "
-             "   - -std=c++" +
-             Guessed->Standard + "\n";
-    for (const driver::IncludeFolder &Each : Guessed->Folders)
-      if (Each.Kind == driver::IncludeFolder::Group::System)
-        llvm::raw_string_ostream(Lines)
-            << "    - " << report::jsonText("-isystem" + Each.Path) << '\n';
-  }
+static llvm::Expected<std::string> clangdWithChecks(StringRef Text, StringRef) {
+  const std::string Lines =
+      "# For nntidy-clangd.\nDiagnostics:\n  ClangTidy:\n    "
+      "FastCheckFilter: Loose\n";
   return withLines(Text, (Text.trim().empty() ? "" : "---\n") + Lines);
 }
 
