@@ -3,6 +3,7 @@
 #include "driver/Layering.h"
 #include "driver/Workers.h"
 #include "driver/parse/Analysis.h"
+#include "report/StandardInput.h"
 #include "report/Text.h"
 
 namespace clang::nntidy::driver {
@@ -21,7 +22,8 @@ static void tell(const Job &Work, const Twine &How) {
   for (const Job &Source : Work.sources())
     Lines +=
         ("nntidy: " + report::displayPath(Source.File) +
-         (Work.Unsaved ? ", with fixes: " : ": ") + How +
+         (Work.Unsaved && !report::standardInput() ? ", with fixes: " : ": ") +
+         How +
          (Work.Members.empty() ? "" : ", in the program of " + nameOf(Work)) +
          "\n")
             .str();

@@ -5,6 +5,7 @@
 #include "driver/parse/Tidy.h"
 #include "driver/project/CMake.h"
 #include "facts/Unit.h"
+#include "report/StandardInput.h"
 #include "llvm/Support/xxhash.h"
 
 namespace clang::nntidy::driver {
@@ -34,13 +35,13 @@ static std::vector<report::Edit> editsIn(const tooling::DiagnosticMessage &Said,
   for (const auto &[Name, Changes] : Said.Fix) {
     const std::string File = canonical(Name);
     // The parse saw a CUDA file without its device code.
-    const auto OnDisk = llvm::MemoryBuffer::getFile(File);
+    const auto Written = report::readSource(File);
     const OptionalFileEntryRef Entry =
         Sources.getFileManager().getOptionalFileRef(Name);
-    if (!OnDisk || !Entry || !headerMadeFrom(File).empty())
+    if (!Written || !Entry || !headerMadeFrom(File).empty())
       return {};
     const StringRef Text =
-        isCudaFile(File) ? (*OnDisk)->getBuffer()
+        isCudaFile(File) ? (*Written)->getBuffer()
                          : Sources.getBufferData(Sources.getOrCreateFileID(
                                *Entry, SrcMgr::C_User));
     for (const tooling::Replacement &Each : Changes)
