@@ -10,21 +10,23 @@
 
 namespace clang::nntidy::driver {
 
+static std::optional<Store> openCache(const CheckOptions &Options) {
+  if (!Options.UseCache)
+    return std::nullopt;
+  llvm::Expected<Store> Opened =
+      Store::open(Options.CacheFolder.empty() ? Store::defaultFolder()
+                                              : Options.CacheFolder);
+  if (Opened)
+    return std::move(*Opened);
+  Options.Remark("running without a cache: " +
+                 llvm::toString(Opened.takeError()));
+  return std::nullopt;
+}
+
 /// Without the user's cache, a run of several parses still gains from a
 /// preamble, so it gets a folder of its own, which \p Scratch then names.
-static std::optional<Store> openCache(const CheckOptions &Options, bool Several,
-                                      SmallVectorImpl<char> &Scratch) {
-  if (Options.UseCache) {
-    llvm::Expected<Store> Opened =
-        Store::open(Options.CacheFolder.empty() ? Store::defaultFolder()
-                                                : Options.CacheFolder);
-    if (Opened)
-      return std::move(*Opened);
-    Options.Remark("running without a cache: " +
-                   llvm::toString(Opened.takeError()));
-  }
-  if (!Several || Options.FullParse ||
-      llvm::sys::fs::createUniqueDirectory("nntidy", Scratch))
+static std::optional<Store> openScratch(SmallVectorImpl<char> &Scratch) {
+  if (llvm::sys::fs::createUniqueDirectory("nntidy", Scratch))
     return std::nullopt;
   return llvm::expectedToOptional(
       Store::open({Scratch.data(), Scratch.size()}));
@@ -57,7 +59,8 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
   Databases Commands(Options.Database, Options.Flags);
   if (llvm::Error Failure = Commands.validate())
     return Failure;
-  Project Files(std::move(Commands), *Config);
+  std::optional<Store> Cache = openCache(Options);
+  Project Files(std::move(Commands), *Config, Cache ? &*Cache : nullptr);
   llvm::Expected<Exclusions> Skipped = Exclusions::create(Options.Excluded);
   if (!Skipped)
     return Skipped.takeError();
@@ -69,8 +72,9 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
     return Jobs.takeError();
 
   SmallString<128> Scratch;
-  const std::optional<Store> Cache =
-      openCache(Options, Fixing || Jobs->size() > Options.Parallel, Scratch);
+  if (!Cache && !Options.FullParse &&
+      (Fixing || Jobs->size() > Options.Parallel))
+    Cache = openScratch(Scratch);
   const auto Remove = [](const SmallString<128> *Folder) {
     if (!Folder->empty())
       std::ignore = llvm::sys::fs::remove_directories(*Folder);

@@ -15,6 +15,24 @@ static Hash stampOf(const struct stat &Status) {
                  Status.st_ctim.tv_sec, Status.st_ctim.tv_nsec);
 }
 
+/// Some file systems keep times in steps of two seconds, so until then another
+/// change may leave the stamp as it is.
+static bool isSettled(const struct stat &Status, std::time_t Now) {
+  return Status.st_ctim.tv_sec + 2 < Now;
+}
+
+std::optional<Hash> stampOfAll(ArrayRef<std::string> Paths, std::time_t Since) {
+  std::vector<Hash> Stamps;
+  for (const std::string &Path : Paths) {
+    struct stat Status = {};
+    const bool Exists = ::stat(Path.c_str(), &Status) == 0;
+    if (Exists && !isSettled(Status, Since))
+      return std::nullopt;
+    Stamps.push_back(Exists ? stampOf(Status) : 0);
+  }
+  return hashAll(Stamps);
+}
+
 namespace {
 
 class MemoryFile : public vfs::File {
@@ -126,8 +144,7 @@ RecordingFileSystem::openFileForRead(const Twine &Path) {
     note({std::move(Name), Input::Seen::Absent});
     return Status ? Buffer.getError() : Status.getError();
   }
-  // Some file systems keep times in steps of two seconds.
-  const bool Settled = Exists && Before.st_ctim.tv_sec + 2 < std::time(nullptr);
+  const bool Settled = Exists && isSettled(Before, std::time(nullptr));
   note({std::move(Name), Input::Seen::Read, hashOf((*Buffer)->getBuffer()),
         Settled ? stampOf(Before) : 0});
   return fileInMemory(*Status, std::move(*Buffer));

@@ -4,6 +4,7 @@
 #include "driver/cache/Archive.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/VirtualFileSystem.h"
+#include <ctime>
 
 namespace clang::nntidy::driver {
 
@@ -23,6 +24,11 @@ struct Input {
     A(Path, How, Content, Stamp);
   }
 };
+
+/// One stamp for files and folders, which need not exist. Nothing if one was
+/// changed so shortly before \p Since, or after it, that a stamp proves
+/// nothing.
+std::optional<Hash> stampOfAll(ArrayRef<std::string> Paths, std::time_t Since);
 
 /// Texts that stand in for files, by canonical path. Neither such a file nor
 /// its folder need exist.

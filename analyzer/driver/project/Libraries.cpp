@@ -2,6 +2,7 @@
 
 #include "api/Library.h"
 #include "driver/Paths.h"
+#include "driver/project/Python.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -37,19 +38,37 @@ static std::string rootFromVariable(const char *Variable) {
   return "";
 }
 
-static std::string rootFromPython() {
-  // Locates the package without importing it, and without the working folder
-  // on the module path.
-  constexpr StringRef Script =
-      "import sys; del sys.path[0]; import importlib.util as u; "
-      "print(u.find_spec('torch').submodule_search_locations[0])";
-  const llvm::ErrorOr<std::string> Python =
-      llvm::sys::findProgramByName("python3");
-  const std::string Package = Python ? outputOf(*Python, {"-c", Script}) : "";
-  return Package.empty() ? "" : rootUnder(Package);
+static std::string rootOfPackage(const std::string &Package) {
+  if (Package.empty())
+    return "";
+  const std::string Root = rootUnder(Package);
+  // conda keeps LibTorch in the environment, and links to it from the package.
+  return Root.empty() ? rootUnder(Package + "/share/cmake/../..") : Root;
 }
 
-static std::string findInstalled(StringRef ProjectRoot) {
+static std::string rootFromPython(StringRef ProjectRoot, const Store *Cache) {
+  const std::string Own = ownPrefix();
+  // pre-commit puts the environment that it made for nntidy before the user's.
+  for (const std::string &Folder : pathsInVariable("PATH")) {
+    const llvm::ErrorOr<std::string> Python =
+        llvm::sys::findProgramByName("python3", {Folder});
+    if (!Python)
+      continue;
+    if (std::string Root = rootOfPackage(torchPackageOf(*Python, Cache));
+        !Root.empty())
+      return Root;
+    if (canonical(Folder) != Own + "/bin")
+      break;
+  }
+  for (const std::string &Prefix :
+       {ProjectRoot.str() + "/.venv", ProjectRoot.str() + "/venv", Own})
+    for (const std::string &Package : torchPackagesIn(Prefix))
+      if (std::string Root = rootOfPackage(Package); !Root.empty())
+        return Root;
+  return "";
+}
+
+static std::string findInstalled(StringRef ProjectRoot, const Store *Cache) {
   for (const char *Variable : {"Torch_DIR", "CMAKE_PREFIX_PATH"})
     if (std::string Root = rootFromVariable(Variable); !Root.empty())
       return Root;
@@ -60,7 +79,7 @@ static std::string findInstalled(StringRef ProjectRoot) {
       return Root;
   if (std::string Root = rootFromVariable("CONDA_PREFIX"); !Root.empty())
     return Root;
-  if (std::string Root = rootFromPython(); !Root.empty())
+  if (std::string Root = rootFromPython(ProjectRoot, Cache); !Root.empty())
     return Root;
   for (const std::string &Prefix : std::initializer_list<std::string>{
            ownPrefix(), "/usr/local", "/usr/local/libtorch", "/opt/libtorch",
@@ -92,7 +111,7 @@ bool Libraries::addLibTorch(Flags &Command, StringRef ProjectRoot) {
   if (!Root) {
     const auto [Known, IsNew] = Installed.try_emplace(ProjectRoot);
     if (IsNew)
-      Known->second = findInstalled(ProjectRoot);
+      Known->second = findInstalled(ProjectRoot, Cache);
     Root = Known->second.empty() ? rootIn(Command, /*Builtin=*/true)
                                  : Known->second;
   }

@@ -7,8 +7,17 @@
 
 namespace clang::nntidy::driver {
 
+class Store;
+
+inline constexpr StringRef AdviceOnLibTorch =
+    "install it with 'pip install torch', set Torch_DIR or CMAKE_PREFIX_PATH, "
+    "or pass a build folder with -p";
+
 class Libraries {
 public:
+  /// \p Cache may be null.
+  explicit Libraries(const Store *Cache = nullptr) : Cache(Cache) {}
+
   /// Adds LibTorch's folders unless \p Command has them. A copy in
   /// \p ProjectRoot comes after `Torch_DIR` and `CMAKE_PREFIX_PATH`, and before
   /// the rest. False if there is no LibTorch.
@@ -26,6 +35,7 @@ private:
   /// The include root of the first LibTorch that \p Command has, if any.
   std::optional<std::string> rootIn(const Flags &Command, bool Builtin);
 
+  const Store *Cache;
   llvm::StringMap<std::string> Installed;
   llvm::StringMap<bool> IsRoot, IsFile;
   llvm::StringMap<std::string> Standards;

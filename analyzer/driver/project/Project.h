@@ -13,8 +13,9 @@ namespace clang::nntidy::driver {
 
 class Project {
 public:
-  Project(Databases Commands, Configuration &Config)
-      : Commands(std::move(Commands)), Config(Config) {}
+  Project(Databases Commands, Configuration &Config,
+          const Store *Cache = nullptr)
+      : Commands(std::move(Commands)), Config(Config), Installed(Cache) {}
 
   /// One job for each different way in which the build compiles \p File. None
   /// if the configuration leaves no check on for it.
