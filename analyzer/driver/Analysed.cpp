@@ -1,7 +1,9 @@
 #include "driver/Analysed.h"
 
+#include "api/Library.h"
 #include "api/Marks.h"
 #include "driver/Selection.h"
+#include "driver/project/Libraries.h"
 #include "driver/project/StandIns.h"
 #include "report/Text.h"
 #include "llvm/ADT/StringSet.h"
@@ -16,9 +18,11 @@ static report::Problem problemOf(const Job &Done, const Reading &Result) {
                            Summary.str() + adviceOnStandIns(Done.Command),
                            Result.Errors};
   };
-  if (llvm::is_contained(Missing, "torch/torch.h"))
-    return Fails("not analysed, because LibTorch was not found; set Torch_DIR "
-                 "or CMAKE_PREFIX_PATH, or pass a build folder with -p");
+  if (llvm::is_contained(Missing, "torch/torch.h") ||
+      (llvm::any_of(Missing, api::namesLibTorchHeader) &&
+       Done.Command.folderWith("ATen/ATen.h").empty()))
+    return Fails("not analysed, because LibTorch was not found; " +
+                 AdviceOnLibTorch);
   if (Result.ErrorCount == 0)
     return Fails("has a NOLINT or an option that is not valid");
   const std::string Lack = "for lack of '" + llvm::join(Missing, "', '") +

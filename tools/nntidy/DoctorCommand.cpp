@@ -53,39 +53,31 @@ static std::string firstMatch(StringRef Pattern, StringRef Text) {
   return llvm::Regex(Pattern).match(Text, &Groups) ? Groups[1].str() : "";
 }
 
-static std::string folderWith(const driver::Flags &Command, StringRef Header) {
-  for (const driver::IncludeFolder &Folder : Command.Folders)
-    if (fs::exists(Folder.Path + "/" + Header))
-      return Folder.Path;
-  return "";
-}
-
 void Checkup::examineHeaders(const driver::Flags &Command) {
-  if (const std::string Folder = folderWith(Command, "__stddef_size_t.h");
+  if (const StringRef Folder = Command.folderWith("__stddef_size_t.h");
       Folder.empty())
     lacks("LLVM", "Clang " CLANG_VERSION_STRING
                   " has lost its own headers; install it again");
   else
     found("LLVM", CLANG_VERSION_STRING ", with its headers in " + Folder);
-  if (const std::string Folder = folderWith(Command, "vector"); Folder.empty())
-    lacks("C++ library", "none; install g++ or clang++, or name one in CXX");
+  if (const StringRef Folder = Command.folderWith("vector"); Folder.empty())
+    lacks("C++ library", "none; " + driver::AdviceOnStandardLibrary);
   else
     found("C++ library", Folder + ", as C++" + Command.Standard);
-  const std::string Frontend = folderWith(Command, "torch/torch.h");
+  const StringRef Frontend = Command.folderWith("torch/torch.h");
   const auto Version = llvm::MemoryBuffer::getFile(
-      folderWith(Command, "torch/headeronly/version.h") +
+      Command.folderWith("torch/headeronly/version.h") +
       "/torch/headeronly/version.h");
   const auto Older = llvm::MemoryBuffer::getFile(Frontend + "/torch/version.h");
   if (Frontend.empty())
-    lacks("LibTorch", "none; set Torch_DIR or CMAKE_PREFIX_PATH, or pass a "
-                      "build folder with -p");
+    lacks("LibTorch", "none; " + driver::AdviceOnLibTorch);
   else
-    found("LibTorch", firstMatch("TORCH_VERSION[ \\\\\n]+\"([^\"]*)",
-                                 Version ? (*Version)->getBuffer()
-                                 : Older ? (*Older)->getBuffer()
-                                         : "") +
-                          " in " +
-                          api::libTorchRootOf(Frontend + "/torch/torch.h"));
+    found("LibTorch",
+          firstMatch("TORCH_VERSION[ \\\\\n]+\"([^\"]*)",
+                     Version ? (*Version)->getBuffer()
+                     : Older ? (*Older)->getBuffer()
+                             : "") +
+              " in " + api::libTorchRootOf(Frontend.str() + "/torch/torch.h"));
   if (const auto Runtime =
           driver::Libraries().folderFor("nntidy/module.h", Command))
     found("Runtime", *Runtime);
@@ -112,6 +104,13 @@ void Checkup::examineCache(const driver::CheckOptions &Options) {
 }
 
 void Checkup::examineHost(StringRef Program, StringRef Plugin) {
+  const std::string File =
+      driver::ownPrefix() + "/" NNTIDY_LIBDIR "/" + Plugin.str();
+  if (!fs::exists(File)) {
+    found(Program,
+          "not needed; " + Plugin + " comes only with a build from source");
+    return;
+  }
   const std::string Wanted = std::to_string(CLANG_VERSION_MAJOR);
   const llvm::ErrorOr<std::string> Path = llvm::sys::findProgramByName(Program);
   if (!Path) {
@@ -121,8 +120,7 @@ void Checkup::examineHost(StringRef Program, StringRef Plugin) {
   const std::string Version =
       firstMatch("version ([0-9]+)", driver::outputOf(*Path, {"--version"}));
   if (Version == Wanted)
-    found(Program, *Path + " is version " + Version + ", and can load " +
-                       driver::ownPrefix() + "/" NNTIDY_LIBDIR "/" + Plugin);
+    found(Program, *Path + " is version " + Version + ", and can load " + File);
   else
     lacks(Program, *Path + " is version " + Version + ", and " + Plugin +
                        " needs " + Wanted + "; to use that plugin, put " +

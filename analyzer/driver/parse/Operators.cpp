@@ -1,20 +1,17 @@
 #include "driver/parse/Operators.h"
 
 #include "driver/Paths.h"
-#include "llvm/Support/FileSystem.h"
 
 namespace clang::nntidy::driver {
 
 void skipOperatorHeaders(HeaderSearch &Search, const Flags &Command) {
   constexpr StringRef Included = "ATen/core/ATen_fwd.h";
-  const auto Root = llvm::find_if(Command.Folders, [&](const auto &Folder) {
-    return llvm::sys::fs::exists(Folder.Path + "/" + Included);
-  });
-  if (Root == Command.Folders.end())
+  const StringRef Root = Command.folderWith(Included);
+  if (Root.empty())
     return;
-  for (const std::string &Header : listFolder(Root->Path + "/ATen/ops"))
+  for (const std::string &Header : listFolder(Root + "/ATen/ops"))
     if (Header.ends_with("_ops.h"))
-      Search.AddIncludeAlias("<" + Header.substr(Root->Path.size() + 1) + ">",
+      Search.AddIncludeAlias("<" + Header.substr(Root.size() + 1) + ">",
                              Included);
 }
 

@@ -49,6 +49,13 @@ void Flags::addFolder(Group Kind, std::string Path) {
                  {Kind, std::move(Path)});
 }
 
+StringRef Flags::folderWith(StringRef Header) const {
+  for (const IncludeFolder &Folder : Folders)
+    if (llvm::sys::fs::exists(Folder.Path + "/" + Header))
+      return Folder.Path;
+  return "";
+}
+
 /// \p Command without the options that only pass others on, and with the
 /// contents of its response files.
 static SmallVector<const char *> flatten(ArrayRef<std::string> Command,

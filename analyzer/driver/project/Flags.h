@@ -60,6 +60,9 @@ struct Flags {
   /// Does nothing if the folder is searched already.
   void addFolder(IncludeFolder::Group Kind, std::string Path);
 
+  /// The first of the folders that has \p Header, or an empty string.
+  StringRef folderWith(StringRef Header) const;
+
   /// Clang's command line, without the file.
   std::vector<std::string> arguments() const;
 };

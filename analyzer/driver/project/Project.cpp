@@ -110,6 +110,11 @@ llvm::Expected<std::vector<Job>> Project::jobsFor(const std::string &File) {
       return llvm::createStringError(
           "the command for " + File + " takes options from " +
           Next.Command.MissingResponseFile + ", which cannot be read");
+    if (!Next.Reaches.LibTorch.empty() &&
+        Next.Command.folderWith("vector").empty())
+      return llvm::createStringError(
+          "there is no C++ standard library to parse with; " +
+          AdviceOnStandardLibrary);
     const auto Same = llvm::find_if(Jobs, [&](const Job &Earlier) {
       return Earlier.Command.arguments() == Next.Command.arguments();
     });

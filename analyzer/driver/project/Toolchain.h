@@ -6,6 +6,9 @@
 
 namespace clang::nntidy::driver {
 
+inline constexpr StringRef AdviceOnStandardLibrary =
+    "install g++, or name a compiler in CXX";
+
 /// The folder whose `include` holds Clang's own headers.
 std::string resourceFolder();
 
