@@ -1,8 +1,9 @@
 #include "driver/cache/Inputs.h"
 
 #include "driver/Paths.h"
-#include <ctime>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace clang::nntidy::driver {
 
@@ -154,15 +155,47 @@ std::vector<Input> RecordingFileSystem::inputs() const {
   std::vector<Input> All;
   for (const auto &Entry : Noted)
     All.push_back(Entry.second);
+  llvm::sort(All, [](const Input &A, const Input &B) {
+    return StringRef(A.Path).rsplit('/') < StringRef(B.Path).rsplit('/');
+  });
   return All;
 }
 
+namespace {
+
+/// Looks at files by their names in an open folder, which spares neighbours the
+/// walk down to it.
+class Neighbours {
+public:
+  Neighbours() = default;
+  Neighbours(const Neighbours &) = delete;
+  ~Neighbours() { ::close(Folder); }
+
+  bool stat(const std::string &Path, struct stat &Status) {
+    const StringRef Start = StringRef(Path).take_front(Path.rfind('/') + 1);
+    if (std::exchange(Last, Start) != Start) {
+      ::close(std::exchange(Folder, -1));
+    } else if (Folder < 0) {
+      Folder = ::open(Start.str().c_str(), O_PATH | O_CLOEXEC);
+    }
+    return (Folder < 0
+                ? ::stat(Path.c_str(), &Status)
+                : ::fstatat(Folder, &Path[Start.size()], &Status, 0)) == 0;
+  }
+
+private:
+  StringRef Last;
+  int Folder = -1;
+};
+
+} // namespace
+
 bool InputChecker::areCurrent(ArrayRef<Input> Inputs) {
+  Neighbours Disk;
   return llvm::all_of(Inputs, [&](const Input &Each) {
     const auto [Entry, IsNew] = Known.try_emplace(Each.Path);
     State &Now = Entry->second;
-    if (struct stat Status = {};
-        IsNew && ::stat(Each.Path.c_str(), &Status) == 0) {
+    if (struct stat Status = {}; IsNew && Disk.stat(Each.Path, Status)) {
       Now.Exists = true;
       Now.Stamp = stampOf(Status);
       // Reading a pipe would block.
