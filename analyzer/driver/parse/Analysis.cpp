@@ -57,7 +57,7 @@ public:
         [this, &Semantics](const Token &Next) {
           Unknown.look(Semantics.CurContext);
           Loops.read(Next);
-          Into.Operators.read(Next);
+          Into.Operators.read(Next, Library);
           if (Joint)
             Joint->read(Next, Semantics.CurContext);
         });
@@ -169,8 +169,10 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
   }
   if (Loaded && !Parsed.Verdict.Faithful)
     return analyse(Work, FullParse, Loaded->Base, CacheFolder);
+  // The errors may come from the operators that a preamble leaves out.
   if (Loaded && Parsed.Collected.getNumErrors() > 0 &&
-      Parsed.Operators.wereSeen())
+      (Parsed.Operators.InUserCode ||
+       (Parsed.Operators.InLibrary && Parsed.Collected.hasErrorsInLibrary())))
     return analyse(Work, FullParse, nullptr, CacheFolder);
   // A missing header explains early errors, and would do so again. A source of
   // a program that has errors is parsed alone as well.

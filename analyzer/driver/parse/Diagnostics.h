@@ -18,6 +18,8 @@ public:
     return Locations;
   }
 
+  bool hasErrorsInLibrary() const { return AnyErrorInLibrary; }
+
   void addFindings(ArrayRef<tidy::ClangTidyError> Findings,
                    SourceManager &Sources);
 
@@ -28,7 +30,7 @@ private:
   Outcome &Result;
   FileLog &Log;
   std::vector<SourceLocation> Locations;
-  bool LastErrorInLibrary = false;
+  bool LastErrorInLibrary = false, AnyErrorInLibrary = false;
 };
 
 } // namespace clang::nntidy::driver

@@ -101,15 +101,15 @@ private:
 
 class PrecompileAction : public ASTFrontendAction {
 public:
-  PrecompileAction(const Flags &Command, const Preamble *Base,
+  PrecompileAction(const Flags &Command, bool SkipsOperators,
                    Observations &Seen)
-      : Command(Command), Base(Base), Seen(Seen) {}
+      : Command(Command), SkipsOperators(SkipsOperators), Seen(Seen) {}
 
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    if (!Base)
+    if (SkipsOperators)
       skipOperatorHeaders(Compiler.getPreprocessor().getHeaderSearchInfo(),
                           Command);
     Compiler.getPreprocessor().addPPCallbacks(
@@ -134,15 +134,15 @@ public:
 
 private:
   const Flags &Command;
-  const Preamble *Base;
+  bool SkipsOperators;
   Observations &Seen;
 };
 
 } // namespace
 
-Preamble precompile(const Flags &Command, ArrayRef<std::string> Headers,
-                    const Preamble *Base, StringRef CacheFolder,
-                    SmallVectorImpl<char> &Bytes) {
+static Preamble attempt(const Flags &Command, ArrayRef<std::string> Headers,
+                        const Preamble *Base, StringRef CacheFolder,
+                        bool SkipsOperators, SmallVectorImpl<char> &Bytes) {
   Preamble Result;
   Result.Headers = Headers;
   Result.Macros = Command.Macros;
@@ -164,7 +164,7 @@ Preamble precompile(const Flags &Command, ArrayRef<std::string> Headers,
     Compiler->getFrontendOpts().SkipFunctionBodies = true;
     Compiler->getLangOpts().CompilingPCH = true;
 
-    PrecompileAction Action(Command, Base, Seen);
+    PrecompileAction Action(Command, SkipsOperators, Seen);
     Compiler->ExecuteAction(Action);
     Result.Usable = Seen.Output->IsComplete && !Seen.ReachesUserCode &&
                     !Compiler->getDiagnostics().hasErrorOccurred();
@@ -176,6 +176,18 @@ Preamble precompile(const Flags &Command, ArrayRef<std::string> Headers,
   Result.Identifiers = std::move(Seen.Identifiers);
   llvm::sort(Result.Identifiers);
   return Result;
+}
+
+Preamble precompile(const Flags &Command, ArrayRef<std::string> Headers,
+                    const Preamble *Base, StringRef CacheFolder,
+                    SmallVectorImpl<char> &Bytes) {
+  if (!Base)
+    if (Preamble Lean = attempt(Command, Headers, Base, CacheFolder,
+                                /*SkipsOperators=*/true, Bytes);
+        Lean.Usable)
+      return Lean;
+  return attempt(Command, Headers, Base, CacheFolder, /*SkipsOperators=*/false,
+                 Bytes);
 }
 
 } // namespace clang::nntidy::driver
