@@ -11,9 +11,14 @@ namespace vfs = llvm::vfs;
 
 /// Includes the time of the last change of status, which no tool can set back.
 static Hash stampOf(const struct stat &Status) {
-  return hashAll(Status.st_dev, Status.st_ino, Status.st_size,
-                 Status.st_mtim.tv_sec, Status.st_mtim.tv_nsec,
-                 Status.st_ctim.tv_sec, Status.st_ctim.tv_nsec);
+  // It runs for each of LibTorch's headers, where hashAll() would allocate.
+  const auto Pack = [](auto... Each) {
+    return std::array{static_cast<uint64_t>(Each)...};
+  };
+  const std::array Fields = Pack(Status.st_dev, Status.st_ino, Status.st_size,
+                                 Status.st_mtim.tv_sec, Status.st_mtim.tv_nsec,
+                                 Status.st_ctim.tv_sec, Status.st_ctim.tv_nsec);
+  return hashOf({reinterpret_cast<const char *>(Fields.data()), sizeof Fields});
 }
 
 /// Some file systems keep times in steps of two seconds, so until then another
