@@ -34,7 +34,9 @@ def stage(build: Path, component: str, prefix: Path) -> Path:
 
 
 def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    return entry.replace(uid=0, gid=0, uname="", gname="")
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = ""
+    return entry
 
 
 def archive(prefix: Path, folder: Path) -> Path:
