@@ -58,6 +58,12 @@ config.substitutions += [
 for program in ("g++", "script", "nvcc"):
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program.replace("+", "x"))
+if "NNTIDY_STAND_ALONE:BOOL=ON" in (build / "CMakeCache.txt").read_text():
+    config.available_features.add("stand-alone")
+if Path("/usr/bin/python3").exists():
+    config.available_features.add("system-python")
+if subprocess.run("unshare --map-root-user --mount true", shell=True).returncode == 0:
+    config.available_features.add("namespaces")
 if (build / "test/fuzz/nntidy-fuzzer").exists():
     config.available_features.add("fuzzer")
 if Path("/usr/lib/llvm-22/lib/libclangTidy.a").exists():
