@@ -13,7 +13,7 @@ namespace clang::nntidy::driver {
 namespace fs = llvm::sys::fs;
 
 /// Raise this with any change to `Preamble` or to how one is built.
-constexpr unsigned PreambleVersion = 3;
+constexpr unsigned PreambleVersion = 4;
 
 static Hash stampOf(const std::string &Path) {
   fs::file_status Status;

@@ -36,7 +36,7 @@ struct Record {
   FileLog Log;
   Diagnostics Collected{Result, Log};
   Fidelity Verdict;
-  OperatorNames Operators;
+  std::vector<std::string> MissedOperators;
   std::vector<std::string> Misfits;
 };
 
@@ -57,7 +57,6 @@ public:
         [this, &Semantics](const Token &Next) {
           Unknown.look(Semantics.CurContext);
           Loops.read(Next);
-          Into.Operators.read(Next, Library);
           if (Joint)
             Joint->read(Next, Semantics.CurContext);
         });
@@ -78,11 +77,15 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override {
     const std::vector<Decl *> Scope = userDeclarations(Context);
     instantiateForwardedConstructors(Compiler.getSema(), Scope);
+    if (Context.getExternalSource())
+      Into.MissedOperators = missedOperatorHeaders(Compiler, Work.Command);
     if (Joint)
       Into.Misfits = Joint->finish();
     Context.setTraversalScope(Scope);
     // After a fatal error Clang reports no more, so nothing can be trusted.
     if (Compiler.getDiagnostics().hasFatalErrorOccurred())
+      return;
+    if (!Into.MissedOperators.empty())
       return;
     facts::Unit &Facts = facts::Unit::of(Context);
     if (Into.Collected.getNumErrors() > 0 || Into.Log.lacksHeaders())
@@ -148,8 +151,10 @@ private:
 
 } // namespace
 
-Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
-                 StringRef CacheFolder) {
+/// \p Operators are headers that the preamble leaves out and the file needs.
+static Analysis analyseWith(std::vector<std::string> Operators, const Job &Work,
+                            bool FullParse, const Preamble *Loaded,
+                            StringRef CacheFolder) {
   const auto Files = llvm::makeIntrusiveRefCnt<RecordingFileSystem>(
       CacheFolder.str(), Work.Unsaved);
   Record Parsed(Work);
@@ -158,8 +163,11 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
   if (Work.regenerates())
     Seen = withoutGeneratedCode(Seen, Work.Reads->Regenerates);
   const std::string Main = Work.File + (Work.Members.empty() ? "" : ".program");
-  if (const auto Compiler =
-          createCompiler(Work.Command, Main, Loaded, Seen, Parsed.Collected)) {
+  Flags Command = Work.Command;
+  Command.Forced.insert(Command.Forced.begin(), Operators.begin(),
+                        Operators.end());
+  if (const auto Compiler = createCompiler(std::move(Command), Main, Loaded,
+                                           Seen, Parsed.Collected)) {
     if (!Work.Members.empty())
       Compiler->getPreprocessorOpts().addRemappedFile(
           Main, llvm::MemoryBuffer::getMemBufferCopy(jointText(Work), Main)
@@ -169,11 +177,14 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
   }
   if (Loaded && !Parsed.Verdict.Faithful)
     return analyse(Work, FullParse, Loaded->Base, CacheFolder);
-  // The errors may come from the operators that a preamble leaves out.
-  if (Loaded && Parsed.Collected.getNumErrors() > 0 &&
-      (Parsed.Operators.InUserCode ||
-       (Parsed.Operators.InLibrary && Parsed.Collected.hasErrorsInLibrary())))
-    return analyse(Work, FullParse, nullptr, CacheFolder);
+  if (!Parsed.MissedOperators.empty()) {
+    // Including them has not helped if one is missed again.
+    if (llvm::is_contained(Operators, Parsed.MissedOperators.front()))
+      return analyse(Work, FullParse, nullptr, CacheFolder);
+    llvm::append_range(Operators, Parsed.MissedOperators);
+    return analyseWith(std::move(Operators), Work, FullParse, Loaded,
+                       CacheFolder);
+  }
   // A missing header explains early errors, and would do so again. A source of
   // a program that has errors is parsed alone as well.
   if (Loaded && Parsed.Collected.getNumErrors() > 0 &&
@@ -186,6 +197,11 @@ Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
        llvm::zip(Parsed.Result.Readings, Parsed.Misfits))
     Source.Misfit = Misfit;
   return {std::move(Parsed.Result), Files->inputs(), Loaded};
+}
+
+Analysis analyse(const Job &Work, bool FullParse, const Preamble *Loaded,
+                 StringRef CacheFolder) {
+  return analyseWith({}, Work, FullParse, Loaded, CacheFolder);
 }
 
 } // namespace clang::nntidy::driver

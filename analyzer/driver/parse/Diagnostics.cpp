@@ -23,7 +23,6 @@ void Diagnostics::HandleDiagnostic(DiagnosticsEngine::Level Level,
   LastErrorInLibrary =
       Placed &&
       api::LibraryFiles(Info.getSourceManager()).contains(Info.getLocation());
-  AnyErrorInLibrary |= LastErrorInLibrary;
   if (Placed)
     Locations.push_back(Info.getLocation());
   Log.addError(Placed ? &Info.getSourceManager() : nullptr, Info.getLocation(),

@@ -18,8 +18,6 @@ public:
     return Locations;
   }
 
-  bool hasErrorsInLibrary() const { return AnyErrorInLibrary; }
-
   void addFindings(ArrayRef<tidy::ClangTidyError> Findings,
                    SourceManager &Sources);
 
@@ -30,7 +28,7 @@ private:
   Outcome &Result;
   FileLog &Log;
   std::vector<SourceLocation> Locations;
-  bool LastErrorInLibrary = false, AnyErrorInLibrary = false;
+  bool LastErrorInLibrary = false;
 };
 
 } // namespace clang::nntidy::driver

@@ -149,6 +149,8 @@ static Preamble attempt(const Flags &Command, ArrayRef<std::string> Headers,
   std::string Text;
   for (const std::string &Header : Headers)
     Text += "#include <" + Header + ">\n";
+  if (SkipsOperators)
+    Text += OperatorNamespaces;
   // The text exists only in memory, and the precompiled file keeps a copy.
   const std::string Main =
       (CacheFolder + "/llvmcache-" + Twine(hashOf(Text)) + ".h").str();
