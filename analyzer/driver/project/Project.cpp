@@ -4,6 +4,7 @@
 #include "api/Marks.h"
 #include "driver/Paths.h"
 #include "driver/project/StandIns.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 namespace clang::nntidy::driver {
@@ -101,6 +102,12 @@ llvm::Expected<std::vector<Job>> Project::jobsFor(const std::string &File) {
   std::vector<Job> Jobs;
   if ((*Chosen)->Enabled.none())
     return Jobs;
+  static const bool IsWhole =
+      llvm::sys::fs::exists(resourceFolder() + "/include");
+  if (!IsWhole)
+    return llvm::createStringError(
+        "Clang's own headers are not in " + resourceFolder() +
+        "; keep nntidy's bin and share folders together, or install it again");
   llvm::Expected<driver::Commands> Found = Commands.commandsFor(File);
   if (!Found)
     return Found.takeError();
