@@ -1,5 +1,6 @@
 #include "MarkedFiles.h"
 
+#include "codegen/Emit.h"
 #include "driver/Paths.h"
 #include "driver/project/Exclusions.h"
 #include "driver/project/Tree.h"
@@ -11,19 +12,47 @@
 
 namespace clang::nntidy {
 
+static bool matches(const Twine &Pattern, StringRef Text) {
+  return llvm::Regex(Pattern.str(), llvm::Regex::Newline).match(Text);
+}
+
+static bool showsMark(StringRef Text) {
+  return Text.contains("NNTIDY_MODULE") &&
+         matches(R"((^|\*/)[^/#"]*NNTIDY_MODULE *\()", Text);
+}
+
+/// A mark may hide in a macro. The file then includes its generated header,
+/// though so may the source of a marked header with the same name.
+static bool hidesMark(StringRef File, StringRef Text) {
+  const std::string Own = codegen::headerNameFor(File);
+  if (!Text.contains(Own) ||
+      !matches(R"(^[[:space:]]*#[[:space:]]*include.*["</])" +
+                   llvm::Regex::escape(Own),
+               Text))
+    return false;
+  const std::string Path = driver::canonical(File);
+  return llvm::none_of(driver::listFolder(llvm::sys::path::parent_path(Path)),
+                       [&](const std::string &Other) {
+                         if (Other == Path ||
+                             codegen::headerNameFor(Other) != Own ||
+                             !driver::isHeaderFile(Other))
+                           return false;
+                         const auto Theirs = llvm::MemoryBuffer::getFile(Other);
+                         return Theirs && showsMark((*Theirs)->getBuffer());
+                       });
+}
+
 static std::optional<MarkedFile> search(const std::string &File) {
   const auto Buffer = llvm::MemoryBuffer::getFile(File);
   // The parse reports a file that cannot be read.
   if (!Buffer)
     return MarkedFile{File};
   const StringRef Text = (*Buffer)->getBuffer();
-  const auto Has = [&](StringRef Pattern) {
-    return llvm::Regex(Pattern, llvm::Regex::Newline).match(Text);
-  };
-  if (!Text.contains("NNTIDY_MODULE") || !Has(R"(^[^/#"]*NNTIDY_MODULE *\()"))
+  if (!showsMark(Text) && !hidesMark(File, Text))
     return std::nullopt;
-  return MarkedFile{File, /*WasSearched=*/true,
-                    Has(R"(NNTIDY_MODULE *\([^;)]*\)[[:space:]]*\{)")};
+  return MarkedFile{
+      File, /*WasSearched=*/true,
+      matches(R"(NNTIDY_MODULE *\([^;)]*\)[[:space:]]*\{)", Text)};
 }
 
 static llvm::Expected<std::vector<std::string>>
