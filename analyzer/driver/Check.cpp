@@ -121,8 +121,10 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
     if (const size_t Classes = Unbuilt.excuse(Result->Before))
       Options.Remark("the generated code of " + Twine(Classes) +
                      (Classes == 1 ? " class" : " classes") +
-                     " is not built yet; build the CMake project once, or pass "
-                     "its build folder with -p");
+                     " is not built yet; build the CMake project once" +
+                     (Options.Database.empty()
+                          ? ", or pass its build folder with -p"
+                          : ""));
   }
   if (Cache && Work.hasParsed())
     Cache->trim(Options.CacheLimit);

@@ -99,9 +99,10 @@ int runInit() {
   }
   if (llvm::Error Failure = report::writeFiles(Writes))
     return fail(std::move(Failure));
-  llvm::outs() << Done
-               << "Next: run 'nntidy check' and 'pre-commit install', and have "
-                  "your editor start nntidy-clangd.\n";
+  llvm::outs()
+      << Done
+      << "Next: run 'nntidy check' and 'pre-commit install', and have "
+         "your editor start nntidy-clangd, which has an archive of its own.\n";
   return 0;
 }
 

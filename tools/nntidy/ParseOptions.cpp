@@ -19,9 +19,10 @@ static const cl::cat Own(ownOptions());
 static cl::opt<std::string>
     Database("p", cl::value_desc("BUILD"),
              cl::desc("The folder of compile_commands.json"), Commands, Own);
-static NumberOption Parallel("j", cl::Prefix, cl::value_desc("N"),
-                             cl::desc("Files at a time (default: all cores)"),
-                             Commands, Own);
+static NumberOption
+    Parallel("j", cl::Prefix, cl::value_desc("N"),
+             cl::desc("Programs at a time (default: all cores)"), Commands,
+             Own);
 static cl::opt<bool> NoCache("no-cache",
                              cl::desc("Neither read nor write the cache"),
                              Commands, Own);
