@@ -76,6 +76,8 @@ std::vector<const Job *> Runner::parseAll(ArrayRef<const Job *> Jobs,
         Options.Progress(("[" + Twine(++Ended) + "/" + Twine(Jobs.size()) +
                           "] " + nameOf(*Jobs[I]))
                              .str());
+        if (Headers && Ended < Jobs.size())
+          Headers->refresh(Jobs[I]->Command, Wanted[I]);
         const std::optional<Outcome> Result = deserialize<Outcome>(Task.Output);
         if (Result || Task.TimedOut || Wanted[I].empty() || !Headers) {
           Receive(*Jobs[I], Result ? &*Result : nullptr,
