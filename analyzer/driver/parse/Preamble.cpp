@@ -159,6 +159,8 @@ static Preamble attempt(const Flags &Command, ArrayRef<std::string> Headers,
       llvm::makeIntrusiveRefCnt<RecordingFileSystem>(CacheFolder.str());
   IgnoringDiagConsumer Diagnostics;
   Observations Seen;
+  // Growing would copy it several times. What stays unused costs no memory.
+  Seen.Output->Data.reserve(size_t{128} << 20);
   if (const auto Compiler =
           createCompiler(Command, Main, Base, Files, Diagnostics)) {
     Compiler->getPreprocessorOpts().addRemappedFile(
