@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import generate
-from .hosts import Hosts, Run, require_same
+from .hosts import CORES, Hosts, Run, median, require_same, together
 from .table import Row, faster, seconds, tenfold
 
 
@@ -18,7 +18,7 @@ def after_edits(hosts: Hosts, cache: Path, files: list[Path], repeats: int, *wor
         for file in files:
             file.write_text(file.read_text() + "// edited\n")
         runs.append(hosts.nntidy(cache, *words, *files))
-    return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
+    return median(runs)
 
 
 def edited_file(
@@ -61,12 +61,18 @@ def one_file(hosts: Hosts, cache: Path, repeats: int, other: Path | None) -> Ite
 
 
 def many_files(hosts: Hosts, count: int, repeats: int) -> Iterator[Row]:
-    folder, cache = hosts.scratch / "many", hosts.new_cache()
+    folder, profiles = hosts.scratch / "many", hosts.scratch / "profiles"
     files = generate.project(folder, [generate.source()] * count, hosts.flags)
-    cold = hosts.nntidy(cache, folder)
+    # The machine's speed drifts over clang-tidy's minutes, so the two take turns.
+    colds, parts = [], []
+    size = 5 * CORES
+    for start in range(0, count, size):
+        cache = hosts.new_cache()
+        colds.append(hosts.nntidy(cache, folder))
+        profile = ("--enable-check-profile", f"--store-check-profile={profiles}")
+        parts.append(hosts.clang_tidy(files[start : start + size], *profile))
+    cold, tidy = median(colds), together(parts, sum(part.seconds for part in parts))
     warm = statistics.median(hosts.nntidy(cache, folder).seconds for _ in range(repeats))
-    profiles = hosts.scratch / "profiles"
-    tidy = hosts.clang_tidy(files, "--enable-check-profile", f"--store-check-profile={profiles}")
     require_same("nntidy and clang-tidy", cold, tidy)
     if len(cold.findings) != count:
         raise SystemExit(f"bench: {count} faults were planted, and {len(cold.findings)} found")

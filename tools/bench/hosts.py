@@ -33,6 +33,15 @@ class Run:
         return re.findall(r"^nntidy: (.+): (?:no )?precompiled", self.output, re.MULTILINE)
 
 
+def together(runs: Sequence[Run], seconds: float) -> Run:
+    output = "".join(run.output for run in runs)
+    return Run(seconds, max(r.megabytes for r in runs), output, sum(r.busy for r in runs))
+
+
+def median(runs: Sequence[Run]) -> Run:
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
 def timed(command: Sequence[str | Path], good: Sequence[int]) -> Run:
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         start = time.perf_counter()
@@ -83,9 +92,7 @@ class Hosts:
         start = time.perf_counter()
         with ThreadPoolExecutor(CORES) as pool:
             runs = list(pool.map(lambda file: timed([*command, file], good), files))
-        seconds = time.perf_counter() - start
-        output = "".join(run.output for run in runs)
-        return Run(seconds, max(r.megabytes for r in runs), output, sum(r.busy for r in runs))
+        return together(runs, time.perf_counter() - start)
 
 
 def require_same(what: str, first: Run, second: Run) -> None:

@@ -26,8 +26,8 @@ public:
     return get(Command, Wanted, /*Build=*/false);
   }
 
-  /// Takes note of \p Wanted if a worker has built it since it was looked for, so
-  /// that later workers need not validate it each.
+  /// Takes note of \p Wanted if a worker has built it since it was looked for,
+  /// so that later workers need not validate it each.
   void refresh(const Flags &Command, const Layers &Wanted) {
     if (std::erase_if(Known, [](const auto &Each) { return !Each.second; }))
       find(Command, Wanted);
