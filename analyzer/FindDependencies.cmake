@@ -32,7 +32,8 @@ else()
                  "so the checker is left out; add its prefix to CMAKE_PREFIX_PATH")
 endif()
 
-find_package(Torch CONFIG QUIET)
+# Under FetchContent the user's folder must see LibTorch's targets too.
+find_package(Torch CONFIG QUIET GLOBAL)
 if(Torch_FOUND)
   find_path(NNTIDY_TORCH_INCLUDE ATen/ATen.h HINTS "${TORCH_INSTALL_PREFIX}/include" REQUIRED)
   message(STATUS "nntidy: LibTorch ${Torch_VERSION} in ${TORCH_INSTALL_PREFIX}")
