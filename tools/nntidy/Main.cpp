@@ -1,6 +1,7 @@
 #include "CommandLine.h"
 #include "Help.h"
 
+#include "clang/Basic/LLVM.h"
 #include "clang/Basic/Version.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/raw_ostream.h"
