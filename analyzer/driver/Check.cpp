@@ -5,7 +5,6 @@
 #include "driver/Trial.h"
 #include "driver/link/Joining.h"
 #include "driver/project/Unbuilt.h"
-#include "report/StandardInput.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace clang::nntidy::driver {
@@ -96,9 +95,7 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
     if (Result)
       All.back().CalledElsewhere = Plan.calledElsewhere(*Result);
   };
-  Drafts Unsaved;
-  if (const report::FileText *Input = report::standardInput())
-    Unsaved[Input->Path] = Input->Contents;
+  const Drafts Unsaved = currentDrafts();
   const auto RunAll = [&](std::vector<Job> Round) {
     for (Job &Each : Round) {
       Each.Reads = Reads;

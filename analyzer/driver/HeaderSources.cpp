@@ -2,7 +2,7 @@
 #include "driver/Planner.h"
 
 #include "driver/Paths.h"
-#include "report/StandardInput.h"
+#include "report/Unsaved.h"
 #include "clang/Basic/CharInfo.h"
 #include "llvm/Support/Path.h"
 

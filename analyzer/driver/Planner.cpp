@@ -1,7 +1,7 @@
 #include "driver/Planner.h"
 
 #include "driver/Paths.h"
-#include "report/StandardInput.h"
+#include "report/Unsaved.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -22,7 +22,7 @@ void Planner::add(Target New, StringRef WhySkipped) {
 
 llvm::Error Planner::collect(const std::string &Path) {
   fs::file_status Status;
-  const bool IsInput = report::isStandardInput(Path);
+  const bool IsInput = report::isUnsaved(Path);
   if (const std::error_code Failure = fs::status(Path, Status);
       Failure && !IsInput) {
     Run.Problems.push_back(

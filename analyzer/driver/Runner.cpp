@@ -3,8 +3,8 @@
 #include "driver/Layering.h"
 #include "driver/Workers.h"
 #include "driver/parse/Analysis.h"
-#include "report/StandardInput.h"
 #include "report/Text.h"
+#include "report/Unsaved.h"
 
 namespace clang::nntidy::driver {
 

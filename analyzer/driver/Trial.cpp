@@ -2,7 +2,7 @@
 
 #include "checks/Catalogue.h"
 #include "clang-tidy/GlobList.h"
-#include "report/StandardInput.h"
+#include "report/Unsaved.h"
 
 namespace clang::nntidy::driver {
 
@@ -157,9 +157,7 @@ llvm::Expected<Attempt> Trial::attempt(const Batch &Fixes) {
   Attempt Tried{Changes, {}, {}};
   if (llvm::Error Failure = Tried.Changes.add(Fixes))
     return Failure;
-  Drafts Unsaved;
-  if (const report::FileText *Input = report::standardInput())
-    Unsaved[Input->Path] = Input->Contents;
+  Drafts Unsaved = currentDrafts();
   for (const auto &[Path, File] : Tried.Changes.files())
     Unsaved[Path] = File.After;
   std::map<size_t, Batch> ByJob;

@@ -1,8 +1,8 @@
 #include "report/Patch.h"
 
 #include "report/Files.h"
-#include "report/StandardInput.h"
 #include "report/Text.h"
+#include "report/Unsaved.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"
 

@@ -2,8 +2,8 @@
 #include "report/Formats.h"
 
 #include "report/Baseline.h"
-#include "report/StandardInput.h"
 #include "report/Text.h"
+#include "report/Unsaved.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"

@@ -4,9 +4,9 @@
 #include "Pages.h"
 #include "driver/Paths.h"
 #include "driver/Repository.h"
-#include "report/StandardInput.h"
 #include "report/Statistics.h"
 #include "report/Text.h"
+#include "report/Unsaved.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace clang::nntidy {

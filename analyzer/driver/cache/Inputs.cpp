@@ -1,6 +1,7 @@
 #include "driver/cache/Inputs.h"
 
 #include "driver/Paths.h"
+#include "report/Unsaved.h"
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -217,6 +218,13 @@ bool InputChecker::areCurrent(ArrayRef<Input> Inputs) {
     }
     return Each.Content == *Now.Content;
   });
+}
+
+Drafts currentDrafts() {
+  Drafts All;
+  for (const auto &[Path, Text] : report::unsavedFiles())
+    All[Path] = Text;
+  return All;
 }
 
 } // namespace clang::nntidy::driver

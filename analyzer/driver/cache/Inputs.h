@@ -34,6 +34,9 @@ std::optional<Hash> stampOfAll(ArrayRef<std::string> Paths, std::time_t Since);
 /// its folder need exist.
 using Drafts = llvm::StringMap<StringRef>;
 
+/// Those that the whole process sees.
+Drafts currentDrafts();
+
 /// The real file system, which notes all that is asked of it.
 class RecordingFileSystem : public llvm::vfs::ProxyFileSystem {
 public:

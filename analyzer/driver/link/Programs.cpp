@@ -4,7 +4,7 @@
 #include "driver/Paths.h"
 #include "driver/link/Linker.h"
 #include "driver/project/CMake.h"
-#include "report/StandardInput.h"
+#include "report/Unsaved.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

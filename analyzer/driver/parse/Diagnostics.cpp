@@ -5,7 +5,7 @@
 #include "driver/parse/Tidy.h"
 #include "driver/project/CMake.h"
 #include "facts/Unit.h"
-#include "report/StandardInput.h"
+#include "report/Unsaved.h"
 #include "llvm/Support/xxhash.h"
 
 namespace clang::nntidy::driver {

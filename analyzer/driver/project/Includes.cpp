@@ -5,7 +5,7 @@
 #include "driver/Paths.h"
 #include "driver/project/CMake.h"
 #include "driver/project/StandIns.h"
-#include "report/StandardInput.h"
+#include "report/Unsaved.h"
 #include "clang/Basic/TokenKinds.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"
 #include "llvm/Support/FileSystem.h"
@@ -70,7 +70,7 @@ const std::string &IncludeScanner::fileAt(StringRef Folder,
     Path.assign({Folder, "/", Spelling});
   const auto [Entry, IsNew] = Files.try_emplace(Path);
   if (IsNew &&
-      (llvm::sys::fs::is_regular_file(Path) || report::isStandardInput(Path)))
+      (llvm::sys::fs::is_regular_file(Path) || report::isUnsaved(Path)))
     Entry->second = canonical(Path);
   return Entry->second;
 }

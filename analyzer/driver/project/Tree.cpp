@@ -3,7 +3,7 @@
 #include "api/Library.h"
 #include "driver/Paths.h"
 #include "driver/project/CMake.h"
-#include "report/StandardInput.h"
+#include "report/Unsaved.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -130,11 +130,10 @@ std::string projectRootOf(StringRef Folder) {
 ArrayRef<std::string> Tree::files() {
   if (!Contents) {
     Listing Found = listSources(Root);
-    if (const report::FileText *Input = report::standardInput();
-        Input && isHeaderFile(Input->Path) && !fs::exists(Input->Path) &&
-        owns(Input->Path))
-      Found.Files.insert(llvm::lower_bound(Found.Files, Input->Path),
-                         Input->Path);
+    for (const std::string &Path :
+         llvm::make_first_range(report::unsavedFiles()))
+      if (isHeaderFile(Path) && !fs::exists(Path) && owns(Path))
+        Found.Files.insert(llvm::lower_bound(Found.Files, Path), Path);
     Contents = std::move(Found);
     for (const std::string &File : Contents->Files)
       ByName[path::filename(File).lower()].push_back(File);

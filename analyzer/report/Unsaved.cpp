@@ -1,9 +1,10 @@
-#include "report/StandardInput.h"
+#include "report/Unsaved.h"
 
 #include <filesystem>
 
 namespace clang::nntidy::report {
 
+static UnsavedFiles Unsaved;
 static std::optional<FileText> Given;
 
 /// Resolves links as far as the path exists.
@@ -14,21 +15,26 @@ static std::string resolved(const std::string &Path) {
   return Failure ? Path : Real.string();
 }
 
+void setUnsavedFiles(UnsavedFiles Files) { Unsaved = std::move(Files); }
+
+const UnsavedFiles &unsavedFiles() { return Unsaved; }
+
+bool isUnsaved(const llvm::Twine &Path) {
+  return !Unsaved.empty() && Unsaved.contains(resolved(Path.str()));
+}
+
 void setStandardInput(FileText File) {
   Given = {resolved(File.Path), std::move(File.Contents)};
+  Unsaved = {{Given->Path, Given->Contents}};
 }
 
 const FileText *standardInput() { return Given ? &*Given : nullptr; }
 
-bool isStandardInput(const llvm::Twine &Path) {
-  return Given && resolved(Path.str()) == Given->Path;
-}
-
 llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
 readSource(const llvm::Twine &Path) {
-  if (isStandardInput(Path))
-    return llvm::MemoryBuffer::getMemBufferCopy(standardInput()->Contents,
-                                                Path);
+  if (isUnsaved(Path))
+    return llvm::MemoryBuffer::getMemBufferCopy(
+        Unsaved.at(resolved(Path.str())), Path);
   return llvm::MemoryBuffer::getFile(Path);
 }
 
