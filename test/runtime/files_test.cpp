@@ -269,7 +269,10 @@ TEST_F(Files, RefusesSafetensorsThatDoNotAddUp) {
                  "has the shape");
   EXPECT_REFUSED(read(entry("a", "[3]", "[0,8]"), 8), "do not fit its shape");
   EXPECT_REFUSED(read(entry("a", "[-2]", "[0,8]"), 8), "no valid shape");
-  EXPECT_REFUSED(read(entry("a", "[2]", "[0,8]", "F4"), 8), "the dtype \"F4\"");
+  EXPECT_REFUSED(read(entry("a", "[2]", "[0,8]", "F4"), 8).tensors(),
+                 "the dtype \"F4\"");
+  EXPECT_REFUSED(read(entry("a", "[2]", "[8,0]", "F4"), 8),
+                 "do not fit its shape");
   EXPECT_REFUSED(
       read(entry("a", "[2]", "[0,8]") + "," + entry("b", "[2]", "[4,12]"), 12),
       "overlap");

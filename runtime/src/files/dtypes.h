@@ -2,6 +2,7 @@
 #pragma once
 
 #include <c10/core/ScalarType.h>
+#include <nntidy/value.h>
 
 #include <algorithm>
 #include <string_view>
@@ -46,6 +47,21 @@ const Dtype *find_dtype(T Dtype::*column,
       return nullptr;
   const Dtype *found = std::ranges::find(dtypes, wanted, column);
   return found == std::end(dtypes) ? nullptr : found;
+}
+
+inline constexpr std::string_view unknown_dtype_prefix = "tensor of ";
+
+/// Stands for a tensor whose dtype is not in the table.
+inline Value unknown_tensor(const std::string &dtype) {
+  return Value::Object{std::string(unknown_dtype_prefix) + dtype};
+}
+
+/// The dtype of an `unknown_tensor`, and nothing for any other value.
+inline std::optional<std::string> unknown_dtype_of(const Value &value) {
+  if (value.kind() != Value::Kind::Object ||
+      !value.as_object().type.starts_with(unknown_dtype_prefix))
+    return std::nullopt;
+  return value.as_object().type.substr(unknown_dtype_prefix.size());
 }
 
 } // namespace nntidy::detail

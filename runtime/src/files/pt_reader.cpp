@@ -229,7 +229,7 @@ private:
     const Dtype *dtype =
         dtype_of(type, untyped ? &Dtype::python : &Dtype::storage);
     if (!dtype)
-      return Value::Object{"tensor of " + name_of(type)};
+      return unknown_tensor(name_of(type));
     const std::string key(expect(item(id, 2), Kind::String).text);
     const auto sizes = integers(item(arguments, 2));
     charge(key.size() + 16 * sizes.size());

@@ -76,6 +76,7 @@ ParsedHeader read_header(const Input &input) {
 }
 
 struct HeaderEntry {
+  /// Null if nntidy does not know it.
   const Dtype *dtype = nullptr;
   std::vector<int64_t> shape;
   Extent extent;
@@ -100,13 +101,12 @@ HeaderEntry header_entry(const Json &entry, const std::string &key) {
       find_dtype(&Dtype::safetensors, name->get_ref<const std::string &>()),
       header_counts(entry, "shape", key),
       {}};
-  if (!made.dtype)
-    refuse("'", key, "' has the dtype ", *name,
-           ", which nntidy does not read. Convert it in Python.");
   const auto range = header_counts(entry, "data_offsets", key);
-  const int64_t bytes =
-      checked_numel(made.shape) * c10::elementSize(made.dtype->type);
-  if (range.size() != 2 || range[1] - range[0] != bytes)
+  const int64_t numel = checked_numel(made.shape);
+  const int64_t bytes = range.size() == 2 ? range[1] - range[0] : -1;
+  if (bytes < 0 ||
+      (made.dtype && static_cast<size_t>(bytes) !=
+                         numel * c10::elementSize(made.dtype->type)))
     damaged("the bytes of '", key, "' do not fit its shape");
   made.extent.offset = range[0];
   made.extent.size = bytes;
@@ -172,6 +172,11 @@ Value read_safetensors(const Input &input, Storages &storages,
   Value::Dict tensors;
   for (size_t i = 0; i < entries.size(); ++i) {
     const auto &[dtype, shape, extent] = entries[i];
+    if (!dtype) {
+      tensors.insert(
+          keys[i], unknown_tensor(header[keys[i]]["dtype"].get<std::string>()));
+      continue;
+    }
     const c10::Storage storage = storages.reserve(
         {start + extent.offset, extent.size}, c10::elementSize(dtype->type));
     tensors.insert(keys[i], checked_view(storage, dtype->type, 0, shape,

@@ -149,9 +149,14 @@ void Value::for_each_leaf(
 StateDict Value::tensors() const {
   StateDict found;
   for_each_leaf([&](const std::string &key, const Value &leaf) {
+    const auto subject = [&] { return key.empty() ? "It" : "'" + key + "'"; };
+    const auto dtype = detail::unknown_dtype_of(leaf);
+    TORCH_CHECK(!dtype, subject(), " has the dtype \"", *dtype,
+                "\", which nntidy does not read. Convert it in Python, or take "
+                "the other tensors: name a part, or use read_value or "
+                "load_state_dict(model, path, nntidy::lenient).");
     TORCH_CHECK(
-        leaf.kind() != Kind::Object, key.empty() ? "It" : "'" + key + "'",
-        " is ", leaf,
+        leaf.kind() != Kind::Object, subject(), " is ", leaf,
         ", and nntidy runs no code from a file. Name the part that holds "
         "the weights, as in read_state_dict(path, \"model\"), or save only "
         "dense tensors, numbers and text.");
