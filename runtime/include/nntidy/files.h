@@ -17,6 +17,9 @@ namespace nntidy {
 /// after it:
 ///
 ///     auto weights = nntidy::read_state_dict("checkpoint.pt", "model");
+///
+/// In every reader, `path` may also be the `*.index.json` of a sharded
+/// checkpoint, or a model's folder. The shards are read as one dictionary.
 StateDict read_state_dict(const std::filesystem::path &path,
                           const std::string &part = {});
 

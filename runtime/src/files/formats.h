@@ -9,6 +9,23 @@
 
 namespace nntidy::detail {
 
+enum class FileFormat { Pt, Safetensors };
+
+/// Refuses any other file, and says what it seems to be.
+FileFormat format_of(const Input &input);
+
+/// Whether it begins as a JSON object does, as an index of shards.
+bool is_json(const Input &input);
+
+/// What lies under `part` in a file of either format.
+Value read_part(const Input &input, const std::string &part, Elements elements);
+
+/// The same, before `storages` is filled.
+Value read_unfilled(const Input &input, Storages &storages,
+                    const std::string &part);
+
+Value extras_of(const Input &input);
+
 /// Gives the storage that a pickle names by a key.
 using FindStorage = std::function<c10::Storage(const std::string &key)>;
 

@@ -8,6 +8,10 @@
 
 namespace nntidy::detail {
 
+inline bool is_under(const std::string &key, const std::string &outer) {
+  return key.starts_with(outer) && key[outer.size()] == '.';
+}
+
 /// The children of a dictionary, or those of a list under their indices.
 template <typename Node>
 using Entries = std::vector<std::pair<std::string, const Node *>>;
@@ -36,9 +40,6 @@ private:
     const std::optional<Entries<Node>> entries = tree_.entries_of(node);
     if (!entries)
       return fail(part, c10::str(tree_.value_of(node)));
-    const auto is_under = [](const std::string &key, const std::string &outer) {
-      return key.starts_with(outer) && key[outer.size()] == '.';
-    };
     for (const auto &[key, child] : *entries) {
       if (key == part)
         return tree_.value_of(*child);
@@ -69,6 +70,20 @@ private:
   Tree &tree_;
   std::set<std::pair<const Node *, size_t>> searched_;
   std::string failure_;
+};
+
+/// The `Tree` of a dictionary that is already a `Value`.
+struct DictTree {
+  static Value value_of(const Value &node) { return node; }
+
+  static std::optional<Entries<Value>> entries_of(const Value &node) {
+    if (node.kind() != Value::Kind::Dict)
+      return std::nullopt;
+    Entries<Value> entries;
+    for (const auto &item : node.as_dict())
+      entries.emplace_back(item.key(), &item.value());
+    return entries;
+  }
 };
 
 /// What lies under `part`, or everything if that is empty.

@@ -1,61 +1,14 @@
 // The length of a JSON header, the header, and the elements with no gaps.
 #include "formats.h"
+#include "json.h"
 #include "part.h"
 
 #include <c10/util/strides.h>
-#include <nlohmann/json.hpp>
 
 #include <unordered_set>
 
 namespace nntidy::detail {
 namespace {
-
-using Json = nlohmann::json;
-
-/// Walks a header before anything is built from it, to hold it to the limits
-/// and to note the order of its keys.
-struct HeaderSurvey final : Json::json_sax_t {
-  std::vector<std::string> keys;
-  size_t values = 0, depth = 0;
-
-  bool count() {
-    if (++values > max_values)
-      past_limit(max_values, " values");
-    return true;
-  }
-  bool open() {
-    if (++depth > max_nesting)
-      past_limit(max_nesting, " levels of nesting");
-    return count();
-  }
-  bool close() {
-    --depth;
-    return true;
-  }
-
-  bool null() override { return count(); }
-  bool boolean(bool) override { return count(); }
-  bool number_integer(number_integer_t) override { return count(); }
-  bool number_unsigned(number_unsigned_t) override { return count(); }
-  bool number_float(number_float_t, const string_t &) override {
-    return count();
-  }
-  bool string(string_t &) override { return count(); }
-  bool binary(binary_t &) override { return count(); }
-  bool start_object(size_t) override { return open(); }
-  bool start_array(size_t) override { return open(); }
-  bool end_object() override { return close(); }
-  bool end_array() override { return close(); }
-  bool key(string_t &name) override {
-    if (depth == 1 && name != "__metadata__")
-      keys.push_back(name);
-    return true;
-  }
-  bool parse_error(size_t at, const std::string &,
-                   const Json::exception &) override {
-    damaged("its header is not JSON, at byte ", at);
-  }
-};
 
 struct ParsedHeader {
   Json json;
@@ -70,7 +23,7 @@ ParsedHeader read_header(const Input &input) {
   if (!input.holds(8, length))
     truncated("it is shorter than its header");
   const std::string text = input.read(8, length);
-  HeaderSurvey survey;
+  JsonSurvey survey("header");
   Json::sax_parse(text, &survey);
   return {Json::parse(text), std::move(survey.keys), 8 + length};
 }
@@ -131,20 +84,6 @@ void check_tiling(std::vector<HeaderEntry> entries, uint64_t available) {
     damaged(available - end, " bytes follow its last tensor");
 }
 
-/// A dictionary of tensors, for `part_of`.
-struct TensorTree {
-  static Value value_of(const Value &node) { return node; }
-
-  static std::optional<Entries<Value>> entries_of(const Value &node) {
-    if (node.kind() != Value::Kind::Dict)
-      return std::nullopt;
-    Entries<Value> entries;
-    for (const auto &item : node.as_dict())
-      entries.emplace_back(item.key(), &item.value());
-    return entries;
-  }
-};
-
 } // namespace
 
 std::string json_string(const std::string &text) {
@@ -182,7 +121,7 @@ Value read_safetensors(const Input &input, Storages &storages,
     tensors.insert(keys[i], checked_view(storage, dtype->type, 0, shape,
                                          c10::contiguous_strides(shape)));
   }
-  return part_of(TensorTree(), Value(std::move(tensors)), part);
+  return part_of(DictTree(), Value(std::move(tensors)), part);
 }
 
 Value read_safetensors_extras(const Input &input) {
@@ -234,7 +173,7 @@ void write_safetensors(const Value &value, const Sink &sink) {
   const uint64_t length = header.size();
   if (length > max_index_bytes)
     past_limit(max_index_bytes, " bytes that are not tensors");
-  HeaderSurvey survey;
+  JsonSurvey survey("header");
   Json::sax_parse(header, &survey);
 
   sink({reinterpret_cast<const char *>(&length), sizeof length});
