@@ -110,6 +110,47 @@ TEST(Files, ThatCannotBeReadNameTheCauseAndTheCure) {
   EXPECT_REFUSED(nntidy::read_state_dict("arrays.npz"), "no data.pkl");
 }
 
+TEST(Shards, FromPythonGiveItsOutputs) {
+  const auto run = nntidy::read_state_dict("run.pt");
+  for (const char *path : {"safe", "pickled/pytorch_model.bin.index.json",
+                           "single", "cache/snapshots/main"}) {
+    Net net;
+    net.eval();
+    nntidy::load_state_dict(net, path,
+                            {.rename = nntidy::replace_prefix("model.", "")});
+    EXPECT_TRUE(close(net.forward(run["tokens"]), run["output"])) << path;
+  }
+}
+
+TEST(Dtypes, ThatAreUnknownRefuseOnlyTheirOwnTensor) {
+  for (const char *path : {"scales.pt", "scales.safetensors"}) {
+    EXPECT_REFUSED(nntidy::read_state_dict(path), "'scales' has the dtype");
+    const auto wanted = nntidy::read_state_dict(path, "layer");
+    EXPECT_TRUE(wanted["weight"].equal(torch::arange(6.0).view({2, 3})));
+    EXPECT_EQ(nntidy::read_value(path)["scales"].kind(), Value::Kind::Object);
+
+    Open model;
+    const auto layer = model.register_module(
+        "layer", nn::Linear(nn::LinearOptions(3, 2).bias(false)));
+    EXPECT_REFUSED(nntidy::load_state_dict(model, path),
+                   "Unexpected keys (1):\n  scales");
+    nntidy::load_state_dict(model, path, {.rename = [](const std::string &key) {
+                              return key == "scales" ? std::nullopt
+                                                     : std::optional(key);
+                            }});
+    EXPECT_TRUE(same(nntidy::state_dict(layer), wanted));
+
+    layer->reset_parameters();
+    model.register_buffer("scales", torch::zeros(4));
+    const auto left = nntidy::load_state_dict(model, path, nntidy::lenient);
+    EXPECT_THAT(
+        c10::str(left),
+        testing::MatchesRegex("Wrong dtypes .1.:\n  scales: expected float32 "
+                              ".4., found .*, which nntidy does not read\n"));
+    EXPECT_TRUE(same(nntidy::state_dict(layer), wanted));
+  }
+}
+
 TEST(Copies, OfPythonsValues) {
   const Value run = nntidy::read_value("run.pt");
   nntidy::write_value(run, "run-copy.pt");

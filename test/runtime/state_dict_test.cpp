@@ -81,6 +81,22 @@ Likely renames:
   EXPECT_TRUE(nntidy::state_dict(net)["0.weight"].equal(before["0.weight"]));
 }
 
+TEST_F(State, NothingIntoNothingIsAnError) {
+  Open model;
+  model.register_module("activation", nn::ReLU());
+  const auto state = nntidy::state_dict(model);
+  nntidy::write_state_dict(state, folder / "empty.pt");
+  nntidy::Checkpoint checkpoint(model);
+  const char *words = "The state is empty, and support::Open has no registered";
+  EXPECT_REFUSED(nntidy::load_state_dict(model, state), words);
+  EXPECT_REFUSED(nntidy::load_state_dict(model, state, nntidy::lenient), words);
+  EXPECT_REFUSED(nntidy::load_state_dict(model, folder / "empty.pt"), words);
+  EXPECT_REFUSED(checkpoint.load_bytes(checkpoint.to_bytes()), words);
+  EXPECT_EQ(nntidy::load_state_dict(nn::Linear(1, 1), state, nntidy::lenient)
+                .missing_keys.size(),
+            2U);
+}
+
 TEST_F(State, SuggestsAPrefixOrAnotherNameForATensor) {
   const auto own = nntidy::state_dict(small_net());
   EXPECT_THAT(

@@ -55,7 +55,8 @@ std::ostream &operator<<(std::ostream &out, const StateDiff &diff);
 ///     nntidy::load_state_dict(model, nntidy::read_state_dict("model.pt"));
 ///
 /// Unless everything fits, it changes nothing, and throws one error that lists
-/// all that does not. One key is enough for weights that are tied.
+/// all that does not. One key is enough for weights that are tied. An empty
+/// state for a model without registered tensors is an error too.
 void load_state_dict(ModuleRef model, const StateDict &state);
 
 inline constexpr struct Lenient {
@@ -66,12 +67,55 @@ inline constexpr struct Lenient {
 [[nodiscard]] StateDiff load_state_dict(ModuleRef model, const StateDict &state,
                                         Lenient);
 
-/// The same tensors under the keys that `rename` gives. It drops a tensor by
-/// returning `std::nullopt`. Throws if two keys become one.
-[[nodiscard]] StateDict
-rename_keys(const StateDict &state,
-            const std::function<std::optional<std::string>(const std::string &)>
-                &rename);
+/// Gives a key its new name, or drops its tensor by returning `std::nullopt`.
+using KeyRenamer =
+    std::function<std::optional<std::string>(const std::string &)>;
+
+struct LoadOptions {
+  /// Only what lies under this key is loaded, as by `read_state_dict`.
+  std::string part = {};
+  /// From the keys of that part to the model's.
+  KeyRenamer rename = {};
+};
+
+namespace detail {
+
+/// A template parameter, so that a state in braces is never taken for a path.
+template <typename Path>
+concept path_like = std::convertible_to<const Path &, std::filesystem::path>;
+
+StateDiff load_path(ModuleRef model, const std::filesystem::path &path,
+                    const LoadOptions &options,
+                    std::optional<Lenient> leniency);
+
+} // namespace detail
+
+/// Loads a file, an index of shards or a model's folder, with one shard in
+/// memory at a time. Every shard is checked before the first is loaded.
+///
+///     nntidy::load_state_dict(model, "downloads/llama",
+///                             {.rename = nntidy::replace_prefix("model.",
+///                             "")});
+template <detail::path_like Path>
+void load_state_dict(ModuleRef model, const Path &path,
+                     const LoadOptions &options = {}) {
+  detail::load_path(model, path, options, std::nullopt);
+}
+
+template <detail::path_like Path>
+[[nodiscard]] StateDiff load_state_dict(ModuleRef model, const Path &path,
+                                        Lenient,
+                                        const LoadOptions &options = {}) {
+  return detail::load_path(model, path, options, lenient);
+}
+
+/// The same tensors under the keys that `rename` gives. Throws if two keys
+/// become one.
+[[nodiscard]] StateDict rename_keys(const StateDict &state,
+                                    const KeyRenamer &rename);
+
+/// Replaces a prefix in the keys that have it, and keeps the other keys.
+[[nodiscard]] KeyRenamer replace_prefix(std::string from, std::string to);
 
 /// Replaces a prefix in the keys that have it: `rename_prefix(state, "module.",
 /// "")`. Throws if none has.

@@ -1,4 +1,5 @@
 #include "generators.h"
+#include "load.h"
 #include "optimizer_state.h"
 #include "tensors.h"
 #include "text.h"

@@ -110,16 +110,21 @@ rename_keys(const StateDict &state,
   return renamed;
 }
 
+KeyRenamer replace_prefix(std::string from, std::string to) {
+  return [from = std::move(from), to = std::move(to)](const std::string &key) {
+    return key.starts_with(from) ? to + key.substr(from.size()) : key;
+  };
+}
+
 StateDict rename_prefix(const StateDict &state, const std::string &from,
                         const std::string &to) {
-  bool any = false;
-  auto renamed = rename_keys(state, [&](const std::string &key) {
-    any |= key.starts_with(from);
-    return key.starts_with(from) ? to + key.substr(from.size()) : key;
-  });
-  TORCH_CHECK(any, "No key starts with '", from, "'; there is ",
+  TORCH_CHECK(std::ranges::any_of(state.keys(),
+                                  [&](const std::string &key) {
+                                    return key.starts_with(from);
+                                  }),
+              "No key starts with '", from, "'; there is ",
               detail::some_of(state.keys()), ".");
-  return renamed;
+  return rename_keys(state, replace_prefix(from, to));
 }
 
 std::vector<torch::Tensor> unique_parameters(ModuleRef model) {

@@ -23,9 +23,4 @@ struct TensorEntry {
 };
 std::vector<TensorEntry> tensors_of(ModuleRef model);
 
-/// Throws as `load_state_dict` does, and changes nothing. The result does the
-/// load.
-std::function<void()> prepare_load(ModuleRef model, const StateDict &state,
-                                   const char *advice);
-
 } // namespace nntidy::detail
