@@ -94,11 +94,8 @@ StateDict snapshot(const StateDict &state) {
   return copy;
 }
 
-StateDict
-rename_keys(const StateDict &state,
-            const std::function<std::optional<std::string>(const std::string &)>
-                &rename) {
-  StateDict renamed;
+StateDict rename_keys(const StateDict &state, const KeyRenamer &rename) {
+  StateDict renamed(state.key_description());
   for (const auto &item : state) {
     const auto key = rename(item.key());
     if (!key)
