@@ -19,6 +19,7 @@ public:
   ~EvalGuard();
 
 private:
+  ModuleRef model_;
   torch::NoGradGuard no_grad_;
   std::vector<std::pair<torch::nn::Module *, bool>> modes_;
 };

@@ -1,5 +1,5 @@
 // A model's tensors by Python's keys. All of it works on any
-// `torch::nn::Module`.
+// `torch::nn::Module` or `torch::jit::Module`.
 #pragma once
 
 #include <nntidy/files.h>

@@ -1,5 +1,6 @@
 // From evidence to verdicts.
 #include "../state/optimizer_state.h"
+#include "../state/scripted.h"
 #include "../state/text.h"
 #include "devices.h"
 #include "evidence.h"
@@ -83,14 +84,20 @@ private:
 
   void run(ModuleRef model, const Optimizers &optimizers,
            const std::function<at::Tensor()> &loss) {
+    // The table may show why, as when a layer is on another device.
+    const auto note_throw = [&](const std::string &message) {
+      report.had_loss = false;
+      report.faults.push_back("The forward or backward pass threw: " + message);
+    };
     try {
       evidence_ = try_updates(model, optimizers, loss);
     } catch (const c10::Error &error) {
-      // The table may show why, as when a layer is on another device.
-      report.had_loss = false;
-      report.faults.push_back("The forward or backward pass threw: " +
-                              error.msg());
-      return;
+      return note_throw(error.msg());
+    } catch (const std::runtime_error &error) {
+      // TorchScript's interpreter turns LibTorch's errors into these.
+      if (!dynamic_cast<const ScriptStandIn *>(&*model))
+        throw;
+      return note_throw(error.what());
     }
     if (!std::isfinite(evidence_.loss))
       report.faults.push_back(c10::str("The loss is ", evidence_.loss, "."));

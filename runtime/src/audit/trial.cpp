@@ -1,5 +1,6 @@
 #include "trial.h"
 #include "../state/optimizer_state.h"
+#include "../state/scripted.h"
 #include "../state/tensors.h"
 
 #include <ATen/MemoryOverlap.h>
@@ -14,6 +15,9 @@ Trial::Trial(ModuleRef model, const Optimizers &optimizers) : Trial() {
     generators_.emplace_back(generator.value(), get_state(generator.value()));
   for (const TensorEntry &entry : tensors_of(model))
     keep(entry.tensor);
+  for (const ModuleEntry &entry : modules_of(model))
+    if (const auto *script = dynamic_cast<const ScriptStandIn *>(entry.module))
+      rebinds_.push_back(script->keep_attributes());
   for (torch::optim::Optimizer *optimizer : optimizers.all) {
     if (auto *own = dynamic_cast<Stateful *>(optimizer))
       own_states_.emplace_back(own, to_bytes(own->state_dict()));
@@ -40,6 +44,8 @@ Trial::~Trial() {
       kept.tensor.copy_(kept.value);
     kept.tensor.mutable_grad() = kept.gradient;
   }
+  for (const auto &rebind : rebinds_)
+    rebind();
   for (; !states_.empty(); states_.pop_back())
     states_.back().first->state() = std::move(states_.back().second);
   for (const auto &[own, bytes] : own_states_)

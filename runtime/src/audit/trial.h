@@ -31,6 +31,8 @@ private:
   Trial() = default;
 
   std::unordered_map<void *, Kept> tensors_;
+  /// Each puts back the attributes of one TorchScript module.
+  std::vector<std::function<void()>> rebinds_;
   std::vector<std::pair<torch::optim::Optimizer *, States>> states_;
   std::vector<std::pair<Stateful *, std::string>> own_states_;
   std::vector<std::pair<at::Generator, at::Tensor>> generators_;

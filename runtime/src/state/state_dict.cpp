@@ -1,4 +1,5 @@
 // Listing, copying, renaming and freezing a model's tensors.
+#include "scripted.h"
 #include "tensors.h"
 #include "text.h"
 
@@ -52,10 +53,14 @@ std::vector<ModuleEntry> modules_of(ModuleRef model) {
 std::vector<TensorEntry> tensors_of(ModuleRef model) {
   std::vector<TensorEntry> found;
   for (const auto &[key, module, saved] : modules_of(model)) {
-    for (const auto &item : module->named_parameters(/*recurse=*/false))
+    const auto *script = dynamic_cast<const ScriptStandIn *>(module);
+    for (const auto &item : script
+                                ? script->own_parameters()
+                                : module->named_parameters(/*recurse=*/false))
       found.push_back({join_keys(key, item.key()), item.value(), true, saved});
     const auto *ours = dynamic_cast<const Module *>(module);
-    for (const auto &item : module->named_buffers(/*recurse=*/false))
+    for (const auto &item : script ? script->own_buffers()
+                                   : module->named_buffers(/*recurse=*/false))
       found.push_back({join_keys(key, item.key()), item.value(), false,
                        saved && !(ours && ours->is_transient(item.key()))});
   }

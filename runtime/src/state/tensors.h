@@ -8,7 +8,8 @@
 namespace nntidy::detail {
 
 /// Parents come before their children, and the model's own key is empty. Unlike
-/// `named_modules()`, it works on a model that no `shared_ptr` owns.
+/// `named_modules()`, it works on a model that no `shared_ptr` owns. The
+/// pointers of a TorchScript module live as long as its `ModuleRef`.
 struct ModuleEntry {
   std::string key;
   torch::nn::Module *module;

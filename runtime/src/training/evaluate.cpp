@@ -4,10 +4,10 @@
 
 namespace nntidy {
 
-EvalGuard::EvalGuard(ModuleRef model) {
-  for (const auto &entry : detail::modules_of(model))
+EvalGuard::EvalGuard(ModuleRef model) : model_(std::move(model)) {
+  for (const auto &entry : detail::modules_of(model_))
     modes_.emplace_back(entry.module, entry.module->is_training());
-  model->eval();
+  model_->eval();
 }
 
 // `train` reaches a module's children too, and each child comes after its
