@@ -1,8 +1,9 @@
-// Parameter groups, a faster AdamW, clipping and accumulation.
+// Parameter groups, Python's state, a faster AdamW, clipping and accumulation.
 #pragma once
 
 #include <nntidy/data.h>
 #include <nntidy/metrics.h>
+#include <nntidy/value.h>
 
 #include <torch/optim/adamw.h>
 
@@ -27,6 +28,17 @@ void exempt_from_decay(torch::optim::Optimizer &optimizer);
 void exempt_from_decay(
     torch::optim::Optimizer &optimizer,
     const std::function<bool(const torch::Tensor &)> &exempt);
+
+/// Loads what `optimizer.state_dict()` gave in Python, so that the next step is
+/// the one that Python would take.
+///
+///     nntidy::load_state_dict(optimizer, nntidy::read_value("run.pt",
+///     "optimizer"));
+///
+/// As in Python, parameters are matched by their places in their groups, and
+/// the groups' options are replaced. It throws, and changes nothing, if the
+/// state does not fit or has an option that LibTorch lacks, such as `maximize`.
+void load_state_dict(torch::optim::Optimizer &optimizer, const Value &state);
 
 /// `torch::optim::AdamW` with one fused kernel for a whole group, which never
 /// makes the host wait. It has the same options, state and checkpoints, and

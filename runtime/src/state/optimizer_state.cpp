@@ -59,6 +59,7 @@ struct Codec {
   std::unique_ptr<OptimizerOptions> (*load_options)(const Value &,
                                                     const Place &);
   std::unique_ptr<ParamState> (*load_state)(const Value &, const Place &);
+  std::unique_ptr<ParamState> (*new_state)();
 };
 
 template <typename Fields, typename Base>
@@ -92,7 +93,10 @@ Codec make_codec(const char *name, bool flat = false) {
           encode_fields<Options, OptimizerOptions>,
           encode_fields<State, ParamState>,
           decode_fields<Options, OptimizerOptions>,
-          decode_fields<State, ParamState>};
+          decode_fields<State, ParamState>,
+          []() -> std::unique_ptr<ParamState> {
+            return std::make_unique<State>();
+          }};
 }
 
 /// The codec whose options or state are of the class `type`, or null.
@@ -241,6 +245,24 @@ std::unique_ptr<ParamState> clone_state(Optimizer &optimizer,
       [](const at::Tensor &tensor) { return tensor.detach().clone(); });
 }
 
+void check_group_count(const Optimizer &optimizer, size_t saved) {
+  TORCH_CHECK(saved == optimizer.param_groups().size(), "It has ", saved,
+              " parameter groups, and this optimizer ",
+              optimizer.param_groups().size(),
+              ". Build the optimizer as the saved run did.");
+}
+
+Value blank_optimizer(Optimizer &optimizer) {
+  TORCH_CHECK(find_codec(&optimizer.defaults()),
+              c10::demangle(typeid(optimizer).name()),
+              " is not one of LibTorch's optimizers, so nntidy does not know "
+              "its state.");
+  const Codec &codec = codec_of(optimizer);
+  return Value::Dict{{"type", codec.name},
+                     {"defaults", codec.save_options(optimizer.defaults())},
+                     {"state", codec.save_state(*codec.new_state())}};
+}
+
 Value save_optimizer(Optimizer &optimizer, const StateDict &parameters) {
   const Codec &codec = codec_of(optimizer);
   const auto names = group_names(optimizer, parameters);
@@ -271,9 +293,7 @@ std::function<void()> prepare_load(Optimizer &optimizer,
               ".");
   const auto names = group_names(optimizer, parameters);
   const Value::List &groups = saved["param_groups"].as_list();
-  TORCH_CHECK(groups.size() == names.size(), "It has ", groups.size(),
-              " parameter groups, and this optimizer ", names.size(),
-              ". Build the optimizer as the saved run did.");
+  check_group_count(optimizer, groups.size());
 
   struct Loaded {
     /// Those of each group, and then the defaults.

@@ -23,6 +23,13 @@ std::vector<double> rates_of(const torch::optim::Optimizer &optimizer);
 /// LibTorch takes an empty list of parameters, and then trains nothing.
 void check_not_empty(const std::vector<at::Tensor> &parameters);
 
+/// Throws unless it has as many groups as were `saved`.
+void check_group_count(const torch::optim::Optimizer &optimizer, size_t saved);
+
+/// Its `type` and `defaults` as `save_optimizer` gives them, and as `state` the
+/// fields of one parameter before its first step.
+Value blank_optimizer(torch::optim::Optimizer &optimizer);
+
 /// Throws if it owns a tensor that is not among `parameters`.
 Value save_optimizer(torch::optim::Optimizer &optimizer,
                      const StateDict &parameters);
