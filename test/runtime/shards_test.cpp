@@ -291,6 +291,11 @@ TEST_P(Shards, TheErrorOfALoneOneNamesTheIndex) {
   fs::remove(index());
   EXPECT_REFUSED(nntidy::load_state_dict(net, shard(1)),
                  "put their *.index.json beside it");
+  for (const char *name : {"fold-1-of-5.pt", "model-00001-of-00001.bin"}) {
+    fs::copy_file(shard(1), folder / name);
+    EXPECT_REFUSED(nntidy::load_state_dict(net, folder / name),
+                   "To load only what fits");
+  }
 }
 
 } // namespace shards_test

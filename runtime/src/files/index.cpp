@@ -2,6 +2,8 @@
 #include "../state/text.h"
 #include "json.h"
 
+#include <charconv>
+
 namespace nntidy::detail {
 namespace {
 
@@ -82,10 +84,13 @@ std::filesystem::path weights_in(const std::filesystem::path &folder) {
 
 bool named_as_shard(const std::filesystem::path &file) {
   const std::string name = file.filename();
-  const auto is_digit = [](char each) { return each >= '0' && each <= '9'; };
-  const size_t of = name.rfind("-of-");
-  return of != name.npos && of > 0 && is_digit(name[of - 1]) &&
-         is_digit(name[of + 4]);
+  constexpr std::string_view padded = "-of-0";
+  const size_t of = name.rfind(padded);
+  int count = 0;
+  if (of != name.npos)
+    std::from_chars(&name[of + padded.size()], name.data() + name.size(),
+                    count);
+  return count > 1;
 }
 
 std::string lone_shard_advice(const std::filesystem::path &file) {

@@ -19,6 +19,7 @@ ShardKeys read_index(const Input &input);
 std::filesystem::path weights_in(const std::filesystem::path &folder);
 
 /// Whether its name counts it among others, as `model-00001-of-00003` does.
+/// `fold-1-of-5` does not.
 bool named_as_shard(const std::filesystem::path &file);
 
 /// Says which index to read instead of `file`. Empty unless it is one of

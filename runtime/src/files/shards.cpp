@@ -156,7 +156,7 @@ StateDict Shards::tensors_in(const Value &value) const {
         Error, c10::str("Cannot read '", path_.string(), "': ", error.msg()));
   }
   // The name comes first, so that reading any other file lists no folder.
-  if (!named_as_shard(path_))
+  if (!listed_.empty() || !named_as_shard(path_))
     return tensors;
   StateDict advised(c10::str(lone_shard_advice(path_), after_shard_advice));
   advised.update(std::move(tensors));
