@@ -65,6 +65,20 @@ body.bias    parameter  float32 [4]     cpu     -         -                ok
 )");
 }
 
+TEST_F(Audit, TheShortFormHasOnlyFaults) {
+  optim::SGD optimizer(body->parameters(), 0.1);
+  nntidy::freeze(model, "body.bias");
+  const auto report = nntidy::audit(model, optimizer, sound,
+                                    {.out = &printed, .only_faults = true});
+  EXPECT_EQ(printed.str(), R"(NOT OWNED: 'gain'
+  No optimizer has it. Build the optimizer after the last layer is added or replaced.
+20 parameters, 1 fault.
+)");
+  EXPECT_EQ(report.short_form(), printed.str());
+  EXPECT_THAT(c10::str(report), HasSubstr("frozen: 'body.bias'"));
+  EXPECT_EQ(run(sound).short_form(), "20 parameters, 0 faults.\n");
+}
+
 TEST_F(Audit, LeavesNoTrace) {
   auto net = small_net();
   optim::Adagrad optimizer(net->parameters());

@@ -64,6 +64,8 @@ struct AuditReport {
   const Entry &operator[](const std::string &key) const;
   /// The elements of the registered parameters.
   int64_t parameter_count() const;
+  /// The faults with their advice, and the last line, without the tables.
+  std::string short_form() const;
 };
 
 /// The table that `audit` prints.
@@ -84,6 +86,8 @@ struct AuditOptions {
   /// Tensors that are rightly not the model's, such as the parameters of a
   /// discriminator, or an input that requires gradients.
   std::vector<torch::Tensor> ignore = {};
+  /// Prints the report's `short_form()`.
+  bool only_faults = false;
 };
 
 /// Prints a table of the model, and returns it as data.

@@ -232,7 +232,9 @@ AuditReport audit(ModuleRef model, const Optimizers &optimizers,
   AuditReport report =
       detail::Auditor(model, optimizers, loss, options.ignore).report;
   if (options.out)
-    *options.out << report << std::flush;
+    *options.out << (options.only_faults ? report.short_form()
+                                         : c10::str(report))
+                 << std::flush;
   return report;
 }
 

@@ -63,11 +63,16 @@ Table tensor_table(const AuditReport &report) {
   return rows;
 }
 
+bool has_advice(const AuditEntry &entry) {
+  return entry.verdict != Verdict::Ok;
+}
+
 /// Each piece of advice once, with the tensors that it is for.
-void print_advice(std::ostream &out, const AuditReport &report) {
+void print_advice(std::ostream &out, const AuditReport &report,
+                  bool (*shown)(const AuditEntry &)) {
   torch::OrderedDict<std::string, std::vector<const AuditEntry *>> grouped;
   for (const AuditEntry &entry : report.tensors) {
-    if (entry.verdict == Verdict::Ok)
+    if (!shown(entry))
       continue;
     if (!grouped.contains(entry.advice))
       grouped.insert(entry.advice, {});
@@ -82,6 +87,24 @@ void print_advice(std::ostream &out, const AuditReport &report) {
     out << verdict_name(group->front()->verdict) << ": "
         << detail::some_of(keys) << "\n  " << group.key() << '\n';
   }
+}
+
+/// All that follows the tables.
+void print_findings(std::ostream &out, const AuditReport &report,
+                    bool (*shown)(const AuditEntry &)) {
+  for (const std::string &fault : report.faults)
+    out << fault << '\n';
+  print_advice(out, report, shown);
+  const size_t faults =
+      report.faults.size() + std::ranges::count_if(report.tensors, is_fault);
+  out << report.parameter_count() << " parameters, " << faults
+      << (faults == 1 ? " fault." : " faults.");
+  if (!report.had_loss)
+    out << " Without a loss, gradients and unregistered tensors were not "
+           "checked.";
+  if (!report.had_optimizer)
+    out << " Without an optimizer, the step was not checked.";
+  out << '\n';
 }
 
 } // namespace
@@ -103,22 +126,17 @@ int64_t AuditReport::parameter_count() const {
   return count;
 }
 
+std::string AuditReport::short_form() const {
+  std::ostringstream out;
+  print_findings(out, *this, is_fault);
+  return out.str();
+}
+
 std::ostream &operator<<(std::ostream &out, const AuditReport &report) {
   print_table(out, module_table(report));
   print_table(out, tensor_table(report));
-  for (const std::string &fault : report.faults)
-    out << fault << '\n';
-  print_advice(out, report);
-  const size_t faults =
-      report.faults.size() + std::ranges::count_if(report.tensors, is_fault);
-  out << report.parameter_count() << " parameters, " << faults
-      << (faults == 1 ? " fault." : " faults.");
-  if (!report.had_loss)
-    out << " Without a loss, gradients and unregistered tensors were not "
-           "checked.";
-  if (!report.had_optimizer)
-    out << " Without an optimizer, the step was not checked.";
-  return out << '\n';
+  print_findings(out, report, has_advice);
+  return out;
 }
 
 } // namespace nntidy
