@@ -79,6 +79,63 @@ TEST_F(Audit, TheShortFormHasOnlyFaults) {
   EXPECT_EQ(run(sound).short_form(), "20 parameters, 0 faults.\n");
 }
 
+TEST_F(Audit, ALossThatBroadcasts) {
+  namespace F = nn::functional;
+  const Warnings quiet;
+  const auto y = torch::rand(8);
+  using Loss = Tensor (*)(const Tensor &, const Tensor &);
+  const std::pair<std::string, Loss> losses[] = {
+      {"mse_loss", [](auto &a, auto &b) { return F::mse_loss(a, b); }},
+      {"mse_loss", [](auto &a, auto &b) { return torch::mse_loss(a, b); }},
+      {"l1_loss", [](auto &a, auto &b) { return nn::L1Loss()(a, b); }},
+      {"smooth_l1_loss",
+       [](auto &a, auto &b) { return F::smooth_l1_loss(a, b); }},
+      {"huber_loss", [](auto &a, auto &b) { return F::huber_loss(a, b); }},
+      {"sub", [](auto &a, auto &b) { return (b - a).square().mean(); }},
+      {"mul", [](auto &a, auto &b) { return -(a * b).mean(); }}};
+  const auto predict = [&] { return (body(x) * gain).sum(1, true); };
+  for (const auto &each : losses) {
+    const auto report = run([&] { return each.second(predict(), y); });
+    EXPECT_THAT(report.faults,
+                ElementsAre(HasSubstr("The loss broadcasts: " + each.first +
+                                      " takes a prediction of [8, 1] and a "
+                                      "target of [8], and makes [8, 8]")));
+    EXPECT_TRUE(run([&] { return each.second(predict().squeeze(1), y); }).ok())
+        << each.first;
+    EXPECT_TRUE(run([&] {
+                  return each.second(predict().expand({8, 8}),
+                                     y.expand({8, 8}));
+                }).ok())
+        << each.first;
+  }
+  EXPECT_THAT(
+      run([&] { return F::mse_loss(body(x) * gain, y.unsqueeze(1)); }).faults,
+      ElementsAre(HasSubstr("[8, 4] and a target of [8, 1]")));
+}
+
+TEST_F(Audit, ABroadcastThatIsMeantIsNoFault) {
+  const Warnings quiet;
+  const auto y = torch::rand(8);
+  const std::function<Tensor(const Tensor &)> losses[] = {
+      [&](auto &out) { return nn::functional::mse_loss(out, torch::ones({})); },
+      [&](auto &out) {
+        return torch::mse_loss(out.slice(0, 0, 1), x.view(-1).slice(0, 0, 4));
+      },
+      [&](auto &out) { return (out * y.unsqueeze(1) - torch::ones(4)).sum(); },
+      [&](auto &out) { return (out.sum(1).unsqueeze(1) - y).square().mean(); },
+      [&](auto &out) {
+        return (out.sum(1, true) - out.sum(1)).square().mean() + out.sum();
+      },
+      [&](auto &out) { return (out.sum(1, true) * y).sin().mm(x).sum(); },
+      [&](auto &out) {
+        return (out.sum(1, true) - y).sum().detach() + out.sum();
+      },
+      [&](auto &out) { return (out.sum(1, true) * y.unsqueeze(0)).sum(); },
+      [&](auto &out) { return (y.unsqueeze(1) - y).abs().mean() * out.sum(); }};
+  for (const auto &loss : losses)
+    EXPECT_THAT(run([&] { return loss(body(x) * gain); }).faults, IsEmpty());
+}
+
 TEST_F(Audit, LeavesNoTrace) {
   auto net = small_net();
   optim::Adagrad optimizer(net->parameters());

@@ -53,7 +53,7 @@ struct AuditReport {
   std::vector<Module> modules;
   /// A tied weight is listed once.
   std::vector<Entry> tensors;
-  /// Faults of the whole, such as a loss that is not finite.
+  /// Faults of the whole, such as a loss that is not finite or broadcasts.
   std::vector<std::string> faults;
   /// What was given, and so which links were tried.
   bool had_optimizer = false, had_loss = false;

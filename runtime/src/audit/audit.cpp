@@ -105,6 +105,14 @@ private:
       report.faults.emplace_back(
           "The loss has no graph. Look for a NoGradGuard, detach(), item() "
           "or argmax() on the way to it.");
+    for (const auto &[operation, prediction, target, result, node] :
+         evidence_.broadcasts)
+      report.faults.push_back(c10::str(
+          "The loss broadcasts: ", operation, " takes a prediction of ",
+          c10::IntArrayRef(prediction), " and a target of ",
+          c10::IntArrayRef(target), ", and makes ", c10::IntArrayRef(result),
+          " of them. Give both one shape, with squeeze() or unsqueeze(), or "
+          "with expand() if it is meant."));
     if (!evidence_.step_error.empty())
       report.faults.push_back("The optimizer's step threw: " +
                               evidence_.step_error);

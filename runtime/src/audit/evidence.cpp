@@ -34,6 +34,14 @@ void find_leaves(const at::Tensor &loss, Evidence &evidence) {
   }
 }
 
+at::Tensor watched_loss(const std::function<at::Tensor()> &loss,
+                        Evidence &evidence) {
+  BroadcastWatch watch;
+  at::Tensor value = loss();
+  evidence.broadcasts = watch.found_in(value);
+  return value;
+}
+
 /// True if another update could tell more.
 bool note_gradients(Evidence &evidence) {
   bool any_zero = false, all_finite = true;
@@ -65,7 +73,8 @@ Evidence try_updates(ModuleRef model, const Optimizers &optimizers,
   // before it until it has been stepped.
   constexpr int most_updates = 3;
   for (int update = 0; update < most_updates; ++update) {
-    const at::Tensor value = loss();
+    const at::Tensor value =
+        update == 0 ? watched_loss(loss, evidence) : loss();
     TORCH_CHECK(value.defined() && value.numel() == 1,
                 "The loss must be one number. Reduce it with mean() or sum().");
     if (update == 0) {

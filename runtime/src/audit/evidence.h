@@ -1,6 +1,8 @@
 // What trying to train a model shows about each tensor. It words no verdict.
 #pragma once
 
+#include "broadcasts.h"
+
 #include <nntidy/audit.h>
 
 namespace nntidy::detail {
@@ -18,6 +20,7 @@ struct Evidence {
   /// The tensors that require gradients at the ends of the graph.
   std::vector<at::Tensor> leaves;
   std::unordered_map<void *, TensorEvidence> tensors;
+  std::vector<Broadcast> broadcasts;
   /// Why an optimizer's step threw.
   std::string step_error;
 };
