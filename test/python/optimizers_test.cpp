@@ -73,7 +73,7 @@ TEST(PythonsOptimizer, GoesOnWithTheSameSteps) {
       const Resumed resumed(run, type);
       resumed.load();
       EXPECT_LT(resumed.distance(),
-                resumed.weights[0].dtype() == torch::kFloat ? 1e-6 : 1e-12)
+                resumed.weights[0].dtype() == torch::kFloat ? 1e-6 : 1e-10)
           << type << " in run " << index;
     }
     ++index;

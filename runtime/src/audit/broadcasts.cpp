@@ -1,4 +1,5 @@
 #include "broadcasts.h"
+#include "operation_inputs.h"
 
 #include <ATen/ExpandUtils.h>
 #include <ATen/SequenceNumber.h>
@@ -71,7 +72,8 @@ BroadcastWatch::BroadcastWatch()
                   -> std::unique_ptr<at::ObserverContext> {
                 // A forked task inherits the callback, on another thread.
                 if (current_broadcast_watch)
-                  current_broadcast_watch->see(call.name(), call.inputs());
+                  current_broadcast_watch->see(call.name(),
+                                               operation_inputs(call));
                 return nullptr;
               })
               .needsInputs(true)
