@@ -120,10 +120,10 @@ KeyRenamer replace_prefix(std::string from, std::string to) {
 
 StateDict rename_prefix(const StateDict &state, const std::string &from,
                         const std::string &to) {
-  TORCH_CHECK(std::ranges::any_of(state.keys(),
-                                  [&](const std::string &key) {
-                                    return key.starts_with(from);
-                                  }),
+  const auto has_prefix = [&](const std::string &key) {
+    return key.starts_with(from);
+  };
+  TORCH_CHECK(std::ranges::any_of(state.keys(), has_prefix),
               "No key starts with '", from, "'; there is ",
               detail::some_of(state.keys()), ".");
   return rename_keys(state, replace_prefix(from, to));
