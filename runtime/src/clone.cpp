@@ -1,6 +1,7 @@
 // The deep copy. It copies the registry, and then points each member at the
 // copy of what it held, so whatever was one object is one in the clone too.
 #include "group.h"
+#include "ties/cloning.h"
 
 #include <unordered_set>
 
@@ -272,7 +273,11 @@ ModulePtr Cloner::copy_marked(const Module &from) {
 std::shared_ptr<torch::nn::Module>
 Module::clone(const std::optional<torch::Device> &device) const {
   const torch::NoGradGuard no_grad;
-  return detail::Cloner(device).copy(*this);
+  const detail::LiftedAliases lifted(*this);
+  auto made = detail::Cloner(device).copy(*this);
+  if (lifted.found_any())
+    detail::tie_as_before(made, lifted.pattern());
+  return made;
 }
 
 // A parent that is one of LibTorch's `Cloneable`s clones its children in place.

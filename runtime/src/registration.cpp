@@ -1,5 +1,6 @@
 // What `register_members()` does.
 #include "group.h"
+#include "ties/slots.h"
 
 namespace nntidy {
 namespace detail {
@@ -135,10 +136,8 @@ private:
     if (!wanted(key, module != nullptr, "an empty module"))
       return;
     target().register_module(claim(key), module);
-    // These two keep `requires_grad` off where Python's turn it on.
-    const bool lists_parameters = module->as<torch::nn::ParameterList>() ||
-                                  module->as<torch::nn::ParameterDict>();
-    if (member().marks.frozen || lists_parameters)
+    // These containers keep `requires_grad` off where Python's turn it on.
+    if (member().marks.frozen || is_parameter_container(*module))
       for (const auto &parameter : module->parameters())
         if (parameter.is_leaf() &&
             (parameter.is_floating_point() || parameter.is_complex()))
@@ -148,6 +147,10 @@ private:
   void on_any(const std::string &key, torch::nn::AnyModule &any) override {
     auto module = any.is_empty() ? nullptr : any.ptr();
     on_module(key, module);
+  }
+
+  void on_tie(torch::Tensor &tied, const torch::Tensor &source) override {
+    nntidy::tie(owner_, tied, source);
   }
 
   Module &owner_;

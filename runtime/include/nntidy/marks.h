@@ -28,6 +28,10 @@
 /// A parameter, or a module, that starts out requiring no gradients.
 #define NNTIDY_FROZEN NNTIDY_MARK("frozen")
 
+/// A tensor that is another member's parameter under a second key, or a layer
+/// whose `weight` is: `NNTIDY_TIED(embed->weight) torch::nn::Linear head;`.
+#define NNTIDY_TIED(...) NNTIDY_MARK("tied=" #__VA_ARGS__)
+
 /// The member's key, a string literal, in place of its name. For a container,
 /// `"conv{}"` gives its elements the keys `conv0`, `conv1`, ... in the owner
 /// itself, and `"conv{+1}"` counts from one.

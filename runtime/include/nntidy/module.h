@@ -5,6 +5,7 @@
 
 #include <nntidy/marks.h>
 #include <nntidy/registry.h>
+#include <nntidy/tie.h>
 
 #include <set>
 
@@ -12,6 +13,7 @@ namespace nntidy {
 
 namespace detail {
 class Cloner;
+class MemberFinder;
 class Registrar;
 } // namespace detail
 
@@ -60,6 +62,7 @@ public:
 
 private:
   friend class detail::Cloner;
+  friend class detail::MemberFinder;
   friend class detail::Registrar;
   friend struct detail::Access;
 

@@ -94,6 +94,23 @@ public:
       visit({detail::Role::Ignored, name, {}}, member);
   }
 
+  /// Makes a registered parameter one with `source`, as `nntidy::tie` does. It
+  /// comes after the members.
+  void tie(torch::Tensor &tied, const torch::Tensor &source) {
+    on_tie(tied, source);
+  }
+
+  /// The same for a member that it registers first, and that needs no value.
+  void tie(const char *key, torch::Tensor &tied, const torch::Tensor &source) {
+    TORCH_CHECK(source.defined(), "Cannot tie '", key,
+                "': the source tensor is undefined. Give it a value before "
+                "register_members().");
+    if (!tied.defined())
+      tied = source;
+    parameter(key, tied, {.frozen = !source.requires_grad()});
+    tie(tied, source);
+  }
+
   /// Registers the members of a marked base, unless its constructor has.
   template <typename Base> void base(Base &self);
 
@@ -114,6 +131,7 @@ protected:
   /// A container begins and ends.
   virtual void on_open(const std::string &key) {}
   virtual void on_close() {}
+  virtual void on_tie(torch::Tensor &tied, const torch::Tensor &source) {}
   /// Each of these may be given an empty value, and may replace the value.
   virtual void on_tensor(const std::string &key, torch::Tensor &tensor) = 0;
   virtual void on_module(const std::string &key,
