@@ -1,4 +1,5 @@
 // Listing, copying, renaming and freezing a model's tensors.
+#include "../ties/slots.h"
 #include "scripted.h"
 #include "tensors.h"
 #include "text.h"
@@ -54,15 +55,15 @@ std::vector<TensorEntry> tensors_of(ModuleRef model) {
   std::vector<TensorEntry> found;
   for (const auto &[key, module, saved] : modules_of(model)) {
     const auto *script = dynamic_cast<const ScriptStandIn *>(module);
-    for (const auto &item : script
-                                ? script->own_parameters()
-                                : module->named_parameters(/*recurse=*/false))
+    for (const auto &item :
+         script ? script->own_parameters() : parameters_and_aliases(*module))
       found.push_back({join_keys(key, item.key()), item.value(), true, saved});
     const auto *ours = dynamic_cast<const Module *>(module);
     for (const auto &item : script ? script->own_buffers()
                                    : module->named_buffers(/*recurse=*/false))
-      found.push_back({join_keys(key, item.key()), item.value(), false,
-                       saved && !(ours && ours->is_transient(item.key()))});
+      if (!is_alias(*module, item.key()))
+        found.push_back({join_keys(key, item.key()), item.value(), false,
+                         saved && !(ours && ours->is_transient(item.key()))});
   }
   return found;
 }

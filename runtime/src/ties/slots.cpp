@@ -5,14 +5,22 @@
 
 namespace nntidy::detail {
 
+bool is_alias(torch::nn::Module &module, const std::string &name) {
+  const torch::Tensor *parameter = Internals::parameters(module).find(name);
+  return parameter && !parameter->defined() &&
+         Internals::buffers(module).contains(name);
+}
+
+StateDict parameters_and_aliases(torch::nn::Module &module) {
+  StateDict all;
+  for (const Slot &slot : own_slots(module))
+    all.insert(slot.name, slot.tensor());
+  return all;
+}
+
 const torch::Tensor &Slot::tensor() const {
   return is_alias() ? Internals::buffers(*owner)[name]
                     : Internals::parameters(*owner)[name];
-}
-
-bool Slot::is_alias() const {
-  return !Internals::parameters(*owner)[name].defined() &&
-         Internals::buffers(*owner).contains(name);
 }
 
 void Slot::set(torch::Tensor tensor, bool alias) const {

@@ -8,8 +8,14 @@
 #pragma once
 
 #include <nntidy/module_ref.h>
+#include <nntidy/value.h>
 
 namespace nntidy::detail {
+
+bool is_alias(torch::nn::Module &module, const std::string &name);
+
+/// A module's own, as Python's `_parameters` has them.
+StateDict parameters_and_aliases(torch::nn::Module &module);
 
 /// The place of a parameter, or of an alias, in the module that registers it.
 struct Slot {
@@ -19,7 +25,7 @@ struct Slot {
   std::string key;
 
   const torch::Tensor &tensor() const;
-  bool is_alias() const;
+  bool is_alias() const { return detail::is_alias(*owner, name); }
   void set(torch::Tensor tensor, bool alias) const;
 
   bool operator==(const Slot &other) const {
