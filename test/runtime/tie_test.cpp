@@ -142,6 +142,8 @@ TEST_F(Tie, RefusesWithTheCauseAndChangesNothing) {
   EXPECT_REFUSED(nntidy::tie(model, model.head->bias, weight),
                  "to 'embed.weight': their shapes are [5] and [5, 3].");
   EXPECT_REFUSED(nntidy::tie(model, copy, weight), "not a copy");
+  EXPECT_REFUSED(nntidy::tie(torch::jit::Module("Script"), stray, weight),
+                 "Tie in Python");
   EXPECT_TRUE(same(nntidy::state_dict(model), before));
   EXPECT_EQ(model.parameters().size(), 4U);
 
@@ -190,6 +192,38 @@ TEST_F(Tie, LastsThroughConversionAndLoading) {
   const Tensor wide = model->embed->weight.to(torch::kDouble);
   model->to(torch::kDouble);
   expect_weight(wide);
+}
+
+TEST_F(Tie, BothKeysAreParametersToTheRestOfTheRuntime) {
+  Plain model, resumed;
+  model.tie();
+  resumed.tie();
+  EXPECT_THAT(nntidy::state_dict(model).keys(),
+              ElementsAre("embed.weight", "head.weight", "head.bias"));
+  nntidy::freeze(model.head);
+  EXPECT_FALSE(model.embed->weight.requires_grad());
+  nntidy::unfreeze(model, "head.weight");
+  EXPECT_TRUE(model.embed->weight.requires_grad());
+  nntidy::unfreeze(model);
+
+  optim::Adam optimizer(model.parameters()), next(resumed.parameters());
+  const auto report = nntidy::audit(
+      model, optimizer, [&] { return model.loss(); }, {.out = nullptr});
+  EXPECT_TRUE(report.ok()) << report;
+  EXPECT_THAT(c10::str(report), HasSubstr("20 parameters, 0 faults"));
+
+  const auto update = [](Plain &each, optim::Optimizer &its) {
+    its.zero_grad();
+    each.loss().backward();
+    its.step();
+  };
+  update(model, optimizer);
+  nntidy::Checkpoint(model, optimizer).save(folder / "run.pt");
+  nntidy::Checkpoint(resumed, next).load(folder / "run.pt");
+  update(model, optimizer);
+  update(resumed, next);
+  EXPECT_TRUE(same(nntidy::state_dict(resumed), nntidy::state_dict(model)));
+  EXPECT_TIED(resumed.head->weight, resumed.embed->weight);
 }
 
 TEST_F(Tie, MarksTieLayersAndTensors) {
@@ -263,6 +297,30 @@ TEST_F(Tie, ACloneableClonesItsOwnAliases) {
   const Built &copy = *holder->held->as<Built>();
   EXPECT_TIED(copy.own, copy.parameters()[0]);
   EXPECT_TIED(copy.own, copy.head->weight);
+}
+
+TEST_F(Tie, ACloneableTiesInsideItsContainersAndSavesAsBefore) {
+  const auto build = [](Built &self) {
+    nn::Linear deep(3, 5);
+    self.register_module("layers", nn::Sequential(nn::Tanh(), deep));
+    nntidy::tie(self, deep->weight, self.embed->weight);
+  };
+  const auto copy = cloned(Built(build));
+  auto &layers = *copy->named_children()["layers"]->as<nn::Sequential>();
+  EXPECT_TIED(layers.at<nn::LinearImpl>(1).weight, copy->embed->weight);
+
+  auto untied = std::make_shared<Built>([](Built &self) {
+    self.register_module("layers",
+                         nn::Sequential(nn::Tanh(), nn::Linear(3, 5)));
+  });
+  const std::string path = folder / "model.pt";
+  torch::save(copy, path);
+  torch::load(untied, path);
+  EXPECT_TRUE(same(nntidy::state_dict(untied), nntidy::state_dict(copy)));
+  torch::save(untied, path);
+  auto loaded = std::make_shared<Built>(build);
+  torch::load(loaded, path);
+  EXPECT_TRUE(same(nntidy::state_dict(loaded), nntidy::state_dict(copy)));
 }
 
 TEST_F(Tie, ACloneFollowsTheOriginalAndNotItsReset) {

@@ -1,4 +1,5 @@
 // What `tie` accepts, and what it changes.
+#include "../state/scripted.h"
 #include "../state/tensors.h"
 #include "keeper.h"
 #include "members.h"
@@ -68,6 +69,9 @@ void check_replaceable(ModuleRef model, const Slot &slot,
 
 void tie(ModuleRef model, torch::Tensor &tied, const torch::Tensor &source) {
   using detail::Slot;
+  TORCH_CHECK(!model->as<detail::ScriptStandIn>(),
+              "Cannot tie in a TorchScript module. Tie in Python, before it is "
+              "scripted or traced.");
   const auto sources = detail::slots_holding(model, source, "source");
   const Slot slot = detail::slot_to_tie(model, tied);
   TORCH_CHECK(sources.size() > 1 || sources.front() != slot, "Cannot tie '",
