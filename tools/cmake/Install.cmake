@@ -1,6 +1,6 @@
 # What is installed beside the programs. The stand-alone packages are made of components:
 #
-#   program  nntidy, the runtime's sources and the CMake package
+#   program  nntidy, the runtime's sources, its Python file and the CMake package
 #   clangd   nntidy-clangd
 #   data     what both programs read
 #
@@ -41,6 +41,7 @@ install(FILES "${PROJECT_BINARY_DIR}/share/nntidy/built-with.txt" DESTINATION sh
 set(data "${CMAKE_INSTALL_DATADIR}/nntidy")
 install(DIRECTORY runtime/src/ DESTINATION "${data}/runtime" COMPONENT program)
 install(DIRECTORY runtime/tool/ DESTINATION "${data}/tool" COMPONENT program)
+install(FILES runtime/python/nntidy_record.py DESTINATION "${data}/python" COMPONENT program)
 if(NNTIDY_JSON_INCLUDE)
   install(DIRECTORY "${NNTIDY_JSON_INCLUDE}/nlohmann" DESTINATION "${data}/third-party" COMPONENT program)
 endif()

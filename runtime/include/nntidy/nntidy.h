@@ -4,4 +4,6 @@
 #include <nntidy/module.h>
 
 #include <nntidy/fit.h>
+#include <nntidy/record.h>
+#include <nntidy/recording.h>
 #include <nntidy/tensorboard.h>
