@@ -9,7 +9,8 @@ target_link_libraries(nntidy-runtime PUBLIC torch)
 # A LibTorch from conda needs the libstdc++ beside it, which may be newer than the compiler's.
 target_link_directories(nntidy-runtime PUBLIC "${TORCH_INSTALL_PREFIX}/lib")
 
-add_executable(nntidy-checkpoint tool/checkpoint.cpp)
+file(GLOB tool_sources CONFIGURE_DEPENDS tool/*.cpp)
+add_executable(nntidy-checkpoint ${tool_sources})
 set_target_properties(nntidy-checkpoint PROPERTIES INSTALL_RPATH "${TORCH_INSTALL_PREFIX}/lib")
 set(programs nntidy-checkpoint)
 if(NNTIDY_BUILD_TESTS)
@@ -29,7 +30,8 @@ if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     nntidy_share_header(${program} nntidy-runtime)
   endforeach()
 else()
-  set_target_properties(nntidy-runtime PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(nntidy-runtime nntidy-checkpoint PROPERTIES UNITY_BUILD ON
+                        UNITY_BUILD_BATCH_SIZE 0)
 endif()
 
 install(TARGETS nntidy-runtime nntidy-checkpoint)
