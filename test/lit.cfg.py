@@ -15,7 +15,7 @@ config.name = "nntidy"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".cpp", ".test"]
 config.excludes = ["unit", "runtime", "support", "fuzzer.cpp", "oracle_test.cpp", "stored_test.cpp"]
-config.excludes += ["optimizers_test.cpp", "scripted_test.cpp"]
+config.excludes += ["optimizers_test.cpp", "recorded_test.cpp", "scripted_test.cpp"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 
