@@ -23,6 +23,23 @@ if(NNTIDY_HAS_LLVM)
   nntidy_example(mlp mlp.cpp)
   nntidy_generate(example-mlp HEADERS mlp.h)
 
+  nntidy_example(llama llama.cpp)
+  nntidy_generate(example-llama HEADERS llama.h)
+
+  # The same program with one of the mistakes that docs/porting.md traces.
+  function(nntidy_llama_mistake name right wrong)
+    set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS llama.h)
+    file(READ llama.h model)
+    string(REPLACE "${right}" "${wrong}" model "${model}")
+    file(CONFIGURE OUTPUT "${folder}/llama.h" CONTENT "${model}" @ONLY)
+    configure_file(llama.cpp "${folder}/llama.cpp" COPYONLY)
+    nntidy_example(llama-${name} "${folder}/llama.cpp")
+    nntidy_generate(example-llama-${name} HEADERS "${folder}/llama.h")
+  endfunction()
+  nntidy_llama_mistake(transpose "mixed.transpose(1, 2).reshape_as(x)" "mixed.reshape_as(x)")
+  nntidy_llama_mistake(epsilon "epsilon = 1e-5" "epsilon = 1e-6")
+
   set(mended "${CMAKE_CURRENT_BINARY_DIR}/mended.cpp")
   add_custom_command(
     OUTPUT "${mended}"
