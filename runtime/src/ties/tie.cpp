@@ -86,8 +86,9 @@ void tie(ModuleRef model, torch::Tensor &tied, const torch::Tensor &source) {
   if (!slot.tensor().is_same(source))
     detail::check_replaceable(model, slot, members);
 
+  // These are copies, since the slots and `tied` are about to change.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
   const torch::Tensor old = slot.tensor();
-  // `source` may be a slot's own handle, which is about to change.
   const torch::Tensor shared = sources.front().tensor();
   const auto is_in_tie = [&](const Slot &each) {
     return each == slot || each.tensor().is_same(shared);
