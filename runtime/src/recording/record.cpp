@@ -1,5 +1,6 @@
 // Puts each operation of a forward pass on a tape, through
 // `at::RecordFunction`.
+#include "../audit/operation_inputs.h"
 #include "calls.h"
 
 #include <ATen/record_function.h>
@@ -78,7 +79,8 @@ private:
         if (op.starts_with("aten::"))
           op.erase(0, op.rfind(':') + 1);
         current->tape_.begin_step(
-            op, inputs_that_count(op, tensors_among(function.inputs())));
+            op,
+            inputs_that_count(op, tensors_among(operation_inputs(function))));
       });
     return nullptr;
   }
