@@ -56,6 +56,10 @@ static std::string reason(const facts::MarkedMember &Member) {
   case Fault::BadPattern:
     return "has no index for its key '" + Member.Key +
            "'; '{}' needs a container, and '{+1}' one that is numbered";
+  case Fault::BadTie:
+    return "cannot be tied: NNTIDY_TIED(source) is for one parameter, or one "
+           "layer with a 'weight', that is neither optional nor frozen; call "
+           "nntidy::tie after register_members()";
   default:
     return "has the key '" + Member.Key + "', as '" +
            Member.Rival->getQualifiedNameAsString() +

@@ -160,10 +160,14 @@ Plan plan(const facts::UserCode &Code, bool Inline) {
           {Sources.getExpansionLoc(Marked->Function->getLocation()),
            ("'" + Class->getName() + "' " + Why).str()});
     };
+    for (const StringRef Name : Marked->Misordered)
+      Refuse(("lists '" + Name +
+              "' in NNTIDY_ORDER, which takes each of its own tensor and "
+              "module members at most once")
+                 .str());
     if (Inline && !Tail)
       Refuse("has its NNTIDY_MODULE inside another macro, where --inline "
              "cannot write; generate a header");
-
     else if (!Inline && Tail && Tail->is(tok::l_brace))
       Refuse("has its code inline; use --inline, or put a ';' in place of the "
              "braces after NNTIDY_MODULE");

@@ -29,12 +29,24 @@ Marks marksOf(const Decl *Member) {
         Found.Roles.push_back(How);
     if (Text.consume_front("name="))
       Found.Name = Text;
+    else if (Text.consume_front("tied="))
+      Found.TiedTo = Text;
   }
   return Found;
 }
 
 bool isIgnored(const Decl *Member) {
   return Member && llvm::is_contained(annotationsOf(Member), "ignore");
+}
+
+SmallVector<StringRef> orderOf(const CXXRecordDecl *Class) {
+  SmallVector<StringRef> Names;
+  for (const Decl *Member : Class->decls())
+    if (isa<TypedefNameDecl>(Member))
+      for (StringRef Text : annotationsOf(Member))
+        if (Text.consume_front("order="))
+          llvm::SplitString(Text, Names, ", ");
+  return Names;
 }
 
 bool isGeneratedFunction(const Decl *D) {
@@ -77,6 +89,14 @@ std::string stringLiteral(StringRef Text) {
   return Result;
 }
 
+/// The generated function's parameter hides a member of its name.
+static std::string reachable(StringRef Member) {
+  const bool IsHidden = Member.take_while([](char C) {
+    return llvm::isAlnum(C) || C == '_';
+  }) == "registry";
+  return ((IsHidden ? "this->" : "") + Member).str();
+}
+
 std::string registryCall(Role How, StringRef Key, StringRef Member,
                          bool Optional, bool Frozen) {
   SmallVector<std::string, 3> Options;
@@ -90,7 +110,7 @@ std::string registryCall(Role How, StringRef Key, StringRef Member,
                              return Entry.first == How;
                            })->second;
   return ("registry." + Method + "(" + stringLiteral(Key) + ", " +
-          (Member == "registry" ? "this->" : "") + Member +
+          reachable(Member) +
           (Options.empty() ? "" : ", {" + llvm::join(Options, ", ") + "}") +
           ");")
       .str();
@@ -98,6 +118,17 @@ std::string registryCall(Role How, StringRef Key, StringRef Member,
 
 std::string registryCallForBase(StringRef Base) {
   return ("registry.base<" + Base + ">(*this);").str();
+}
+
+std::string registryCallForTiedLayer(StringRef Member, StringRef Source) {
+  return "registry.tie(" + reachable(Member) + "->weight, " +
+         reachable(Source) + ");";
+}
+
+std::string registryCallForTiedTensor(StringRef Key, StringRef Member,
+                                      StringRef Source) {
+  return "registry.tie(" + stringLiteral(Key) + ", " + reachable(Member) +
+         ", " + reachable(Source) + ");";
 }
 
 } // namespace clang::nntidy::api

@@ -24,12 +24,19 @@ struct Marks {
   bool Optional = false;
   bool Frozen = false;
   std::optional<StringRef> Name;
+  /// The expression for the parameter that it is tied to.
+  std::optional<StringRef> TiedTo;
 
-  bool any() const { return !Roles.empty() || Optional || Frozen || Name; }
+  bool any() const {
+    return !Roles.empty() || Optional || Frozen || Name || TiedTo;
+  }
 };
 
 Marks marksOf(const Decl *Member);
 bool isIgnored(const Decl *Member);
+
+/// The members that the `NNTIDY_ORDER` of \p Class lists.
+SmallVector<StringRef> orderOf(const CXXRecordDecl *Class);
 
 /// Whether \p D is the function that `NNTIDY_MODULE` leaves to the generator.
 bool isGeneratedFunction(const Decl *D);
@@ -61,5 +68,8 @@ std::string stringLiteral(StringRef Text);
 std::string registryCall(Role How, StringRef Key, StringRef Member,
                          bool Optional, bool Frozen);
 std::string registryCallForBase(StringRef Base);
+std::string registryCallForTiedLayer(StringRef Member, StringRef Source);
+std::string registryCallForTiedTensor(StringRef Key, StringRef Member,
+                                      StringRef Source);
 
 } // namespace clang::nntidy::api

@@ -11,6 +11,8 @@ using Fault = MarkedMember::Fault;
 using Leaf = api::Shape::Leaf;
 
 std::string MarkedMember::statement() const {
+  if (TiedTo && isTiedTensor())
+    return api::registryCallForTiedTensor(Key, Field->getName(), *TiedTo);
   return api::registryCall(Role, Key, Field->getName(), Optional, Frozen);
 }
 
@@ -28,9 +30,31 @@ std::vector<std::string> MarkedClass::statements() const {
             : Name));
   }
   for (const MarkedMember &Member : Members)
-    if (Member.Problem == Fault::None)
+    if (Member.Problem == Fault::None && !Member.isTiedTensor())
       Lines.push_back(Member.statement());
+  for (const MarkedMember &Member : Members)
+    if (Member.Problem == Fault::None && Member.TiedTo)
+      Lines.push_back(Member.isTiedTensor()
+                          ? Member.statement()
+                          : api::registryCallForTiedLayer(
+                                Member.Field->getName(), *Member.TiedTo));
   return Lines;
+}
+
+static bool canBeTied(const MarkedMember &Member) {
+  if (Member.Form.Depth > 0 || Member.Form.Optional || Member.Optional ||
+      Member.Frozen || Member.TiedTo == "")
+    return false;
+  if (Member.Form.Holds != Leaf::Module)
+    return Member.Role == Role::Parameter || Member.Role == Role::Deduced;
+  return api::anyInHierarchy(
+      api::classOf(api::pointee(Member.Form.Type)),
+      [](const CXXRecordDecl *Class) {
+        return Class->hasDefinition() &&
+               llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
+                 return api::nameOf(Field) == "weight";
+               });
+      });
 }
 
 static Fault faultOf(const MarkedMember &Member, const api::Marks &Marks) {
@@ -47,6 +71,8 @@ static Fault faultOf(const MarkedMember &Member, const api::Marks &Marks) {
     return Fault::UnmarkedTensor;
   if (Holds == Leaf::Module && Member.Role != Role::Module)
     return Fault::NotATensor;
+  if (Marks.TiedTo && !canBeTied(Member))
+    return Fault::BadTie;
   if (Marks.Frozen &&
       (Member.Role == Role::Buffer || Member.Role == Role::Transient))
     return Fault::FrozenBuffer;
@@ -78,11 +104,12 @@ static std::optional<MarkedMember> readMember(const ValueDecl *Field) {
   Member.Key = Marks.Name.value_or(Name);
   Member.Optional = Marks.Optional;
   Member.Frozen = Marks.Frozen;
+  Member.TiedTo = Marks.TiedTo;
   if (!Marks.Roles.empty())
     Member.Role = Marks.Roles.front();
   else if (Holds == Leaf::Dependent)
     Member.Role = Role::Deduced;
-  else if (Holds == Leaf::Tensor && Marks.Frozen)
+  else if (Holds == Leaf::Tensor && (Marks.Frozen || Marks.TiedTo))
     Member.Role = Role::Parameter;
   // These are modules, though what they hold is parameters.
   if (Member.Role == Role::Parameter &&
@@ -99,6 +126,20 @@ static std::vector<MarkedMember> readMembers(const CXXRecordDecl *Class) {
       if (std::optional<MarkedMember> Member = readMember(cast<ValueDecl>(D)))
         Members.push_back(std::move(*Member));
   return Members;
+}
+
+static void putInOrder(MarkedClass &Marked) {
+  auto Rest = Marked.Members.begin();
+  for (const StringRef Name : api::orderOf(Marked.Class)) {
+    const auto Listed =
+        std::find_if(Rest, Marked.Members.end(), [&](const MarkedMember &Each) {
+          return Each.Field->getName() == Name;
+        });
+    if (Listed == Marked.Members.end())
+      Marked.Misordered.push_back(Name);
+    else
+      std::rotate(Rest++, Listed, Listed + 1);
+  }
 }
 
 std::optional<MarkedClass> readMarks(const CXXRecordDecl *Class) {
@@ -123,6 +164,7 @@ std::optional<MarkedClass> readMarks(const CXXRecordDecl *Class) {
       Result.Bases.push_back(&Base);
   }
   Result.Members = readMembers(Class);
+  putInOrder(Result);
   for (MarkedMember &Member : Result.Members) {
     if (!Member.isRegistered())
       continue;

@@ -20,6 +20,7 @@ struct MarkedMember {
     InvalidKey,
     BadPattern, ///< Its key has a place for an index that it has none for.
     Clash,      ///< `Rival` has its key.
+    BadTie,     ///< It is neither one parameter nor one layer with a weight.
   };
 
   const ValueDecl *Field;
@@ -30,6 +31,11 @@ struct MarkedMember {
   bool Frozen = false;
   Fault Problem = Fault::None;
   const ValueDecl *Rival = nullptr;
+  /// The expression for the parameter that it, or its weight, is tied to.
+  std::optional<StringRef> TiedTo = std::nullopt;
+
+  /// It gets its value, and its key, after all other members.
+  bool isTiedTensor() const { return TiedTo && Role == api::Role::Parameter; }
 
   bool isRegistered() const {
     return Problem == Fault::None && Role != api::Role::Ignored;
@@ -45,8 +51,11 @@ struct MarkedClass {
   const CXXMethodDecl *Function;
   /// The direct bases that are marked, or derive from a marked class.
   SmallVector<const CXXBaseSpecifier *, 1> Bases = {};
-  /// Its own members that hold tensors or modules, or have marks, in order.
+  /// Its own members that hold tensors or modules, or have marks, in the order
+  /// in which they register.
   std::vector<MarkedMember> Members = {};
+  /// What `NNTIDY_ORDER` lists twice, or is none of those.
+  SmallVector<StringRef, 1> Misordered = {};
 
   /// The body of the generated function.
   std::vector<std::string> statements() const;

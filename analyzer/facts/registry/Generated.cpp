@@ -18,6 +18,10 @@ void Registry::registerMarked(const CXXRecordDecl *Class, const Value &Self,
       continue;
     const auto *Field = cast<FieldDecl>(Member.Field);
     Call.Fields.push_back(Field);
+    if (Member.isTiedTensor())
+      Engine.store(Engine.member(Self, Field),
+                   Engine.compute(Field->getType(), Call.Site).Objects,
+                   Call.Site, Heap::Update::Replace);
     const Ids All = Engine.member(Self, Field).Objects;
     Ids Held = All;
     llvm::erase_if(Held, [&](ObjectId Id) {

@@ -153,7 +153,10 @@ void Modules::registerMarked(ObjectId Module, const CXXRecordDecl *Class) {
   for (const CXXBaseSpecifier *Base : Marked->Bases)
     registerMarked(Module, api::classOf(Base->getType()));
   for (const MarkedMember &Member : Marked->Members)
-    if (Member.isRegistered())
+    if (Member.isTiedTensor())
+      Engine.blur(
+          Engine.member({{Module}}, cast<FieldDecl>(Member.Field)).Cells);
+    else if (Member.isRegistered())
       addChildren({{Module}},
                   markedChildren(
                       Engine.member({{Module}}, cast<FieldDecl>(Member.Field)),

@@ -36,3 +36,9 @@
 /// `"conv{}"` gives its elements the keys `conv0`, `conv1`, ... in the owner
 /// itself, and `"conv{+1}"` counts from one.
 #define NNTIDY_NAME(key) NNTIDY_MARK("name=" key)
+
+/// Stands in a class, and has the members that it lists register first, in that
+/// order: `NNTIDY_ORDER(stem, blocks, head);`. Saved optimizer state depends on
+/// that order, and random initial weights on the order of the declarations.
+#define NNTIDY_ORDER(...)                                                      \
+  using nntidy_order [[maybe_unused]] NNTIDY_MARK("order=" #__VA_ARGS__) = void
