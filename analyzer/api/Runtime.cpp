@@ -52,7 +52,15 @@ RuntimeCall runtimeCallOf(const Call &C) {
       .Case("freeze", RuntimeCall::Freeze)
       .Case("unfreeze", RuntimeCall::Unfreeze)
       .Case("accuracy", RuntimeCall::Score)
+      .Case("tie", RuntimeCall::Tie)
       .Default(RuntimeCall::None);
+}
+
+bool declaresTie(ASTContext &Context) {
+  const auto *Space = Context.getTranslationUnitDecl()
+                          ->lookup(&Context.Idents.get("nntidy"))
+                          .find_first<NamespaceDecl>();
+  return Space && !Space->lookup(&Context.Idents.get("tie")).empty();
 }
 
 bool actsAsMethod(const FunctionDecl *Function) {

@@ -33,8 +33,12 @@ enum class RuntimeCall {
   Score,   ///< An accuracy.
   Enlist,  ///< Adds a part to a checkpoint.
   Restore, ///< Loads every part of a checkpoint.
+  Tie,     ///< Its arguments are a model, a parameter and its source.
 };
 RuntimeCall runtimeCallOf(const Call &C);
+
+/// Whether the parse has the declaration of `nntidy::tie`.
+bool declaresTie(ASTContext &Context);
 
 /// Whether \p Function is a free function that acts on its first argument as a
 /// method would, such as `unique_parameters(model)`.

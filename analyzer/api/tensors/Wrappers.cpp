@@ -143,7 +143,7 @@ ListOperation listOperationOf(const Call &C) {
     return Switch(C.Name)
         .Cases({"make_tuple", "make_pair", "forward_as_tuple"},
                ListOperation::Pack)
-        .Case("tie", ListOperation::Tie)
+        .Case("tie", isLibTorchs(C) ? ListOperation::None : ListOperation::Tie)
         .Case("ref", ListOperation::Refer)
         .Case("irange", ListOperation::Range)
         .Case("get", Whole == Wrapper::Tuple || Whole == Wrapper::Sequence

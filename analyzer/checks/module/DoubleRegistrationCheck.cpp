@@ -1,4 +1,5 @@
 #include "checks/TorchCheck.h"
+#include "checks/module/Tying.h"
 #include "facts/registry/Faults.h"
 
 namespace clang::nntidy::checks {
@@ -32,6 +33,8 @@ class DoubleRegistrationCheck : public TorchCheck {
           "the module that is registered here holds it",
           "each iteration of this loop adds the same one"};
       note(S.Other, Routes[S.Through]);
+      if (S.IsParameter)
+        offer(tieAfter(Facts, pathTo(S.Site)));
     }
   }
 };

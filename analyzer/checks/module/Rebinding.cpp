@@ -5,6 +5,7 @@
 #include "api/Operations.h"
 #include "api/Shapes.h"
 #include "api/Storage.h"
+#include "checks/module/Tying.h"
 #include "facts/Walk.h"
 
 namespace clang::nntidy::checks {
@@ -115,15 +116,16 @@ static Fix keepReplacement(const facts::UserCode &Code,
   return Keep;
 }
 
-static Fix mendAssignment(const facts::UserCode &Code,
-                          const facts::Rebinding &R, const facts::Path &At,
-                          const api::Call &C) {
+static Fix mendAssignment(facts::Unit &Facts, const facts::Rebinding &R,
+                          const facts::Path &At, const api::Call &C) {
+  const facts::UserCode &Code = Facts.code();
   const Expr *Value = C.Arguments.front();
   if (api::kindOf(C.Receiver->getType()) == TypeKind::Tensor) {
     Fix Write(Code, "write into the registered tensor with set_data()");
-    if (canSetData(Code, R, At, C))
-      Write.replaceBetween(C.Receiver, Value, ".set_data(").append(Value, ")");
-    return Write;
+    if (!canSetData(Code, R, At, C))
+      return tieInPlaceOf(Facts, At, C);
+    return Write.replaceBetween(C.Receiver, Value, ".set_data(")
+        .append(Value, ")");
   }
   Fix Replace(Code,
               "put the new module into the registry with replace_module()");
@@ -143,7 +145,8 @@ static Fix mendAssignment(const facts::UserCode &Code,
   return Replace;
 }
 
-Fix mendRebinding(const facts::UserCode &Code, const facts::Rebinding &R) {
+Fix mendRebinding(facts::Unit &Facts, const facts::Rebinding &R) {
+  const facts::UserCode &Code = Facts.code();
   const facts::Path At(Code, R.Site);
   const std::optional<api::Call> C = At.call();
   const auto *Whole = dyn_cast_or_null<Expr>(At.statement());
@@ -153,7 +156,7 @@ Fix mendRebinding(const facts::UserCode &Code, const facts::Rebinding &R) {
   if (R.How == facts::Rebinding::Cause::ReplacedOutside)
     Edit = keepReplacement(Code, R, *C);
   else if (C->Operator == OO_Equal && R.IsAlwaysRegistered)
-    Edit = mendAssignment(Code, R, At, *C);
+    Edit = mendAssignment(Facts, R, At, *C);
   return R.Field ? Edit.refuseIfConditional(R.Field) : Edit;
 }
 

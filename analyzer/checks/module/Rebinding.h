@@ -2,10 +2,10 @@
 #pragma once
 
 #include "checks/Fix.h"
-#include "facts/registry/ModuleFacts.h"
+#include "facts/Unit.h"
 
 namespace clang::nntidy::checks {
 
-Fix mendRebinding(const facts::UserCode &Code, const facts::Rebinding &R);
+Fix mendRebinding(facts::Unit &Facts, const facts::Rebinding &R);
 
 } // namespace clang::nntidy::checks

@@ -46,7 +46,7 @@ class StaleMemberCheck : public TorchCheck {
       if (R.Field)
         note(R.Site, There);
       note(R.Registration, "it is registered here");
-      offer(mendRebinding(code(), R));
+      offer(mendRebinding(Facts, R));
     }
     for (const facts::ForgottenMember &M :
          facts::findForgottenMembers(Facts.program())) {

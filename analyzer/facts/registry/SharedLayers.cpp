@@ -1,6 +1,7 @@
 // Layers under two keys. `parameters()` lists theirs twice.
 #include "facts/registry/Faults.h"
 
+#include "api/Runtime.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
 #include "facts/registry/States.h"
@@ -122,6 +123,22 @@ static void readTrace(States &Holds, const Trace &In,
   }
 }
 
+/// Whether some call of `nntidy::tie` names the member that holds \p Layer.
+static bool isTied(const UserCode &Code, const Trace &In, ObjectId Layer) {
+  const FieldDecl *Home = In.homeOf(Layer);
+  return llvm::any_of(Code.functions(), [&](const FunctionDecl *Function) {
+    return anyCall(Function->getBody(), [&](const api::Call &C) {
+      if (api::runtimeCallOf(C) != api::RuntimeCall::Tie)
+        return false;
+      bool Names = !Home;
+      forEachStatement(C.Site, [&](const Stmt *S) {
+        Names |= isa<Expr>(S) && declarationIn(cast<Expr>(S)) == Home;
+      });
+      return Names;
+    });
+  });
+}
+
 /// A layer's weight that its owner registers again, and a layer that a loop
 /// adds to a container again and again.
 static void readRepeats(States &Holds, const Trace &In,
@@ -133,7 +150,8 @@ static void readRepeats(States &Holds, const Trace &In,
     const Item &Weight = In[Call.Objects.front()];
     if (Weight.Origin != Birth::Existing || Weight.PartOf.size() != 1 ||
         api::nameOf(Weight.Source) != "weight" ||
-        !api::isLayer(In[Weight.PartOf.front()].Class))
+        !api::isLayer(In[Weight.PartOf.front()].Class) ||
+        isTied(Holds.program().code(), In, Weight.PartOf.front()))
       continue;
     for (const Registration &Other : In.Registrations)
       if (isPlain(In, Other) && Other.Owners == Call.Owners &&
