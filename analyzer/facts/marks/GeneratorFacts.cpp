@@ -84,6 +84,46 @@ static bool leavesCallToOthers(const UserCode &Code, const Trace &In,
          });
 }
 
+/// Whether the call would register nothing, and no `clone()` needs it.
+static bool needsNoCall(const CXXRecordDecl *Class) {
+  return !api::anyInHierarchy(Class, [](const CXXRecordDecl *Each) {
+    const std::optional<MarkedClass> Marked = readMarks(Each);
+    return api::nameOf(Each) == "Cloneable" ||
+           (Marked && llvm::any_of(Marked->Members,
+                                   std::mem_fn(&MarkedMember::isRegistered)));
+  });
+}
+
+/// `Net() {}` beside the real constructor. It lets a holder be declared before
+/// it gets its value, and leaves a member with nothing to register.
+static bool isPlaceholder(const UserCode &Code, const Trace &In) {
+  const auto *Constructor = cast_or_null<CXXConstructorDecl>(In.Root);
+  if (!Constructor || !Constructor->param_empty() ||
+      constructorsOf(In.Class).size() == 1)
+    return false;
+  if (const auto *Definition =
+          cast_or_null<CXXConstructorDecl>(Code.definitionOf(Constructor));
+      Definition && (!Definition->getBody()->children().empty() ||
+                     llvm::any_of(Definition->inits(),
+                                  std::mem_fn(&CXXCtorInitializer::isWritten))))
+    return false;
+  return api::anyInHierarchy(In.Class, [&](const CXXRecordDecl *Class) {
+    const std::optional<MarkedClass> Marked = readMarks(Class);
+    return Marked &&
+           llvm::any_of(Marked->Members, [&](const MarkedMember &Member) {
+             if (!Member.isRegistered() || Member.Optional ||
+                 Member.Form.Optional)
+               return false;
+             const std::optional<CellId> Id = In.memberOfSelf(Member.Field);
+             return !Id ||
+                    !cast<FieldDecl>(Member.Field)->hasInClassInitializer() ||
+                    llvm::all_of(In.Memory.load(*Id), [&](ObjectId Held) {
+                      return In[Held].Origin == Birth::Empty;
+                    });
+           });
+  });
+}
+
 /// A member that lacks its value at \p Call, or gains more after it.
 static std::optional<WrongCall>
 findLateMember(const Trace &In, const Generation &Call,
@@ -137,7 +177,9 @@ judgeConstruction(const UserCode &Code, const Trace &In,
       return Late;
   }
   if (In.Generated == Answer::Yes || Undecided ||
-      (Result.How == Cause::Never && leavesCallToOthers(Code, In, Callers)))
+      (Result.How == Cause::Never &&
+       (leavesCallToOthers(Code, In, Callers) || isPlaceholder(Code, In) ||
+        (!In.Root && needsNoCall(In.Class)))))
     return std::nullopt;
   if (const FunctionDecl *Definition = Code.definitionOf(In.Root))
     Result.Site = Definition->getLocation();
