@@ -73,6 +73,13 @@ static void printLine(char Mark, StringRef Line, llvm::raw_ostream &Out) {
 static void printHunks(const Patch::File &File, llvm::raw_ostream &Out) {
   constexpr size_t Context = 3;
   const std::vector<StringRef> Old = linesOf(File.Before);
+  if (Old.empty()) {
+    const std::vector<StringRef> New = linesOf(File.After);
+    Out << "@@ -0,0 +1," << New.size() << " @@\n";
+    for (const StringRef Line : New)
+      printLine('+', Line, Out);
+    return;
+  }
   const std::vector<Change> All = changesOf(File, Old);
   size_t Added = 0, Removed = 0;
   for (ArrayRef<Change> Rest = All; !Rest.empty();) {
@@ -108,7 +115,8 @@ void printDiff(const Patch &Changes, llvm::raw_ostream &Out) {
     const std::string Name =
         displayPath(Path) +
         (StringRef(displayPath(Path)).contains(' ') ? "\t" : "");
-    Out << "--- a/" << Name << "\n+++ b/" << Name << '\n';
+    Out << "--- " << (File.IsNew ? "/dev/null" : "a/" + Name) << "\n+++ b/"
+        << Name << '\n';
     printHunks(File, Out);
   }
 }

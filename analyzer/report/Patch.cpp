@@ -127,10 +127,16 @@ static llvm::Expected<std::string> readUnchanged(const std::string &Path,
 }
 
 llvm::Error Patch::add(ArrayRef<const Finding *> Fixed) {
-  std::map<std::string, std::vector<Edit>> ByFile;
+  std::vector<Edit> Changes;
   for (const Finding *Each : Fixed)
-    for (const Edit &Change : Each->Cure.Edits)
-      ByFile[Change.File].push_back(Change);
+    llvm::append_range(Changes, Each->Cure.Edits);
+  return add(Changes);
+}
+
+llvm::Error Patch::add(ArrayRef<Edit> Changes) {
+  std::map<std::string, std::vector<Edit>> ByFile;
+  for (const Edit &Change : Changes)
+    ByFile[Change.File].push_back(Change);
   for (auto &[Path, Edits] : ByFile) {
     const auto [Entry, IsNew] = Files.try_emplace(Path);
     File &Own = Entry->second;
@@ -154,12 +160,23 @@ llvm::Error Patch::add(ArrayRef<const Finding *> Fixed) {
   return llvm::Error::success();
 }
 
+void Patch::put(const std::string &Path, std::string Contents) {
+  const auto Old = readSource(Path);
+  File Whole{Old ? (*Old)->getBuffer().str() : "", std::move(Contents), {}};
+  Whole.IsNew = !Old;
+  Whole.Edits.push_back(
+      {Path, 0, 0, static_cast<unsigned>(Whole.Before.size()), Whole.After});
+  if (Whole.After != Whole.Before)
+    Files[Path] = std::move(Whole);
+}
+
 llvm::Error Patch::write() const {
   std::vector<FileText> Texts;
   for (const auto &[Path, Own] : Files) {
-    if (llvm::Error Changed =
-            readUnchanged(Path, llvm::xxh3_64bits(Own.Before)).takeError())
-      return Changed;
+    if (!Own.IsNew)
+      if (llvm::Error Changed =
+              readUnchanged(Path, llvm::xxh3_64bits(Own.Before)).takeError())
+        return Changed;
     Texts.push_back({Path, Own.After});
   }
   return writeFiles(Texts);

@@ -23,11 +23,18 @@ public:
     std::string Before, After;
     /// From the one to the other: in order, and apart from each other.
     std::vector<Edit> Edits;
+    bool IsNew = false;
   };
 
   /// Adds fixes that were made for the files as this patch leaves them. Fails
   /// if a file is no longer as it was analysed.
   llvm::Error add(llvm::ArrayRef<const Finding *> Fixed);
+
+  /// The same for edits that are apart from each other.
+  llvm::Error add(llvm::ArrayRef<Edit> Changes);
+
+  /// Gives a file, which need not exist, other contents.
+  void put(const std::string &Path, std::string Contents);
 
   /// Changes no file unless all can be written.
   llvm::Error write() const;

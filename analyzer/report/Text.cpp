@@ -68,12 +68,20 @@ static void print(const Message &M, StringRef Level, raw_ostream::Colors Colour,
   printSource(M, Out);
 }
 
+void printWarning(const Message &Said, raw_ostream &Out) {
+  print(Said, "warning", raw_ostream::MAGENTA, "", Out);
+}
+
+void printNote(const Message &Said, raw_ostream &Out) {
+  print(Said, "note", raw_ostream::CYAN, "", Out);
+}
+
 void printFindings(const Report &Run, raw_ostream &Out) {
   for (const Finding &F : Run.Findings) {
     print(F.Warning, F.IsError ? "error" : "warning",
           F.IsError ? raw_ostream::RED : raw_ostream::MAGENTA, F.Check, Out);
     for (const Message &Note : F.Notes)
-      print(Note, "note", raw_ostream::CYAN, "", Out);
+      printNote(Note, Out);
   }
 }
 
@@ -133,7 +141,7 @@ void printProblems(const Report &Run, raw_ostream &Out) {
 
 void printDropped(const Report &Run, raw_ostream &Out) {
   for (const Message &Each : Run.Dropped)
-    print(Each, "note", raw_ostream::CYAN, "", Out);
+    printNote(Each, Out);
 }
 
 void printOmissions(const Report &Run, raw_ostream &Out) {

@@ -19,6 +19,8 @@ std::string displayPath(llvm::StringRef Path);
 /// A `file:` URI for an absolute \p Path, and a relative one for any other.
 std::string uriOf(llvm::StringRef Path);
 
+void printWarning(const Message &Said, llvm::raw_ostream &Out);
+void printNote(const Message &Said, llvm::raw_ostream &Out);
 void printFindings(const Report &Run, llvm::raw_ostream &Out);
 void printProblems(const Report &Run, llvm::raw_ostream &Out);
 void printDropped(const Report &Run, llvm::raw_ostream &Out);
