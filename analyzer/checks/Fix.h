@@ -66,24 +66,28 @@ public:
                         const FunctionDecl *Constructor, Position Where,
                         const Lines &New);
 
-private:
-  bool canEdit(SourceLocation Location);
-  bool canEdit(const facts::Path &At);
+  // For edits that lay out their own text.
+
+  /// Replaces the characters from \p Begin up to \p End.
   void edit(SourceLocation Begin, SourceLocation End, const Twine &Text);
 
   StringRef before(SourceLocation Location) const;
   StringRef after(SourceLocation Location) const;
   StringRef indentAt(SourceLocation Location) const;
-  StringRef lineEnd(SourceLocation Location) const;
   std::string step(SourceLocation Inner, SourceLocation Outer) const;
   SourceLocation endOf(SourceLocation Token) const;
   SourceLocation endOf(const Stmt *S) const;
-  SourceLocation endOfTokenBefore(SourceLocation Location,
-                                  SourceLocation From) const;
   /// The end of the line, unless code follows \p Location on it.
   SourceLocation endOfLine(SourceLocation Location) const;
   std::string layOut(const Lines &New, SourceLocation Like, StringRef Indent,
                      StringRef Step) const;
+
+private:
+  bool canEdit(SourceLocation Location);
+  bool canEdit(const facts::Path &At);
+  StringRef lineEnd(SourceLocation Location) const;
+  SourceLocation endOfTokenBefore(SourceLocation Location,
+                                  SourceLocation From) const;
   void surround(const facts::Path &At, const Lines &Before, const Lines &After,
                 bool OwnBlock);
 
