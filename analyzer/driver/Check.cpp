@@ -45,6 +45,12 @@ static llvm::Expected<std::vector<Job>> planAlone(Project &Files,
   return Jobs;
 }
 
+static void raiseToCpp20(Job &Work) {
+  if (!StringRef(Work.Command.Standard).starts_with("2"))
+    Work.Command.Standard = "20";
+  llvm::for_each(Work.Members, raiseToCpp20);
+}
+
 static llvm::Expected<Mended>
 run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
     llvm::function_ref<void(const Job &, const Outcome &)> Pass) {
@@ -101,6 +107,8 @@ run(const CheckOptions &Options, const FixOptions *Fixing, const Reader *Reads,
       Each.Reads = Reads;
       Each.Unsaved = Unsaved.empty() ? nullptr : &Unsaved;
       Each.StandsAlone = Options.SingleFile;
+      if (Options.NeedsCpp20)
+        raiseToCpp20(Each);
       if (Fixing)
         addJudges(Each);
     }

@@ -33,6 +33,8 @@ struct CheckOptions {
   bool SkipsUnrelated = false;
   /// A file that is analysed in part does not fail the run.
   bool AllowsPartial = false;
+  /// Code for an older standard is parsed as C++20, which the runtime needs.
+  bool NeedsCpp20 = false;
   /// Which part of the work to do, counting from 0, and how many there are.
   unsigned Shard = 0, Shards = 1;
   bool Verbose = false;
