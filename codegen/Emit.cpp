@@ -59,6 +59,14 @@ std::string emitHeader(StringRef Source, ArrayRef<ClassPlan> Classes) {
   return Text;
 }
 
+std::string inlineBody(StringRef Text, const ClassPlan &Class) {
+  const StringRef Before = Text.take_front(Class.Tail);
+  const StringRef Indent =
+      Before.drop_front(Before.rfind('\n') + 1).take_while(llvm::isSpace);
+  return body(Class, Indent, Indent.ends_with("\t") ? "\t" : "  ",
+              Text.detectEOL());
+}
+
 std::string emitInline(StringRef Source, StringRef Text,
                        ArrayRef<ClassPlan> Classes) {
   std::vector<ClassPlan> Backwards = Classes;
@@ -67,11 +75,7 @@ std::string emitInline(StringRef Source, StringRef Text,
   });
   std::string Result = Text.str();
   for (const ClassPlan &Class : Backwards) {
-    const StringRef Before = Text.take_front(Class.Tail);
-    const StringRef Indent =
-        Before.drop_front(Before.rfind('\n') + 1).take_while(llvm::isSpace);
-    const std::string Body = body(
-        Class, Indent, Indent.ends_with("\t") ? "\t" : "  ", Text.detectEOL());
+    const std::string Body = inlineBody(Text, Class);
     if (facts::tokensOf(Text.substr(Class.Tail, Class.TailLength)) !=
         facts::tokensOf(Body))
       Result.replace(Class.Tail, Class.TailLength, Body);

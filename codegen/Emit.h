@@ -15,4 +15,7 @@ std::string emitHeader(StringRef Source, ArrayRef<ClassPlan> Classes);
 std::string emitInline(StringRef Source, StringRef Text,
                        ArrayRef<ClassPlan> Classes);
 
+/// What is to stand in \p Text after the mark of \p Class.
+std::string inlineBody(StringRef Text, const ClassPlan &Class);
+
 } // namespace clang::nntidy::codegen

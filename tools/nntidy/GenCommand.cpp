@@ -1,17 +1,14 @@
 #include "ParseOptions.h"
 
+#include "Generation.h"
 #include "MarkedFiles.h"
 #include "api/Marks.h"
 #include "codegen/Emit.h"
 #include "driver/Paths.h"
-#include "driver/cache/Archive.h"
-#include "driver/parse/Diagnostics.h"
-#include "facts/Unit.h"
 #include "report/Files.h"
 #include "report/Text.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 namespace clang::nntidy {
 
@@ -48,18 +45,6 @@ static cl::opt<bool> AllowEmpty(
 
 namespace {
 
-/// What the worker sends back.
-struct Planned {
-  std::vector<codegen::ClassPlan> Classes;
-  std::vector<report::Message> Faults;
-  /// The text that the plan's offsets are in.
-  std::string Source;
-
-  template <typename Archive> void fields(Archive &A) {
-    A(Classes, Faults, Source);
-  }
-};
-
 struct Generated {
   std::string Path;
   std::string Contents;
@@ -68,18 +53,6 @@ struct Generated {
 };
 
 } // namespace
-
-static std::string planFor(facts::Unit &Facts, bool InClass) {
-  const SourceManager &Sources = Facts.code().context().getSourceManager();
-  codegen::Plan Made = codegen::plan(Facts.code(), InClass);
-  Planned Result{std::move(Made.Classes),
-                 {},
-                 Sources.getBufferData(Sources.getMainFileID()).str()};
-  for (codegen::Fault &Each : Made.Faults)
-    Result.Faults.push_back(
-        driver::messageAt(Sources, Each.Site, std::move(Each.Text)));
-  return driver::serialize(Result);
-}
 
 static std::string outputFor(StringRef File) {
   if (!Output.empty())
@@ -91,52 +64,45 @@ static std::string outputFor(StringRef File) {
 
 /// Adds the code of \p Wanted to \p Outputs. Returns false if there were
 /// errors, which it prints.
-static bool generate(const MarkedFile &Wanted, driver::CheckOptions Options,
+static bool generate(const MarkedFile &Wanted,
+                     const driver::CheckOptions &Options,
                      std::vector<Generated> &Outputs) {
   const std::string &File = Wanted.Path;
   const bool InClass = Inline || Wanted.HasInlineCode;
   Generated Result{InClass ? File : outputFor(File), "", {}, InClass};
-  Options.Paths = {File};
   // The parse sees such a file without its device code.
   if (InClass && driver::isCudaFile(File)) {
     fail("--inline does not write into CUDA files such as " + File);
     return false;
   }
-  const driver::Reader Reads{
-      InClass ? "gen --inline" : "gen",
-      [&](facts::Unit &Facts) { return planFor(Facts, InClass); },
-      path::filename(outputFor(File)).str()};
-  std::optional<Planned> Plan;
-  llvm::Expected<report::Report> Run = driver::read(
-      Options, Reads, [&](const driver::Job &, const driver::Outcome &Got) {
-        Plan = driver::deserialize<Planned>(Got.Payload);
-        Result.Inputs = Got.Headers;
-      });
+  const std::string Header = path::filename(outputFor(File)).str();
+  llvm::Expected<Generation> Made = planFile(File, Header, InClass, Options);
   prepareOutput();
-  if (!Run) {
-    fail(Run.takeError());
+  if (!Made) {
+    fail(Made.takeError());
     return false;
   }
+  auto &[Plan, Run, Inputs] = *Made;
+  Result.Inputs = std::move(Inputs);
   const bool IsUnmarked =
-      Run->Problems.empty() && (!Plan || Plan->Classes.empty());
+      Run.Problems.empty() && (!Plan || Plan->Classes.empty());
   if (IsUnmarked && Wanted.WasSearched)
     return true;
   if (IsUnmarked && !(AllowEmpty && Plan))
-    Run->Problems.push_back({File, "has no class with NNTIDY_MODULE", {}});
-  if (Run->Problems.empty() && Plan && !Plan->Faults.empty())
-    Run->Problems.push_back({File, "nothing was generated", Plan->Faults});
-  report::printProblems(*Run, llvm::errs());
-  if (!Plan || !Run->Problems.empty())
+    Run.Problems.push_back({File, "has no class with NNTIDY_MODULE", {}});
+  if (Run.Problems.empty() && Plan && !Plan->Faults.empty())
+    Run.Problems.push_back({File, "nothing was generated", Plan->Faults});
+  report::printProblems(Run, llvm::errs());
+  if (!Plan || !Run.Problems.empty())
     return false;
 
   const std::string Written = driver::canonical(Result.Path);
   llvm::erase_if(Result.Inputs, [&](StringRef Input) {
     return Input.ends_with(api::GeneratedSuffix) || Input == Written;
   });
-  if (!InClass && !IsUnmarked &&
-      !StringRef(Plan->Source).contains(Reads.Regenerates))
+  if (!InClass && !IsUnmarked && !StringRef(Plan->Source).contains(Header))
     remark(File + " does not include its generated code; end it with " +
-           "#include \"" + Reads.Regenerates + "\"");
+           "#include \"" + Header + "\"");
   Result.Contents = InClass
                         ? codegen::emitInline(File, Plan->Source, Plan->Classes)
                         : codegen::emitHeader(File, Plan->Classes);
@@ -173,10 +139,7 @@ changesOf(ArrayRef<Generated> Outputs) {
     llvm::Expected<std::string> Old = contentsOf(Each.Path);
     if (!Old)
       return Old.takeError();
-    if (!Each.InClass && !StringRef(*Old).trim().empty() &&
-        !llvm::Regex(("^(\xEF\xBB\xBF)?" + api::GeneratedBanner).str(),
-                     llvm::Regex::Newline)
-             .match(*Old))
+    if (!Each.InClass && !isGeneratedOrEmpty(*Old))
       return llvm::createStringError(
           Each.Path + " was not written by nntidy gen; move it away, or name "
                       "another header with -o");

@@ -1,5 +1,6 @@
 #include "MarkedFiles.h"
 
+#include "Generation.h"
 #include "codegen/Emit.h"
 #include "driver/Paths.h"
 #include "driver/project/Exclusions.h"
@@ -50,9 +51,7 @@ static std::optional<MarkedFile> search(const std::string &File) {
   const StringRef Text = (*Buffer)->getBuffer();
   if (!showsMark(Text) && !hidesMark(File, Text))
     return std::nullopt;
-  return MarkedFile{
-      File, /*WasSearched=*/true,
-      matches(R"(NNTIDY_MODULE *\([^;)]*\)[[:space:]]*\{)", Text)};
+  return MarkedFile{File, /*WasSearched=*/true, hasInlineCode(Text)};
 }
 
 static llvm::Expected<std::vector<std::string>>
