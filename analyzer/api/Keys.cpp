@@ -1,0 +1,54 @@
+#include "api/Keys.h"
+
+#include "api/Library.h"
+#include "api/NameSwitch.h"
+#include "api/Runtime.h"
+#include "api/Types.h"
+#include "api/Values.h"
+
+namespace clang::nntidy::api {
+
+bool joinsText(const Call &C) {
+  if (!C.Callee || (!inStandardNamespace(C.Callee) && !isLibTorchs(C)))
+    return false;
+  if (C.Receiver)
+    return isText(C.Receiver->getType()) &&
+           (C.Name == "c_str" || isa<CXXConversionDecl>(C.Callee));
+  return C.Name == "to_string" || C.Name == "str" ||
+         (C.Operator == OO_Plus && isText(resultTypeOf(C)));
+}
+
+std::optional<bool> answerWithValue(const Call &C) {
+  if (!C.Receiver || !C.Callee ||
+      !llvm::is_contained(
+          {TypeKind::Handle, TypeKind::AnyModule, TypeKind::Tensor},
+          kindOf(C.Receiver->getType())))
+    return std::nullopt;
+  if (const auto *Conversion = dyn_cast<CXXConversionDecl>(C.Callee);
+      Conversion && Conversion->getConversionType()->isBooleanType())
+    return true;
+  return NameSwitch<std::optional<bool>>(isModule(C.calleeClass()) ? ""
+                                                                   : C.Name)
+      .Cases({"defined", "has_value"}, true)
+      .Case("is_empty", false)
+      .Default(std::nullopt);
+}
+
+bool ignoresRegistry(const Call &C) {
+  return C.Name == "name" || C.Name == "is_training";
+}
+
+static bool isLibTorchsOwn(const CXXRecordDecl *Class, StringRef Name) {
+  return nameOf(Class) == Name && inTorchNamespace(Class) &&
+         !isRuntimes(Class) && isModule(Class);
+}
+
+bool isModuleBase(const CXXRecordDecl *Class) {
+  return isLibTorchsOwn(Class, "Module");
+}
+
+bool isCloneableBase(const CXXRecordDecl *Class) {
+  return isLibTorchsOwn(Class, "Cloneable");
+}
+
+} // namespace clang::nntidy::api
