@@ -6,8 +6,9 @@
 
 namespace clang::nntidy {
 
-llvm::cl::SubCommand &checkCommand(), &genCommand(), &treeCommand(),
-    &shapesCommand(), &explainCommand(), &initCommand(), &doctorCommand();
+llvm::cl::SubCommand &checkCommand(), &genCommand(), &migrateCommand(),
+    &treeCommand(), &shapesCommand(), &explainCommand(), &initCommand(),
+    &doctorCommand();
 
 /// Holds nntidy's options, to tell them from those of LLVM's libraries.
 llvm::cl::OptionCategory &ownOptions();
@@ -17,6 +18,7 @@ using CompilerFlags = std::optional<std::vector<std::string>>;
 
 int runCheck(CompilerFlags Flags);
 int runGen(CompilerFlags Flags);
+int runMigrate(CompilerFlags Flags);
 int runTree(CompilerFlags Flags);
 int runShapes(CompilerFlags Flags);
 int runDoctor(CompilerFlags Flags);

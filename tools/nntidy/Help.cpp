@@ -44,6 +44,16 @@ Examples:
 
 After any error nothing is written, and the exit code is 2.
 )"},
+                                                       {"migrate", R"(
+Examples:
+  nntidy migrate src --diff  Show the edits, and change nothing
+  nntidy migrate src         Make them, and write the generated headers
+  nntidy migrate net.h       Move one file's classes, with their constructors
+
+Keys and their order stay the same. A class that cannot move exactly is left
+alone, with a warning that says why, and the exit code is still 0. After any
+error nothing is written, and the exit code is 2.
+)"},
                                                        {"tree", R"(
 Examples:
   nntidy tree net.h                 Draw the modules of one file

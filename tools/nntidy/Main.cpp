@@ -40,6 +40,8 @@ static int runChosen(CompilerFlags Flags) {
     return runCheck(std::move(Flags));
   if (genCommand())
     return runGen(std::move(Flags));
+  if (migrateCommand())
+    return runMigrate(std::move(Flags));
   if (treeCommand())
     return runTree(std::move(Flags));
   if (shapesCommand())
@@ -52,8 +54,8 @@ static int runChosen(CompilerFlags Flags) {
 /// \p Words begin with the program's name.
 static int run(ArrayRef<const char *> Words, CompilerFlags Flags) {
   cl::SubCommand *const Commands[] = {
-      &checkCommand(),   &genCommand(),  &treeCommand(),  &shapesCommand(),
-      &explainCommand(), &initCommand(), &doctorCommand()};
+      &checkCommand(),  &genCommand(),     &migrateCommand(), &treeCommand(),
+      &shapesCommand(), &explainCommand(), &initCommand(),    &doctorCommand()};
   if (Words.size() < 2) {
     printOverview(Commands, llvm::errs());
     return 2;

@@ -10,9 +10,9 @@ namespace clang::nntidy {
 
 namespace cl = llvm::cl;
 
-static cl::SubCommandGroup Parsers{&checkCommand(), &genCommand(),
-                                   &treeCommand(), &shapesCommand(),
-                                   &doctorCommand()};
+static cl::SubCommandGroup Parsers{&checkCommand(),   &genCommand(),
+                                   &migrateCommand(), &treeCommand(),
+                                   &shapesCommand(),  &doctorCommand()};
 static const cl::sub Commands(Parsers);
 static const cl::cat Own(ownOptions());
 
@@ -44,7 +44,8 @@ static cl::opt<bool>
             Commands, Own);
 
 static cl::SubCommandGroup Reporters{&checkCommand(), &genCommand(),
-                                     &treeCommand(), &shapesCommand()};
+                                     &migrateCommand(), &treeCommand(),
+                                     &shapesCommand()};
 static cl::opt<bool> Quiet(
     "quiet",
     cl::desc("Print only results and errors: no progress, notes or summary"),
@@ -52,11 +53,14 @@ static cl::opt<bool> Quiet(
 static cl::alias QuietLetter("q", cl::desc("--quiet"), cl::aliasopt(Quiet),
                              cl::ReallyHidden);
 
-static cl::SubCommandGroup BuildSteps{&checkCommand(), &genCommand()};
+static cl::SubCommandGroup Searchers{&checkCommand(), &genCommand(),
+                                     &migrateCommand()};
 static cl::list<std::string>
     Excluded("exclude", cl::value_desc("GLOBS"), cl::CommaSeparated,
              cl::desc("Skip the files and folders that match"),
-             cl::sub(BuildSteps), Own);
+             cl::sub(Searchers), Own);
+
+static cl::SubCommandGroup BuildSteps{&checkCommand(), &genCommand()};
 static cl::opt<bool> Hook("hook",
                           cl::desc("For pre-commit and build systems: skip "
                                    "files that do not concern nntidy"),
