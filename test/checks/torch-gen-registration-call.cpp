@@ -139,4 +139,24 @@ struct TwoPhases : nntidy::Module {
   }
 };
 
+struct StandsIn : nntidy::Module {
+  NNTIDY_MODULE(StandsIn) { registry.module("layer", layer); }
+  Linear layer{nullptr};
+  StandsIn() {}
+  explicit StandsIn(int width) : layer(width, width) { register_members(); }
+};
+
+struct Complete : nntidy::Module {
+  NNTIDY_MODULE(Complete) { registry.module("layer", layer); }
+  Linear layer{2, 2};
+  // CHECK: :[[@LINE+2]]:3: warning: 'Complete' is constructed without register_members()
+  // CHECK: :[[@LINE+1]]:15: note: unsafe fix: call register_members()
+  Complete() {}
+  explicit Complete(int width) : layer(width, width) { register_members(); }
+};
+
+struct HoldsNothing : nntidy::Module {
+  NNTIDY_MODULE(HoldsNothing) {}
+};
+
 } // namespace registration_call

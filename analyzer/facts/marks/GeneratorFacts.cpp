@@ -94,8 +94,17 @@ static bool needsNoCall(const CXXRecordDecl *Class) {
   });
 }
 
+/// Whether the initializer of \p Field in its class gives it a value.
+static bool isGivenValue(const Trace &In, const FieldDecl *Field) {
+  const std::optional<CellId> Id = In.memberOfSelf(Field);
+  return Id && Field->hasInClassInitializer() &&
+         llvm::any_of(In.Memory.load(*Id), [&](ObjectId Held) {
+           return In[Held].Origin != Birth::Empty;
+         });
+}
+
 /// `Net() {}` beside the real constructor. It lets a holder be declared before
-/// it gets its value, and leaves a member with nothing to register.
+/// it gets its value, and the call would throw there, or register nothing.
 static bool isPlaceholder(const UserCode &Code, const Trace &In) {
   const auto *Constructor = cast_or_null<CXXConstructorDecl>(In.Root);
   if (!Constructor || !Constructor->param_empty() ||
@@ -107,21 +116,19 @@ static bool isPlaceholder(const UserCode &Code, const Trace &In) {
                      llvm::any_of(Definition->inits(),
                                   std::mem_fn(&CXXCtorInitializer::isWritten))))
     return false;
-  return api::anyInHierarchy(In.Class, [&](const CXXRecordDecl *Class) {
-    const std::optional<MarkedClass> Marked = readMarks(Class);
-    return Marked &&
-           llvm::any_of(Marked->Members, [&](const MarkedMember &Member) {
-             if (!Member.isRegistered() || Member.Optional ||
-                 Member.Form.Optional)
-               return false;
-             const std::optional<CellId> Id = In.memberOfSelf(Member.Field);
-             return !Id ||
-                    !cast<FieldDecl>(Member.Field)->hasInClassInitializer() ||
-                    llvm::all_of(In.Memory.load(*Id), [&](ObjectId Held) {
-                      return In[Held].Origin == Birth::Empty;
-                    });
-           });
+  bool LacksValue = false, HasValue = false;
+  api::anyInHierarchy(In.Class, [&](const CXXRecordDecl *Class) {
+    if (const std::optional<MarkedClass> Marked = readMarks(Class))
+      for (const MarkedMember &Member : Marked->Members)
+        if (Member.isRegistered() && !Member.isTiedTensor()) {
+          const bool Has = isGivenValue(In, cast<FieldDecl>(Member.Field));
+          HasValue |= Has;
+          LacksValue |= !Has && !Member.Optional && !Member.Form.Optional &&
+                        Member.Form.Depth == 0;
+        }
+    return false;
   });
+  return LacksValue || !HasValue;
 }
 
 /// A member that lacks its value at \p Call, or gains more after it.
