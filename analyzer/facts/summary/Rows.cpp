@@ -31,11 +31,19 @@ std::vector<ShapeText> Rows::shapesOf(const Value &Held) {
   return Shapes;
 }
 
+/// A tied weight counts under its source.
+static api::Size unlessTied(const api::Size &Count, Answer IsTied) {
+  if (IsTied == Answer::Unknown)
+    return {};
+  return IsTied == Answer::Yes ? api::Size(0) : Count;
+}
+
 Rows::Visited Rows::visit(const ListItem &Parameter, const std::string &Key) {
   const ObjectId Id = Exact.Types.single(Parameter.Held).value_or(0);
   Visited Found{{Key, "parameter", {shapesOf({{Id}})}}, 0, /*Turn=*/0};
   if (const auto [Entry, IsNew] = Counted.try_emplace(Id, Key); IsNew)
-    Found.Parameters = Exact.Types.stateOf(Id).Type.Shape.count();
+    Found.Parameters = unlessTied(Exact.Types.stateOf(Id).Type.Shape.count(),
+                                  Exact.Models.isTied(Id));
   else
     Found.Row.SameAs = Entry->second;
   Found.Row.Parameters = Found.Parameters.str(Names);
@@ -62,7 +70,10 @@ Rows::Visited Rows::visit(ObjectId Module, const std::string &Key) {
        Layer ? ArrayRef(Layer->Weights) : ArrayRef<api::Weight>())
     if (Each.IsParameter && !Each.Copies.is(0))
       Found.Parameters =
-          Found.Parameters + Each.Copies * api::productOf(Each.Shape);
+          Found.Parameters +
+          unlessTied(Each.Copies * api::productOf(Each.Shape),
+                     Each.Name == "weight" ? Exact.Models.isTied(Module)
+                                           : Answer::No);
   const ListId Children = Exact.Models.childrenOf(Module);
   const bool IsCertain = llvm::all_of(
       Exact.Collections.partsOf(Children),

@@ -153,6 +153,11 @@ void Modules::registerMarked(ObjectId Module, const CXXRecordDecl *Class) {
   for (const CXXBaseSpecifier *Base : Marked->Bases)
     registerMarked(Module, api::classOf(Base->getType()));
   for (const MarkedMember &Member : Marked->Members)
+    if (Member.TiedTo && Member.isRegistered() && !Member.isTiedTensor())
+      for (const ObjectId Layer :
+           Engine.member({{Module}}, cast<FieldDecl>(Member.Field)).Objects)
+        Tied[Layer] = Answer::Yes;
+  for (const MarkedMember &Member : Marked->Members)
     if (Member.isTiedTensor())
       Engine.blur(
           Engine.member({{Module}}, cast<FieldDecl>(Member.Field)).Cells);
@@ -165,6 +170,21 @@ void Modules::registerMarked(ObjectId Module, const CXXRecordDecl *Class) {
                        {},
                        Engine.terms().text(Member.Key),
                        Member.Role == api::Role::Parameter}));
+}
+
+void Modules::tie(const Invocation &Call) {
+  if (Call.Arguments.size() < 3)
+    return;
+  const auto OwnerOf = [&](size_t Index) {
+    const auto *Access = dyn_cast<MemberExpr>(api::unwrap(Call.Written[Index]));
+    return Access && !Code.isUsers(Access->getMemberDecl())
+               ? Engine.evaluate(Access->getBase()).Objects
+               : Call.Arguments[Index].Objects;
+  };
+  const Ids Source = OwnerOf(2);
+  for (const ObjectId Id : OwnerOf(1))
+    if (!llvm::is_contained(Source, Id))
+      Tied[Id] = Engine.isConditional() ? Answer::Unknown : Answer::Yes;
 }
 
 /// \p Id is a layer or a tensor.

@@ -268,6 +268,10 @@ void Modules::calling(Invocation &Call) {
       registerMarked(Id, C.calleeClass());
     return Call.standIn();
   }
+  if (api::runtimeCallOf(C) == api::RuntimeCall::Tie) {
+    tie(Call);
+    return Call.standIn();
+  }
   if (Call.Through != Invocation::Library || !C.Receiver)
     return;
   if (api::testsForEmpty(C) && api::isHolder(api::typeOf(C.calleeClass()))) {

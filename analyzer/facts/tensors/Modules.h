@@ -1,6 +1,7 @@
 // Each module's options, children and placement, and what running it does.
 #pragma once
 
+#include "facts/Answer.h"
 #include "facts/tensors/Operations.h"
 
 namespace clang::nntidy::facts {
@@ -39,6 +40,12 @@ public:
   /// The \p Wholes, with all that they register, at any depth.
   Ids partsOf(const Ids &Wholes, bool WithMembers) const;
 
+  /// Whether a tensor, or a layer's `weight`, is tied to another parameter.
+  Answer isTied(ObjectId Id) const {
+    const auto Found = Tied.find(Id);
+    return Found == Tied.end() ? Answer::No : Found->second;
+  }
+
   // Forwards.cpp
 
   Value run(const Value &Module, ArrayRef<ListItem> Arguments,
@@ -71,6 +78,7 @@ private:
   void addChildren(const Value &Parent, ListId New);
   ListId childrenFrom(ArrayRef<ListItem> Given);
   void registerMarked(ObjectId Module, const CXXRecordDecl *Class);
+  void tie(const Invocation &Call);
   ListId markedChildren(const Value &Member, QualType Type,
                         const ListItem &Named);
   void move(const Value &Module, const api::Operand &To, SourceLocation Site);
@@ -106,6 +114,7 @@ private:
   PathMap<ObjectId, Placement> Placements;
   PathMap<ObjectId, bool> Lost;
   Ids RegisteredTensors;
+  llvm::DenseMap<ObjectId, Answer> Tied;
   llvm::DenseSet<std::pair<ObjectId, SourceKey>> Generated;
   llvm::DenseSet<std::pair<const Expr *, ObjectId>> Ran;
   std::vector<Forward> *Trace = nullptr;
