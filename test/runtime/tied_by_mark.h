@@ -1,4 +1,5 @@
-// Classes with NNTIDY_TIED, and the code that the mark stands for.
+// Classes with NNTIDY_TIED. Their code is inline, so that the tests build
+// without the generator.
 #pragma once
 
 #include <nntidy/module.h>
@@ -17,7 +18,15 @@ struct TableImpl : torch::nn::Cloneable<TableImpl> {
 TORCH_MODULE(Table);
 
 struct Marked : nntidy::Cloneable<Marked> {
-  NNTIDY_MODULE(Marked);
+  NNTIDY_MODULE(Marked) {
+    registry.module("embed", embed);
+    registry.module("head", head);
+    registry.module("table", table);
+    registry.parameter("gain", gain);
+    registry.tie(head->weight, embed->weight);
+    registry.tie(table->weight, embed->weight);
+    registry.tie("out", out, embed->weight);
+  }
   Table embed;
   NNTIDY_TIED(embed->weight) torch::nn::Linear head { 3, 5 };
   NNTIDY_TIED(embed->weight) Table table;
@@ -29,7 +38,9 @@ struct Marked : nntidy::Cloneable<Marked> {
 
 /// A generated class that holds any module.
 struct Holder : nntidy::Cloneable<Holder> {
-  NNTIDY_MODULE(Holder);
+  NNTIDY_MODULE(Holder) {
+    registry.module("held", held);
+  }
   std::shared_ptr<torch::nn::Module> held;
 
   explicit Holder(std::shared_ptr<torch::nn::Module> given)
@@ -39,17 +50,3 @@ struct Holder : nntidy::Cloneable<Holder> {
 };
 
 } // namespace tied
-
-inline void tied::Holder::register_members(nntidy::Registry &registry) {
-  registry.module("held", held);
-}
-
-inline void tied::Marked::register_members(nntidy::Registry &registry) {
-  registry.module("embed", embed);
-  registry.module("head", head);
-  registry.module("table", table);
-  registry.parameter("gain", gain);
-  registry.tie(head->weight, embed->weight);
-  registry.tie(table->weight, embed->weight);
-  registry.tie("out", out, embed->weight);
-}

@@ -87,12 +87,13 @@ static const Stmt *laterRegistration(const facts::Path &At) {
 }
 
 /// Adds the call once both weights are registered. It takes the place of the
-/// statement at \p At, unless that \p Registers one of them.
-static Fix tie(facts::Unit &Facts, const facts::Path &At, const Expr *Tied,
-               const Expr *Source, bool Registers) {
+/// statement at \p At, unless that \p Registers the \p Tied one in its \p
+/// Model.
+static Fix tie(facts::Unit &Facts, const facts::Path &At, const Expr *Model,
+               const Expr *Tied, const Expr *Source, bool Registers) {
   const facts::UserCode &Code = Facts.code();
   Fix Tie(Code, Title);
-  const Expr *Model = modelOf(Facts, Tied), *Other = modelOf(Facts, Source);
+  const Expr *Other = modelOf(Facts, Source);
   if (!Model || !Other ||
       facts::declarationIn(Model) != facts::declarationIn(Other) ||
       !api::isModule(api::classOf(api::pointee(Model->getType()))) ||
@@ -127,7 +128,8 @@ static Fix tie(facts::Unit &Facts, const facts::Path &At, const Expr *Tied,
 
 Fix tieInPlaceOf(facts::Unit &Facts, const facts::Path &At,
                  const api::Call &Assignment) {
-  return tie(Facts, At, Assignment.Receiver, Assignment.Arguments.front(),
+  return tie(Facts, At, modelOf(Facts, Assignment.Receiver),
+             Assignment.Receiver, Assignment.Arguments.front(),
              /*Registers=*/false);
 }
 
@@ -139,7 +141,12 @@ Fix tieAfter(facts::Unit &Facts, const facts::Path &At) {
   if (!Registration || !Assignment || Assignment->Operator != OO_Equal ||
       api::unwrap(Assignment->Arguments.front()) != Registration->Site)
     return {Facts.code(), Title};
-  return tie(Facts, At, Assignment->Receiver, Registration->Arguments[1],
+  const auto *Member = dyn_cast<MemberExpr>(api::unwrap(Assignment->Receiver));
+  return tie(Facts, At,
+             Member && isa<CXXThisExpr>(api::unwrap(Member->getBase()))
+                 ? api::unwrap(Member->getBase())
+                 : nullptr,
+             Assignment->Receiver, Registration->Arguments[1],
              /*Registers=*/true);
 }
 

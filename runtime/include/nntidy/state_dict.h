@@ -4,6 +4,7 @@
 
 #include <nntidy/files.h>
 #include <nntidy/module_ref.h>
+#include <nntidy/tie.h>
 
 namespace nntidy {
 
