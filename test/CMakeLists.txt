@@ -31,7 +31,7 @@ add_subdirectory(python)
 add_subdirectory(fuzz)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-foreach(suite checks facts driver programs report fixes codegen hosts install docs tools fuzz python)
+foreach(suite checks facts driver programs report fixes codegen migrate hosts install docs tools fuzz python)
   add_test(NAME lit.${suite}
            COMMAND "${NNTIDY_LIT}" --verbose --show-unsupported "${CMAKE_CURRENT_BINARY_DIR}/${suite}")
 endforeach()

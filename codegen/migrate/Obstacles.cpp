@@ -114,6 +114,23 @@ static bool isAlias(const FieldDecl *Field, const Construction &Built) {
   });
 }
 
+/// Whether \p S may keep `this`; or a member's value, in a lambda of a class
+/// that
+/// \p KeepsFunction.
+static bool bindsToObject(const Stmt *S, bool KeepsFunction) {
+  if (const auto *Lambda = dyn_cast<LambdaExpr>(S))
+    return llvm::any_of(Lambda->captures(), [&](const LambdaCapture &Each) {
+      return KeepsFunction || Each.capturesThis();
+    });
+  const std::optional<api::Call> C = api::asCall(S);
+  if (C ? api::isLibTorchs(*C)
+        : !isa<CXXConstructExpr, BinaryOperator>(S) || isThis(cast<Expr>(S)))
+    return false;
+  return llvm::any_of(S->children(), [](const Stmt *Operand) {
+    return isThis(cast<Expr>(Operand));
+  });
+}
+
 /// LibTorch's `clone()` ran `reset()` on the copy. The runtime's copies each
 /// member, so whatever `reset()` tied to the new object would stay with the
 /// old.
@@ -146,17 +163,7 @@ static Refused findObstacleToCloning(const CXXRecordDecl *Class,
       return Refusal{Function->getLocation(),
                      "clone() would run this copy constructor"};
     facts::forEachStatement(Function, [&](const Stmt *S) {
-      const auto *Lambda = dyn_cast<LambdaExpr>(S);
-      const bool Binds =
-          Lambda ? llvm::any_of(Lambda->captures(),
-                                [&](const LambdaCapture &Each) {
-                                  return KeepsFunction || Each.capturesThis();
-                                })
-                 : isa<CallExpr, CXXConstructExpr, BinaryOperator>(S) &&
-                       llvm::any_of(S->children(), [](const Stmt *Operand) {
-                         return isThis(dyn_cast<Expr>(Operand));
-                       });
-      if (Binds && !Found)
+      if (!Found && bindsToObject(S, KeepsFunction))
         Found = {S->getBeginLoc(),
                  "in a clone, this would still refer to the original"};
     });

@@ -177,7 +177,7 @@ llvm::Expected<Rehearsal::Result> Rehearsal::edit(Migration &Moves) {
                               : Each.Errors.front();
       blame(Moves, Made.Changes,
             Each.Missing.empty() ? Error : report::Message(), File,
-            "its file must compile by itself, for 'nntidy gen': " + Error.Text);
+            "'nntidy gen' could not compile its edited file: " + Error.Text);
     }
     if (!Plan || !Code->Run.Problems.empty())
       continue;
