@@ -24,9 +24,10 @@ constexpr auto usage = R"(Usage: nntidy-checkpoint inspect FILE [PART]
                     that is left out is 0. With neither, values must be equal,
                     and in recordings may differ by rounding
 
-FILE is from torch.save, safetensors, torch::save or nntidy. PART is a key in it,
-such as "model" or "optimizer_states.0". The exit code is 0, 1 if the files differ,
-or 2 on an error, or if no difference was found but something could not be compared.
+FILE is from torch.save, safetensors, torch::save or nntidy; or is an index of
+shards, or a model's folder. PART is a key in it, such as "model" or
+"optimizer_states.0". The exit code is 0, 1 if the files differ, or 2 on an error,
+or if no difference was found but something could not be compared.
 )";
 
 using Words = std::span<const std::string>;
