@@ -1,6 +1,8 @@
 // Conversion and serialization.
 #include <nntidy/module.h>
 
+#include <c10/util/ScopeExit.h>
+
 namespace nntidy {
 namespace {
 
@@ -29,6 +31,44 @@ bool has_saved_tensor(const torch::nn::Module &module) {
          });
 }
 
+/// Outside an `nntidy::Module`, `to(dtype)` converts integers too, so a file
+/// may hold a counter as a float. LibTorch would take its bytes for an
+/// integer's. Until `restore()`, such tensors have the file's dtype.
+class StoredDtypes {
+public:
+  StoredDtypes(const Module &module, torch::serialize::InputArchive &archive) {
+    adopt(module, archive);
+  }
+
+  void restore() {
+    for (const auto &[tensor, dtype] : std::exchange(changed_, {}))
+      tensor.set_data(tensor.to(dtype));
+  }
+
+private:
+  void adopt(const torch::nn::Module &module,
+             torch::serialize::InputArchive &archive) {
+    for (const auto &tensors : {module.named_parameters(/*recurse=*/false),
+                                module.named_buffers(/*recurse=*/false)})
+      for (const auto &item : tensors) {
+        const torch::Tensor &tensor = item.value();
+        c10::IValue stored;
+        if (tensor.is_floating_point() || tensor.is_complex() ||
+            !archive.try_read(item.key(), stored) || !stored.isTensor() ||
+            !stored.toTensor().is_floating_point())
+          continue;
+        changed_.emplace_back(tensor, tensor.scalar_type());
+        tensor.set_data(tensor.to(stored.toTensor().scalar_type()));
+      }
+    for (const auto &child : module.named_children())
+      if (torch::serialize::InputArchive nested;
+          !child.value()->as<Module>() && archive.try_read(child.key(), nested))
+        adopt(*child.value(), nested);
+  }
+
+  std::vector<std::pair<torch::Tensor, torch::Dtype>> changed_;
+};
+
 } // namespace
 
 void Module::to(torch::Dtype dtype, bool non_blocking) {
@@ -56,6 +96,8 @@ void Module::save(torch::serialize::OutputArchive &archive) const {
 }
 
 void Module::load(torch::serialize::InputArchive &archive) {
+  StoredDtypes stored(*this, archive);
+  const auto restore = c10::make_scope_exit([&] { stored.restore(); });
   for (auto &parameter : named_parameters(/*recurse=*/false))
     archive.read(parameter.key(), parameter.value());
   for (auto &buffer : named_buffers(/*recurse=*/false))

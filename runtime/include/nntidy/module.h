@@ -48,7 +48,8 @@ public:
   void save(torch::serialize::OutputArchive &archive) const override;
 
   /// `torch::load(model, path)` leaves transient buffers as they are. The file
-  /// need not have a submodule that holds no tensor, such as a `ReLU`.
+  /// need not have a submodule that holds no tensor, such as a `ReLU`. An
+  /// integer tensor that it holds as floating point is converted.
   void load(torch::serialize::InputArchive &archive) override;
 
   /// Throws unless the class derives from `nntidy::Cloneable`.
