@@ -56,6 +56,9 @@ static std::string reason(const facts::MarkedMember &Member) {
   case Fault::BadPattern:
     return "has no index for its key '" + Member.Key +
            "'; '{}' needs a container, and '{+1}' one that is numbered";
+  case Fault::BadTurns:
+    return "cannot register by turns: it and the member before it must each be "
+           "one vector or array, with a key such as NNTIDY_NAME(\"conv{}\")";
   case Fault::BadTie:
     return "cannot be tied: NNTIDY_TIED(source) is for one parameter, or one "
            "layer with a 'weight', that is neither optional nor frozen; call "

@@ -22,7 +22,9 @@ static SmallVector<StringRef, 2> annotationsOf(const Decl *D) {
 Marks marksOf(const Decl *Member) {
   Marks Found;
   for (StringRef Text : annotationsOf(Member)) {
-    Found.Optional |= Text == "optional";
+    Found.UnlessEmpty |= Text == "unless-empty";
+    Found.Optional |= Text == "optional" || Found.UnlessEmpty;
+    Found.ByTurns |= Text == "by-turns";
     Found.Frozen |= Text == "frozen";
     for (const auto &[How, Name] : RoleNames)
       if (Text == Name && !llvm::is_contained(Found.Roles, How))
@@ -98,14 +100,16 @@ static std::string reachable(StringRef Member) {
 }
 
 std::string registryCall(Role How, StringRef Key, StringRef Member,
-                         bool Optional, bool Frozen) {
+                         const Marks &Given) {
   SmallVector<std::string, 3> Options;
   if (Key != Member)
     Options.push_back(".member = " + stringLiteral(Member));
-  if (Optional)
+  if (Given.Optional)
     Options.emplace_back(".optional = true");
-  if (Frozen)
+  if (Given.Frozen)
     Options.emplace_back(".frozen = true");
+  if (Given.UnlessEmpty)
+    Options.emplace_back(".unless_empty = true");
   const StringRef Method = llvm::find_if(RoleNames, [&](const auto &Entry) {
                              return Entry.first == How;
                            })->second;

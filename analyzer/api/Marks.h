@@ -23,12 +23,14 @@ struct Marks {
   SmallVector<Role, 1> Roles;
   bool Optional = false;
   bool Frozen = false;
+  bool UnlessEmpty = false;
+  bool ByTurns = false;
   std::optional<StringRef> Name;
   /// The expression for the parameter that it is tied to.
   std::optional<StringRef> TiedTo;
 
   bool any() const {
-    return !Roles.empty() || Optional || Frozen || Name || TiedTo;
+    return !Roles.empty() || Optional || Frozen || ByTurns || Name || TiedTo;
   }
 };
 
@@ -66,7 +68,10 @@ std::string stringLiteral(StringRef Text);
 
 /// The statements of generated code.
 std::string registryCall(Role How, StringRef Key, StringRef Member,
-                         bool Optional, bool Frozen);
+                         const Marks &Given);
+/// The lines around the calls of members that register by turns.
+inline constexpr StringRef TurnsOpening = "registry.by_turns([&] {",
+                           TurnsClosing = "});";
 std::string registryCallForBase(StringRef Base);
 std::string registryCallForTiedLayer(StringRef Member, StringRef Source);
 std::string registryCallForTiedTensor(StringRef Key, StringRef Member,

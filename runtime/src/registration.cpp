@@ -135,6 +135,9 @@ private:
                  std::shared_ptr<torch::nn::Module> &module) override {
     if (!wanted(key, module != nullptr, "an empty module"))
       return;
+    if (member().marks.unless_empty && module->children().empty() &&
+        module->parameters().empty() && module->buffers().empty())
+      return;
     target().register_module(claim(key), module);
     // These containers keep `requires_grad` off where Python's turn it on.
     if (member().marks.frozen || is_parameter_container(*module))

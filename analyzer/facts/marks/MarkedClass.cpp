@@ -13,7 +13,9 @@ using Leaf = api::Shape::Leaf;
 std::string MarkedMember::statement() const {
   if (TiedTo && isTiedTensor())
     return api::registryCallForTiedTensor(Key, Field->getName(), *TiedTo);
-  return api::registryCall(Role, Key, Field->getName(), Optional, Frozen);
+  return api::registryCall(Role, Key, Field->getName(),
+                           Role == Role::Ignored ? api::Marks()
+                                                 : api::marksOf(Field));
 }
 
 std::vector<std::string> MarkedClass::statements() const {
@@ -29,9 +31,18 @@ std::vector<std::string> MarkedClass::statements() const {
             ? "typename " + Name
             : Name));
   }
-  for (const MarkedMember &Member : Members)
-    if (Member.Problem == Fault::None && !Member.isTiedTensor())
-      Lines.push_back(Member.statement());
+  for (const auto [Index, Member] : llvm::enumerate(Members)) {
+    if (Member.Problem != Fault::None || Member.isTiedTensor())
+      continue;
+    const bool NextTakesTurns =
+        Index + 1 < Members.size() && Members[Index + 1].ByTurns;
+    if (NextTakesTurns && !Member.ByTurns)
+      Lines.push_back(api::TurnsOpening.str());
+    Lines.push_back((NextTakesTurns || Member.ByTurns ? "  " : "") +
+                    Member.statement());
+    if (Member.ByTurns && !NextTakesTurns)
+      Lines.push_back(api::TurnsClosing.str());
+  }
   for (const MarkedMember &Member : Members)
     if (Member.Problem == Fault::None && Member.TiedTo)
       Lines.push_back(Member.isTiedTensor()
@@ -105,6 +116,7 @@ static std::optional<MarkedMember> readMember(const ValueDecl *Field) {
   Member.Optional = Marks.Optional;
   Member.Frozen = Marks.Frozen;
   Member.TiedTo = Marks.TiedTo;
+  Member.ByTurns = Marks.ByTurns;
   if (!Marks.Roles.empty())
     Member.Role = Marks.Roles.front();
   else if (Holds == Leaf::Dependent)
@@ -142,6 +154,17 @@ static void putInOrder(MarkedClass &Marked) {
   }
 }
 
+static void checkTurns(MutableArrayRef<MarkedMember> Members) {
+  const auto HasTurns = [](const MarkedMember &Each) {
+    return Each.isRegistered() && api::isKeyPattern(Each.Key) &&
+           Each.Form.Depth == 1 && !api::isMap(Each.Field->getType());
+  };
+  for (const auto [Index, Member] : llvm::enumerate(Members))
+    if (Member.ByTurns && Member.isRegistered() &&
+        (Index == 0 || !HasTurns(Member) || !HasTurns(Members[Index - 1])))
+      Member.Problem = Fault::BadTurns;
+}
+
 std::optional<MarkedClass> readMarks(const CXXRecordDecl *Class) {
   const CXXMethodDecl *Function = api::generatedFunctionOf(Class);
   if (!Function)
@@ -165,6 +188,7 @@ std::optional<MarkedClass> readMarks(const CXXRecordDecl *Class) {
   }
   Result.Members = readMembers(Class);
   putInOrder(Result);
+  checkTurns(Result.Members);
   for (MarkedMember &Member : Result.Members) {
     if (!Member.isRegistered())
       continue;

@@ -21,6 +21,7 @@ struct MarkedMember {
     BadPattern, ///< Its key has a place for an index that it has none for.
     Clash,      ///< `Rival` has its key.
     BadTie,     ///< It is neither one parameter nor one layer with a weight.
+    BadTurns,   ///< It, or the member before it, has no key for each element.
   };
 
   const ValueDecl *Field;
@@ -33,6 +34,7 @@ struct MarkedMember {
   const ValueDecl *Rival = nullptr;
   /// The expression for the parameter that it, or its weight, is tied to.
   std::optional<StringRef> TiedTo = std::nullopt;
+  bool ByTurns = false;
 
   /// It gets its value, and its key, after all other members.
   bool isTiedTensor() const { return TiedTo && Role == api::Role::Parameter; }

@@ -25,6 +25,10 @@
 /// A member that may be an empty holder or an undefined tensor.
 #define NNTIDY_OPTIONAL NNTIDY_MARK("optional")
 
+/// The same, and a module with nothing in it is skipped too, as a `Sequential`
+/// without layers is.
+#define NNTIDY_UNLESS_EMPTY NNTIDY_MARK("unless-empty")
+
 /// A parameter, or a module, that starts out requiring no gradients.
 #define NNTIDY_FROZEN NNTIDY_MARK("frozen")
 
@@ -36,6 +40,10 @@
 /// `"conv{}"` gives its elements the keys `conv0`, `conv1`, ... in the owner
 /// itself, and `"conv{+1}"` counts from one.
 #define NNTIDY_NAME(key) NNTIDY_MARK("name=" key)
+
+/// A container whose elements register by turns with those of the one before
+/// it: `conv0`, `norm0`, `conv1`, ... Both need a key with `{}` or `{+1}`.
+#define NNTIDY_BY_TURNS NNTIDY_MARK("by-turns")
 
 /// Stands in a class, and has the members that it lists register first, in that
 /// order: `NNTIDY_ORDER(stem, blocks, head);`. Saved optimizer state depends on

@@ -17,6 +17,7 @@ struct Marks {
   const char *member = nullptr;
   bool optional = false;
   bool frozen = false;
+  bool unless_empty = false;
 };
 
 namespace detail {
@@ -111,6 +112,18 @@ public:
     tie(tied, source);
   }
 
+  /// Shows the first element of each container that `members` names, then the
+  /// second of each, and so on.
+  template <typename Members> void by_turns(const Members &members) {
+    turn_ = 0;
+    do {
+      has_next_turn_ = false;
+      members();
+      ++*turn_;
+    } while (has_next_turn_);
+    turn_.reset();
+  }
+
   /// Registers the members of a marked base, unless its constructor has.
   template <typename Base> void base(Base &self);
 
@@ -129,9 +142,9 @@ protected:
 
   virtual void on_base(const detail::MarkedClass &) {}
   /// A container begins and ends.
-  virtual void on_open(const std::string &key) {}
+  virtual void on_open(const std::string &) {}
   virtual void on_close() {}
-  virtual void on_tie(torch::Tensor &tied, const torch::Tensor &source) {}
+  virtual void on_tie(torch::Tensor &, const torch::Tensor &) {}
   /// Each of these may be given an empty value, and may replace the value.
   virtual void on_tensor(const std::string &key, torch::Tensor &tensor) = 0;
   virtual void on_module(const std::string &key,
@@ -158,8 +171,12 @@ private:
     } else if constexpr (shape == detail::Shape::Sequence) {
       on_open(key);
       std::size_t index = 0;
-      for (auto &element : value)
-        walk(std::to_string(index++), element);
+      for (auto &element : value) {
+        if (index == turn_.value_or(index))
+          walk(std::to_string(index), element);
+        ++index;
+      }
+      has_next_turn_ |= turn_ && index > *turn_ + 1;
       on_close();
     } else if constexpr (shape == detail::Shape::Map) {
       on_open(key);
@@ -194,6 +211,8 @@ private:
   }
 
   Member member_{};
+  std::optional<std::size_t> turn_;
+  bool has_next_turn_ = false;
 };
 
 } // namespace nntidy
