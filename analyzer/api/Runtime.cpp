@@ -56,6 +56,13 @@ RuntimeCall runtimeCallOf(const Call &C) {
       .Default(RuntimeCall::None);
 }
 
+bool derivesFromCloneable(const CXXRecordDecl *Class) {
+  return derivesFrom(Class, "nn", "Cloneable") ||
+         anyInHierarchy(Class, [](const CXXRecordDecl *Base) {
+           return isRuntimes(Base) && nameOf(Base) == "Cloneable";
+         });
+}
+
 bool declaresTie(ASTContext &Context) {
   const auto *Space = Context.getTranslationUnitDecl()
                           ->lookup(&Context.Idents.get("nntidy"))

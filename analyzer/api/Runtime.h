@@ -37,6 +37,9 @@ enum class RuntimeCall {
 };
 RuntimeCall runtimeCallOf(const Call &C);
 
+/// LibTorch's `Cloneable` or the runtime's.
+bool derivesFromCloneable(const CXXRecordDecl *Class);
+
 /// Whether the parse has the declaration of `nntidy::tie`.
 bool declaresTie(ASTContext &Context);
 

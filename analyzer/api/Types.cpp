@@ -307,7 +307,7 @@ bool isParameterContainer(const CXXRecordDecl *Class) {
 }
 
 bool isCloneable(const CXXRecordDecl *Class) {
-  return derivesFrom(Class, "nn", "Cloneable") ||
+  return derivesFromCloneable(Class) ||
          anyInHierarchy(Class, [](const CXXRecordDecl *Base) {
            return !inTorchNamespace(Base) && Base->hasDefinition() &&
                   llvm::any_of(Base->methods(),

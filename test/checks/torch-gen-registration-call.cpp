@@ -155,6 +155,15 @@ struct Complete : nntidy::Module {
   explicit Complete(int width) : layer(width, width) { register_members(); }
 };
 
+struct StandsAlone : nntidy::Module {
+  NNTIDY_MODULE(StandsAlone) { registry.module("layer", layer); }
+  Linear layer{2, 2};
+  StandsAlone() { register_members(); }
+};
+struct AddsNothing : StandsAlone {
+  NNTIDY_MODULE(AddsNothing) { registry.base<StandsAlone>(*this); }
+};
+
 struct HoldsNothing : nntidy::Module {
   NNTIDY_MODULE(HoldsNothing) {}
 };

@@ -1,6 +1,6 @@
 // RUN: exits 1 nntidy check %s -- | %diagnostics
 
-#include <torch/torch.h>
+#include <nntidy/module.h>
 
 namespace cloneable_reset {
 using namespace torch;
@@ -96,6 +96,19 @@ struct Parent : nn::Cloneable<Parent> {
   void reset() override {
     plain = register_module("plain", Plain());
     stateless = register_module("stateless", Stateless());
+  }
+};
+
+struct Generated : nntidy::Cloneable<Generated> {
+  NNTIDY_MODULE(Generated) { registry.module("fc", fc); }
+  nn::Linear fc{2, 2};
+  Generated() { register_members(); }
+};
+struct HoldsGenerated : nn::Cloneable<HoldsGenerated> {
+  std::shared_ptr<Generated> part;
+  HoldsGenerated() { reset(); }
+  void reset() override {
+    part = register_module("part", std::make_shared<Generated>());
   }
 };
 } // namespace cloneable_reset

@@ -1,5 +1,6 @@
 #include "facts/marks/GeneratorFacts.h"
 
+#include "api/Runtime.h"
 #include "facts/Walk.h"
 #include "facts/marks/MarkedClass.h"
 #include "facts/registry/Program.h"
@@ -85,13 +86,17 @@ static bool leavesCallToOthers(const UserCode &Code, const Trace &In,
 }
 
 /// Whether the call would register nothing, and no `clone()` needs it.
-static bool needsNoCall(const CXXRecordDecl *Class) {
-  return !api::anyInHierarchy(Class, [](const CXXRecordDecl *Each) {
-    const std::optional<MarkedClass> Marked = readMarks(Each);
-    return api::nameOf(Each) == "Cloneable" ||
-           (Marked && llvm::any_of(Marked->Members,
-                                   std::mem_fn(&MarkedMember::isRegistered)));
-  });
+static bool needsNoCall(const Trace &In) {
+  return !api::derivesFromCloneable(In.Class) &&
+         !api::anyInHierarchy(In.Class, [&](const CXXRecordDecl *Each) {
+           const std::optional<MarkedClass> Marked = readMarks(Each);
+           return Marked &&
+                  llvm::any_of(Marked->Members,
+                               std::mem_fn(&MarkedMember::isRegistered)) &&
+                  llvm::none_of(In.Generations, [&](const Generation &Call) {
+                    return api::isSameOrSubclass(Call.Class, Each);
+                  });
+         });
 }
 
 /// Whether the initializer of \p Field in its class gives it a value.
@@ -186,7 +191,7 @@ judgeConstruction(const UserCode &Code, const Trace &In,
   if (In.Generated == Answer::Yes || Undecided ||
       (Result.How == Cause::Never &&
        (leavesCallToOthers(Code, In, Callers) || isPlaceholder(Code, In) ||
-        (!In.Root && needsNoCall(In.Class)))))
+        (!In.Root && needsNoCall(In)))))
     return std::nullopt;
   if (const FunctionDecl *Definition = Code.definitionOf(In.Root))
     Result.Site = Definition->getLocation();
