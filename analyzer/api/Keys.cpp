@@ -5,6 +5,7 @@
 #include "api/Runtime.h"
 #include "api/Types.h"
 #include "api/Values.h"
+#include "api/tensors/Wrappers.h"
 
 namespace clang::nntidy::api {
 
@@ -36,6 +37,45 @@ std::optional<bool> answerWithValue(const Call &C) {
 
 bool ignoresRegistry(const Call &C) {
   return C.Name == "name" || C.Name == "is_training";
+}
+
+bool addsHook(const Call &C) {
+  return isLibTorchs(C) && C.Name == "register_hook";
+}
+
+bool dependsOnGradients(const Call &C) {
+  return addsHook(C) || C.Name.contains("grad") || C.Name == "backward" ||
+         C.Name == "is_leaf";
+}
+
+bool convertsModule(const Call &C) {
+  return C.Name == "to" && isModule(C.calleeClass()) &&
+         llvm::any_of(C.Arguments, [](const Expr *Each) {
+           return isDtypeEnum(Each->getType());
+         });
+}
+
+bool looksIntegral(const Expr *Value) {
+  bool Counts = false, Integral = false, Floating = false;
+  for (SmallVector<const Stmt *> Pending{Value}; !Pending.empty();) {
+    const Stmt *S = Pending.pop_back_val();
+    if (!S)
+      continue;
+    llvm::append_range(Pending, S->children());
+    Floating |= isa<FloatingLiteral>(S);
+    if (const std::optional<Call> C = asCall(S))
+      Counts |= llvm::is_contained({"arange", "tensor", "randperm", "randint"},
+                                   C->Name);
+    if (const auto *Name = dyn_cast<DeclRefExpr>(S);
+        Name && isDtypeEnum(Name->getType()))
+      (llvm::any_of(std::array{"Float", "Double", "Half", "kF"},
+                    [&](StringRef Part) {
+                      return nameOf(Name->getDecl()).contains(Part);
+                    })
+           ? Floating
+           : Integral) = true;
+  }
+  return Integral || (Counts && !Floating);
 }
 
 static bool isLibTorchsOwn(const CXXRecordDecl *Class, StringRef Name) {

@@ -16,6 +16,17 @@ std::optional<bool> answerWithValue(const Call &C);
 /// Whether a method of a module neither reads nor changes its registry.
 bool ignoresRegistry(const Call &C);
 
+/// Whether \p C tells or needs that its tensor requires gradients, and whether
+/// it hangs a hook on it.
+bool dependsOnGradients(const Call &C);
+bool addsHook(const Call &C);
+
+/// Whether \p C is a module's `to()` with a dtype.
+bool convertsModule(const Call &C);
+
+/// Whether the text of \p Value suggests a tensor of integers or bools.
+bool looksIntegral(const Expr *Value);
+
 /// `torch::nn::Module` and `torch::nn::Cloneable` themselves.
 bool isModuleBase(const CXXRecordDecl *Class);
 bool isCloneableBase(const CXXRecordDecl *Class);

@@ -7,6 +7,7 @@
 #include "api/Operations.h"
 #include "api/Shapes.h"
 #include "api/Types.h"
+#include "api/tensors/Models.h"
 #include "api/tensors/Wrappers.h"
 #include "codegen/migrate/Effects.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -38,20 +39,16 @@ Follower::Value Follower::registerIn(const api::Call &C, api::Role Role) {
     Held = object(Fill::Maybe);
   if (Key.Is != Kind::Text)
     refuse(C.Arguments[0]->getBeginLoc(),
-           "this key is neither a constant nor a text around a counter");
+           "this key is not known: it must be constant, but for a counter that "
+           "starts at a constant");
   const auto Given = written(C.Arguments);
-  const Value Trained = Given.size() > 2 ? evaluate(Given[2]) : integer(1);
-  if (Trained.Is != Kind::Integer)
-    refuse(Site, "whether this parameter is trained is decided at run time");
+  const bool IsTrained = Given.size() < 3 || holds(Given[2]);
   if (const auto *Method = cast_or_null<CXXMethodDecl>(Running.back());
       Method && Method->getParent() != Class)
     refuse(Site, "it registers through " + quoted(Method) + " of its base");
   if (hasStopped())
     return Held;
-  All.Sites[C.Site] =
-      InDefault && isa_and_nonnull<CXXConstructorDecl>(Running.back())
-          ? nullptr
-          : Running.back();
+  All.Sites[C.Site] = Running.back();
   // LibTorch throws for an empty module, and for a key that is taken.
   if (Fill &Holds = Result.Objects[Held.Number].Holds;
       Role == api::Role::Module)
@@ -59,9 +56,9 @@ Follower::Value Follower::registerIn(const api::Call &C, api::Role Role) {
   Stopped |= llvm::any_of(Result.Registry, [&](const Entry &Each) {
     return Each.Role == Role && Each.Key == Key.Word;
   });
-  Result.Registry.push_back(
-      {C.Site, Role, Key.Word, static_cast<size_t>(Held.Number),
-       Trained.Number == 0, Loops > 0, InInitializer, Result.Steps.size()});
+  Result.Registry.push_back({C.Site, Role, Key.Word,
+                             static_cast<size_t>(Held.Number), !IsTrained,
+                             Loops > 0, InInitializer, Result.Steps.size()});
   return Held;
 }
 
@@ -177,6 +174,27 @@ std::optional<Follower::Value> Follower::callOnHandle(const api::Call &C) {
                                               : evaluate(C.Arguments.front());
 }
 
+/// On a `Sequential`, a `ModuleList` or their kin.
+std::optional<Follower::Value> Follower::callOnContainer(const api::Call &C) {
+  const bool Adds = api::operationOf(C) == Operation::AddChild;
+  if (!C.Receiver || !api::isModuleContainer(C.calleeClass()) ||
+      (!Adds && api::moduleCallOf(C) != api::ModuleCall::IsEmpty))
+    return std::nullopt;
+  const Value Whole = evaluate(C.Receiver);
+  if (Whole.Is != Kind::Object)
+    return unknown({});
+  for (const Expr *Each : written(C.Arguments))
+    if (const Value Child = evaluate(Each); Child.Is == Kind::Object)
+      Result.Objects[Child.Number].Container = Whole.Number;
+  Fill &Children = Result.Objects[Whole.Number].Children;
+  if (Adds)
+    Children = Fill::Full;
+  else if (Children == Fill::Maybe)
+    Children =
+        choose("$" + std::to_string(++Symbols)) ? Fill::Full : Fill::Empty;
+  return integer(Children == Fill::Empty);
+}
+
 Follower::Value Follower::callOther(const api::Call &C) {
   const SourceLocation Site = C.Site->getExprLoc();
   const Operation How = api::operationOf(C);
@@ -189,23 +207,34 @@ Follower::Value Follower::callOther(const api::Call &C) {
     if (const ValueDecl *Name = wholeOf(Each))
       forget(Name);
   // A parameter requires gradients only once it is registered.
-  const bool GetsParameter = llvm::any_of(
-      Operands, [&](const Value &Each) { return isParameter(Each); });
+  bool GetsParameter = false;
+  for (const Value &Each : Operands) {
+    if (Each.Is != Kind::Object)
+      continue;
+    Object &Given = Result.Objects[Each.Number];
+    GetsParameter |= isParameter(Each) || Given.Derived.isValid();
+    if (Given.Children == Fill::Empty)
+      Given.Children = Fill::Maybe;
+  }
   if ((LambdaObserves && !api::isLibTorchs(C)) ||
       (GetsParameter &&
-       (How == Operation::RequireGradients || !Code.isKnownLibrary(C.Callee))))
+       (api::dependsOnGradients(C) || !Code.isKnownLibrary(C.Callee))))
     observe(Site);
   Stopped |= C.Callee && C.Callee->isNoReturn();
 
   const QualType Type = api::resultTypeOf(C);
   if (api::returnsItsSubject(C, How) && !Operands.empty())
     return Operands.front();
-  if (api::joinsText(C) && llvm::all_of(Operands, [](const Value &Each) {
-        return Each.Is == Kind::Text || Each.Is == Kind::Integer;
+  if (api::joinsText(C) && llvm::none_of(C.Arguments, [](const Expr *Each) {
+        return api::unwrap(Each)->getType()->isAnyCharacterType();
       })) {
     Value Joined{Kind::Text};
-    for (const Value &Each : Operands)
-      Joined.Word += Each.Is == Kind::Text ? Each.Word : wordOf(Each);
+    for (const Value &Each : Operands) {
+      const Value Part = resolved(Each);
+      if (Part.Is != Kind::Text && Part.Is != Kind::Integer)
+        return unknown({});
+      Joined.Word += Part.Is == Kind::Text ? Part.Word : wordOf(Part);
+    }
     return Joined;
   }
   if (llvm::is_contained({OO_EqualEqual, OO_ExclaimEqual}, C.Operator) &&
@@ -222,11 +251,7 @@ Follower::Value Follower::callOther(const api::Call &C) {
       (api::isLibTorchs(C) && api::kindOf(Type) == api::TypeKind::Tensor &&
        How != Operation::Gradient && How != Operation::Element))
     New.Holds = Fill::Full;
-  if (How != Operation::Detach && !api::endsGraph(C) &&
-      (GetsParameter || llvm::any_of(Operands, [&](const Value &Each) {
-         return Each.Is == Kind::Object &&
-                Result.Objects[Each.Number].Derived.isValid();
-       }))) {
+  if (GetsParameter && How != Operation::Detach && !api::endsGraph(C)) {
     New.Derived = Site;
     New.DerivedAt = Result.Steps.size();
   }
@@ -245,6 +270,8 @@ Follower::Value Follower::call(const api::Call &C) {
   if (std::optional<Value> Known = callOnList(C))
     return *Known;
   if (std::optional<Value> Known = callOnHandle(C))
+    return *Known;
+  if (std::optional<Value> Known = callOnContainer(C))
     return *Known;
   return callOther(C);
 }

@@ -1,7 +1,6 @@
 // The paths through a class's constructors, and the start and end of each.
 #include "codegen/migrate/Follower.h"
 
-#include "api/Shapes.h"
 #include "api/Types.h"
 #include "codegen/migrate/Effects.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -15,14 +14,15 @@ void Follower::refuse(SourceLocation Site, const Twine &Reason, bool IsUnseen) {
 
 Follower::Value Follower::initialValue(const FieldDecl *Field,
                                        const Expr *Initializer) {
-  const llvm::SaveAndRestore Default(InDefault, !Initializer);
   if (!Initializer)
     Initializer = Field->getInClassInitializer();
   if (Initializer)
     return evaluateAs(Field->getType(), Initializer);
   const Value Made = build(Field->getType(), {});
-  if (Made.Is == Kind::Object && api::isHolder(Field->getType()))
+  if (Made.Is == Kind::Object && api::isHolder(Field->getType())) {
     Result.Objects[Made.Number].IsUnusedDefault = true;
+    Result.Members[Field].Default = Made.Number;
+  }
   return Made;
 }
 
@@ -94,7 +94,7 @@ void Follower::finishStep(Step Done) {
         Held->push_back(Item->Number);
     }
     if (Ending::Member &Known = Result.Members[Field]; Known.Held != Held)
-      Known = {std::move(Held), Result.Steps.size()};
+      Known = {std::move(Held), Result.Steps.size(), Known.Default};
   }
   Result.Steps.push_back(Done);
 }

@@ -13,6 +13,10 @@ namespace clang::nntidy::migrate {
 struct Object {
   enum class Fill : uint8_t { Empty, Full, Maybe };
   Fill Holds = Fill::Maybe;
+  /// For one of LibTorch's containers: whether it has children.
+  Fill Children = Fill::Maybe;
+  /// The container that it was last put into.
+  std::optional<size_t> Container = std::nullopt;
   /// A holder member made it, for want of an initializer, and nothing used it.
   bool IsUnusedDefault = false;
   /// It has a graph that leads to a registered parameter, made here.
@@ -52,6 +56,8 @@ struct Ending {
     std::optional<std::vector<size_t>> Held;
     /// How many steps were done before it last changed.
     size_t Time = 0;
+    /// What its holder made for want of an initializer.
+    std::optional<size_t> Default = std::nullopt;
   };
 
   const CXXConstructorDecl *Constructor = nullptr;
@@ -67,8 +73,7 @@ struct Construction {
   std::vector<Ending> Endings;
   /// The definitions of the constructors, and of the methods that they call.
   llvm::SetVector<const FunctionDecl *> Builders;
-  /// Each `register_*` call that ran, with its function; null for a member's
-  /// initializer.
+  /// Each `register_*` call that ran, with its function or constructor.
   llvm::MapVector<const CallExpr *, const FunctionDecl *> Sites;
 };
 

@@ -4,6 +4,7 @@
 #include "api/Operations.h"
 #include "api/Types.h"
 #include "api/Values.h"
+#include "api/tensors/Models.h"
 #include "api/tensors/Wrappers.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
@@ -239,8 +240,13 @@ static bool isIdleCall(const api::Call &C) {
                               api::listOperationOf(C));
   if (C.Operator == OO_EqualEqual || C.Operator == OO_ExclaimEqual)
     return C.Site->getType()->isBooleanType();
-  return api::operationOf(C) == Operation::Same &&
-         api::kindOf(api::resultTypeOf(C)) != TypeKind::Other;
+  return api::operationOf(C) == Operation::Move ||
+         (api::isModuleContainer(C.calleeClass()) &&
+          llvm::is_contained(
+              {api::ModuleCall::IsEmpty, api::ModuleCall::Length},
+              api::moduleCallOf(C))) ||
+         (api::operationOf(C) == Operation::Same &&
+          api::kindOf(api::resultTypeOf(C)) != TypeKind::Other);
 }
 
 bool isIdle(const Expr *E, bool Counting) {

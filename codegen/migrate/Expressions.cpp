@@ -52,7 +52,9 @@ std::string Follower::wordOf(const Value &Held) {
   case Kind::Text:
     return api::stringLiteral(Held.Word);
   default:
-    return Held.Word;
+    return Held.Number == 0
+               ? Held.Word
+               : "(" + Held.Word + "+" + std::to_string(Held.Number) + ")";
   }
 }
 
@@ -171,8 +173,19 @@ Follower::Value Follower::build(QualType Type,
     return {Kind::Text};
   if (!isObject(Type))
     return unknown(Type);
-  if (api::isHolder(Type) || api::kindOf(Type) == TypeKind::Module)
-    return object(Fill::Full);
+  if (api::isHolder(Type) || api::kindOf(Type) == TypeKind::Module) {
+    const Value Made = object(Fill::Full);
+    if (const CXXRecordDecl *Built = api::classOf(api::pointee(Type));
+        api::isModuleContainer(Built) && !Code.isUsers(Built) &&
+        llvm::all_of(Arguments, [&](const Expr *Each) {
+          const CXXRecordDecl *Given =
+              api::classOf(api::pointee(Each->getType()));
+          return api::isModule(Given) && Given != Built;
+        }))
+      Result.Objects.back().Children =
+          Arguments.empty() ? Fill::Empty : Fill::Full;
+    return Made;
+  }
   return object(Arguments.empty() && api::kindOf(Type) != TypeKind::Other
                     ? Fill::Empty
                     : Fill::Maybe);
@@ -221,11 +234,47 @@ Follower::Value Follower::combine(BinaryOperatorKind Operator,
           : A < B ? llvm::is_contained({BO_NE, BO_LT, BO_LE}, Operator)
                   : llvm::is_contained({BO_NE, BO_GT, BO_GE}, Operator));
   }
+  if (Left.Is == Kind::Symbol && Right.Is == Kind::Integer &&
+      BinaryOperator::isAdditiveOp(Operator))
+    return {Kind::Symbol, combine(Operator, integer(Left.Number), Right).Number,
+            Left.Word};
   const bool Negated = Operator == BO_NE;
   return {.Word = ((Negated ? "!(" : "(") + wordOf(Left) +
                    BinaryOperator::getOpcodeStr(Negated ? BO_EQ : Operator) +
                    wordOf(Right) + ")")
                       .str()};
+}
+
+/// Of a known and an unknown integer. Every such test becomes `3<n` or its
+/// opposite, so that `i + 1 < n` and `i < n - 1` are one.
+Follower::Value Follower::compare(BinaryOperatorKind Operator, Value Left,
+                                  Value Right) {
+  if (Left.Is != Kind::Integer) {
+    std::swap(Left, Right);
+    Operator = BinaryOperator::reverseComparisonOp(Operator);
+  }
+  const bool Negated = Operator == BO_GT || Operator == BO_GE;
+  const uint64_t Below = static_cast<uint64_t>(Left.Number) - Right.Number -
+                         (Operator == BO_LE || Operator == BO_GT);
+  return {.Word = (Negated ? "!" : "") +
+                  std::to_string(static_cast<int64_t>(Below)) + "<" +
+                  Right.Word};
+}
+
+/// A symbol's value, where the tests of a loop have fixed it. A count and the
+/// number in a key are taken to be no less than 0.
+Follower::Value Follower::resolved(const Value &Held) const {
+  const auto Exceeds = [&](int64_t Number) -> std::optional<bool> {
+    const auto Known = Decided.find(std::to_string(Number) + "<" + Held.Word);
+    return Known == Decided.end() ? std::nullopt : std::optional(Known->second);
+  };
+  const int64_t Least = std::max<int64_t>(0, -Held.Number);
+  if (Held.Is == Kind::Symbol)
+    for (int64_t Number = Least; Number < Least + MaxDepth; ++Number)
+      if (Exceeds(Number) == false &&
+          (Number == Least || Exceeds(Number - 1) == true))
+        return integer(Number + Held.Number);
+  return Held;
 }
 
 /// \p How is `BO_Assign`, or the operation of a compound assignment.
@@ -308,6 +357,11 @@ Follower::Value Follower::evaluateBinary(const BinaryOperator *Binary) {
                        : Operator == BO_LOr);
   const Value Left = evaluate(Binary->getLHS());
   const Value Right = evaluate(Binary->getRHS());
+  if (Binary->isRelationalOp() &&
+      Binary->getLHS()->getType()->isIntegerType() &&
+      std::minmax({Left.Is, Right.Is}) ==
+          std::pair(Kind::Symbol, Kind::Integer))
+    return compare(Operator, Left, Right);
   return Operator == BO_Comma ? Right : combine(Operator, Left, Right);
 }
 
@@ -366,7 +420,7 @@ Follower::Value Follower::evaluate(const Expr *E) {
     return object(Fill::Full);
   const auto *Field = dyn_cast_or_null<FieldDecl>(facts::declarationIn(E));
   if (Field && Last.Is == Kind::Symbol && !isObject(Field->getType()))
-    return {.Word = Last.Word + "." + Field->getNameAsString()};
+    return {.Word = wordOf(Last) + "." + Field->getNameAsString()};
   return unknown(E->getType());
 }
 

@@ -28,7 +28,7 @@ private:
   struct Value {
     enum class Kind : uint8_t { Symbol, Integer, Text, Object, List };
     Kind Is = Kind::Symbol;
-    /// An integer, or the index of an object.
+    /// An integer, the index of an object, or what is added to a symbol.
     int64_t Number = 0;
     /// A text, or an expression that is the same for equal symbols.
     std::string Word = {};
@@ -57,6 +57,7 @@ private:
   void skip(const Stmt *S);
   bool holds(const Expr *Test);
   bool choose(const std::string &Test, bool CanHold = true);
+  bool decide(StringRef Test, bool CanHold = true);
   int64_t count(const Value &Bound);
 
   // Expressions.cpp
@@ -67,6 +68,8 @@ private:
   Value build(QualType Type, ArrayRef<const Expr *> Arguments);
   Value combine(BinaryOperatorKind Operator, const Value &Left,
                 const Value &Right);
+  static Value compare(BinaryOperatorKind Operator, Value Left, Value Right);
+  Value resolved(const Value &Held) const;
   Value assign(const Expr *Target, const Expr *Source, BinaryOperatorKind How);
   Value capture(const LambdaExpr *Lambda);
   Value *placeOf(const Expr *E);
@@ -90,6 +93,7 @@ private:
   void bind(const FunctionDecl *Definition, ArrayRef<const Expr *> Arguments);
   std::optional<Value> callOnList(const api::Call &C);
   std::optional<Value> callOnHandle(const api::Call &C);
+  std::optional<Value> callOnContainer(const api::Call &C);
   Value callOther(const api::Call &C);
   void observe(SourceLocation Site);
   bool isParameter(const Value &Held) const;
@@ -105,6 +109,8 @@ private:
   bool Stopped = false;
   size_t Chosen = 0;
   llvm::StringMap<bool> Decided;
+  /// How many tests of the form `3<n` have held for each symbol `n` in loops.
+  llvm::StringMap<unsigned> Raised;
   std::deque<Value> Cells;
   llvm::DenseMap<facts::SourceKey, Value *> Names;
   /// What a lambda may change whenever it is called.
@@ -112,7 +118,7 @@ private:
   unsigned Symbols = 0, Loops = 0;
   SmallVector<const FunctionDecl *, 4> Running;
   Value Returned;
-  bool InInitializer = false, InDefault = false, LambdaObserves = false;
+  bool InInitializer = false, LambdaObserves = false;
   /// After a loop was cut short, a count may be higher than it seems. A branch
   /// on integers then goes both ways.
   bool HasOpenLoop = false, InBranchTest = false;

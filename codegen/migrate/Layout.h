@@ -15,6 +15,11 @@ struct Slot {
   /// For a container, a pattern.
   std::string Key;
   bool IsOptional = false, IsFrozen = false;
+  /// A container that the paths which do not register it leave without
+  /// children.
+  bool UnlessEmpty = false;
+  /// Its elements alternate with those of the slot before it.
+  bool ByTurns = false;
   /// A holder that made a module of its own on the paths that register none.
   bool StartsNull = false;
   /// A raw pointer whose object the registry owned.

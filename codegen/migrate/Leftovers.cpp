@@ -5,7 +5,7 @@
 #include "codegen/migrate/Effects.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
-#include "clang/Lex/Lexer.h"
+#include "clang/AST/Attr.h"
 
 namespace clang::nntidy::migrate {
 
@@ -57,7 +57,7 @@ bool Leftovers::onlyRegisters(const Expr *E) const {
           nameIn(Target) == nameIn(withoutConversions(Site->getArg(1))));
 }
 
-/// A block, a branch or a loop with nothing left to do, and no comment to keep.
+/// A block, a branch or a loop with nothing left to do.
 bool Leftovers::isHollow(const Stmt *S) const {
   if (const BinaryOperator *Comma = asComma(S))
     return Dead.contains(Comma->getLHS()) && Dead.contains(Comma->getRHS());
@@ -67,11 +67,6 @@ bool Leftovers::isHollow(const Stmt *S) const {
   for (const Stmt *Child : S->children())
     if (Child && facts::isStatementOf(S, Child) && !Dead.contains(Child))
       return false;
-  const StringRef Text = Lexer::getSourceText(
-      CharSourceRange::getTokenRange(S->getSourceRange()),
-      Code.context().getSourceManager(), Code.context().getLangOpts());
-  if (Text.contains("//") || Text.contains("/*"))
-    return false;
   if (const auto *If = dyn_cast<IfStmt>(S))
     return !If->getInit() && !If->getConditionVariable() &&
            isIdle(If->getCond());
@@ -130,7 +125,8 @@ bool Leftovers::dropVariable(const DeclStmt *Declaration) {
 
 Leftovers::Leftovers(const facts::UserCode &Code, const FunctionDecl *Function,
                      const Construction &Built, const Layout &Members)
-    : Code(Code), Body(Function->getBody()), Built(Built), Members(Members) {
+    : Code(Code), Function(Function), Body(Function->getBody()), Built(Built),
+      Members(Members) {
   for (const auto &[Site, In] : Built.Sites)
     if (In == Function)
       for (const auto [Index, Argument] : llvm::enumerate(Site->arguments()))
@@ -151,9 +147,13 @@ Leftovers::Leftovers(const facts::UserCode &Code, const FunctionDecl *Function,
           (isHollow(S) || (isa<Expr>(S) && onlyRegisters(cast<Expr>(S))) ||
            (isa<DeclStmt>(S) && dropVariable(cast<DeclStmt>(S)))))
         Changed |= Dead.insert(S);
-  // The braces of a branch that stays are kept.
+  // The braces of a branch that stays are kept, unless it is an `else`.
+  llvm::SmallPtrSet<const Stmt *, 4> Otherwise;
   for (const Stmt *S : Statements)
-    if (isa<CompoundStmt>(S))
+    if (const auto *If = dyn_cast<IfStmt>(S))
+      Otherwise.insert(If->getElse());
+  for (const Stmt *S : Statements)
+    if (isa<CompoundStmt>(S) && !Otherwise.contains(S))
       Dead.remove(S);
 }
 
@@ -169,6 +169,27 @@ SmallVector<const Stmt *> Leftovers::outermost() const {
           return Other != S && contains(Other, S);
         }))
       Found.push_back(S);
+  return Found;
+}
+
+SmallVector<const VarDecl *> Leftovers::unusedVariables() const {
+  llvm::MapVector<const VarDecl *, bool> IsNeeded;
+  facts::forEachStatement(Function, [&](const Stmt *S) {
+    const auto *Name = dyn_cast<DeclRefExpr>(S);
+    if (const auto *Variable =
+            Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+        Variable && Variable->getDeclContext() == Function &&
+        !Variable->isImplicit())
+      IsNeeded[Variable] |= !isDropped(S);
+  });
+  SmallVector<const VarDecl *> Found;
+  for (const auto &[Variable, Needed] : IsNeeded)
+    if (!Needed && !Variable->hasAttr<UnusedAttr>() &&
+        (isa<ParmVarDecl>(Variable) || Variable->isCXXForRangeDecl()) &&
+        llvm::none_of(Dead, [&, Own = Variable](const Stmt *Each) {
+          return Each->getSourceRange().fullyContains(Own->getSourceRange());
+        }))
+      Found.push_back(Variable);
   return Found;
 }
 

@@ -16,6 +16,9 @@ public:
   /// Whether \p S lies in one of them.
   bool covers(const Stmt *S) const;
 
+  /// The parameters and the variables of loops that nothing else reads.
+  SmallVector<const VarDecl *> unusedVariables() const;
+
   /// A counter that a key advances, and that other code reads.
   Refused findSharedCounter() const;
 
@@ -26,6 +29,7 @@ private:
   bool isDropped(const Stmt *S) const;
 
   const facts::UserCode &Code;
+  const FunctionDecl *Function;
   const Stmt *Body;
   const Construction &Built;
   const Layout &Members;

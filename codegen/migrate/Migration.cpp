@@ -13,6 +13,8 @@ void Migration::add(Survey Found) {
   for (Move &New : Found.Moves) {
     const auto [Known, IsNew] = Moves.try_emplace(New.Class, New);
     Move &Own = Known->second;
+    New.NeedsInline |= Own.NeedsInline;
+    Own.NeedsInline = New.NeedsInline;
     if (Own.moves() && New.moves() && Own.Edits != New.Edits)
       Own.leave(saying(Own.At, "two sources, or two sets of flags, read it "
                                "differently"));

@@ -3,13 +3,14 @@
 #include "api/Keys.h"
 #include "api/Operations.h"
 #include "api/Runtime.h"
-#include "api/Shapes.h"
+#include "codegen/migrate/Cloning.h"
 #include "codegen/migrate/Effects.h"
 #include "codegen/migrate/Rewrite.h"
 #include "driver/Paths.h"
 #include "driver/project/CMake.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
+#include "facts/registry/Faults.h"
 
 namespace clang::nntidy::migrate {
 
@@ -54,12 +55,13 @@ Refused findObstacleInClass(const facts::UserCode &Code,
                                              ", which is no nntidy::Module"};
   }
   if (Class->hasInheritedConstructor() &&
-      llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
-        return api::canHoldState(Field->getType());
-      }))
+      (api::derivesFromCloneable(Class) ||
+       llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
+         return api::canHoldState(Field->getType());
+       })))
     return Refusal{Class->getLocation(),
-                   "it inherits constructors, which cannot register its "
-                   "members"};
+                   "it inherits constructors, which would not call its "
+                   "register_members()"};
   return findObstacleInText(Code, Class);
 }
 
@@ -85,136 +87,114 @@ Refused findObstacleInBuilders(const facts::UserCode &Code,
     facts::forEachStatement(Function, FindUnreached);
   }
   if (!Found && Built.Endings.empty())
-    return Refusal{Class->getLocation(), "its constructor always throws"};
+    return Refusal{Class->getLocation(),
+                   "no path could be followed to the end of its constructor"};
   return Found;
 }
 
-const CXXRecordDecl *unclonableIn(QualType Type) {
-  for (const QualType Leaf : api::leavesOf(Type))
-    if (const CXXRecordDecl *Class = api::classOf(Leaf);
-        api::isModule(Class) &&
-        !api::anyInHierarchy(Class, [](const CXXRecordDecl *Base) {
-          return api::nameOf(Base) == "Cloneable";
-        }))
-      return Class;
-  return nullptr;
+static bool listsParameters(const Expr *E) {
+  return !E->getType().isNull() &&
+         api::isParameterContainer(api::classOf(api::pointee(E->getType())));
 }
 
-/// Whether \p Field only gives second names to what is registered.
-static bool isAlias(const FieldDecl *Field, const Construction &Built) {
-  return llvm::all_of(Built.Endings, [&](const Ending &End) {
-    const auto Held = End.Members.lookup(Field).Held;
-    return Held && llvm::all_of(*Held, [&](size_t Each) {
-             return End.Objects[Each].Holds == Object::Fill::Empty ||
-                    llvm::is_contained(
-                        llvm::map_range(End.Registry,
-                                        std::mem_fn(&Entry::Held)),
-                        Each);
-           });
-  });
+static bool asksForGradients(const api::Call &C) {
+  return api::operationOf(C) == api::Operation::RequireGradients &&
+         (written(C.Arguments).empty() ||
+          api::constantInteger(C.Arguments.back(), C.Callee->getASTContext()) ==
+              1);
 }
 
-/// Whether \p S may keep `this`; or a member's value, in a lambda of a class
-/// that
-/// \p KeepsFunction.
-static bool bindsToObject(const Stmt *S, bool KeepsFunction) {
-  if (const auto *Lambda = dyn_cast<LambdaExpr>(S))
-    return llvm::any_of(Lambda->captures(), [&](const LambdaCapture &Each) {
-      return KeepsFunction || Each.capturesThis();
-    });
-  const std::optional<api::Call> C = api::asCall(S);
-  if (C ? api::isLibTorchs(*C)
-        : !isa<CXXConstructExpr, BinaryOperator>(S) || isThis(cast<Expr>(S)))
+/// Whether \p S gives a `ParameterList` or a `ParameterDict` tensors that are
+/// not seen to require gradients, or gets one from elsewhere.
+static bool mayAddUntrained(const Stmt *S) {
+  const auto *E = dyn_cast<Expr>(S);
+  if (!E)
     return false;
-  return llvm::any_of(S->children(), [](const Stmt *Operand) {
-    return isThis(cast<Expr>(Operand));
+  if (const std::optional<api::Call> C = api::asCall(S)) {
+    if (!api::isLibTorchs(*C))
+      return listsParameters(E) || llvm::any_of(C->Arguments, listsParameters);
+    return api::operationOf(*C) == api::Operation::AddChild &&
+           api::isParameterContainer(C->calleeClass()) &&
+           !facts::anyCall(S, asksForGradients);
+  }
+  if (!listsParameters(E))
+    return false;
+  const auto Arguments = constructionOf(E);
+  if (!Arguments)
+    return isa_and_nonnull<ParmVarDecl>(nameIn(E));
+  return llvm::any_of(*Arguments, [](const Expr *Each) {
+    return !listsParameters(Each) && !api::isNull(Each->getType()) &&
+           !facts::anyCall(Each, asksForGradients);
   });
 }
 
-/// LibTorch's `clone()` ran `reset()` on the copy. The runtime's copies each
-/// member, so whatever `reset()` tied to the new object would stay with the
-/// old.
-static Refused findObstacleToCloning(const CXXRecordDecl *Class,
-                                     const Construction &Built,
-                                     const Layout &Members) {
-  bool KeepsFunction = false;
-  for (const FieldDecl *Field : Class->fields()) {
-    const QualType Type = Field->getType();
-    const api::Shape Form = api::shapeOf(Type);
-    const CXXRecordDecl *Layer = api::classOf(api::pointee(Form.Type));
-    KeepsFunction |= api::kindOf(Form.Type) == api::TypeKind::Function;
-    if (const CXXRecordDecl *Held = unclonableIn(Type))
-      return Refusal{Field->getLocation(), quoted(Held) +
-                                               " is no Cloneable, so clone() "
-                                               "would throw for " +
-                                               quoted(Field)};
-    if (!Members.slotOf(Field) && api::canHoldState(Type) &&
-        Form.Holds != api::Shape::Leaf::Tensor &&
-        !(Form.isSupported() && isAlias(Field, Built)) &&
-        !(api::isLayer(Layer) && api::stateOfLayer(Layer) == api::State::None))
-      return Refusal{Field->getLocation(), "a clone would share " +
-                                               quoted(Field) +
-                                               ", which is not registered"};
-  }
-  Refused Found;
-  for (const FunctionDecl *Function : Built.Builders) {
-    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function);
-        Constructor && Constructor->isCopyOrMoveConstructor())
-      return Refusal{Function->getLocation(),
-                     "clone() would run this copy constructor"};
-    facts::forEachStatement(Function, [&](const Stmt *S) {
-      if (!Found && bindsToObject(S, KeepsFunction))
-        Found = {S->getBeginLoc(),
-                 "in a clone, this would still refer to the original"};
-    });
-  }
-  return Found;
-}
-
-/// `register_members()` makes the tensors of a `ParameterList` or a
-/// `ParameterDict` require gradients.
-static Refused findUntrainedElement(const Construction &Built,
+/// `register_members()` makes the tensors of those two require gradients.
+static Refused findUntrainedElement(const CXXRecordDecl *Class,
+                                    const Construction &Built,
                                     const Layout &Members) {
   if (llvm::none_of(Members.Slots, [](const Slot &Each) {
-        return api::isParameterContainer(
-            api::classOf(api::pointee(Each.Site->getArg(1)->getType())));
+        return listsParameters(Each.Site->getArg(1));
       }))
     return std::nullopt;
-  const auto AsksForGradients = [](const api::Call &C) {
-    return api::operationOf(C) == api::Operation::RequireGradients &&
-           (written(C.Arguments).empty() ||
-            api::constantInteger(C.Arguments.back(),
-                                 C.Callee->getASTContext()) == 1);
-  };
   Refused Found;
+  const auto Examine = [&](const Stmt *S) {
+    if (!Found && mayAddUntrained(S))
+      Found = {S->getBeginLoc(),
+               "a tensor from here may not require gradients, "
+               "and register_members() would make it"};
+  };
+  for (const FieldDecl *Field : Class->fields())
+    facts::forEachStatement(Field->getInClassInitializer(), Examine);
   for (const FunctionDecl *Function : Built.Builders)
-    facts::forEachStatement(Function, [&](const Stmt *S) {
-      const std::optional<api::Call> C = api::asCall(S);
-      if (!Found && C && api::operationOf(*C) == api::Operation::AddChild &&
-          api::isParameterContainer(C->calleeClass()) &&
-          !facts::anyCall(S, AsksForGradients))
-        Found = {S->getBeginLoc(), "this tensor may not require gradients, and "
-                                   "register_members() would make it"};
-    });
+    facts::forEachStatement(Function, Examine);
   return Found;
+}
+
+/// What `nntidy check` reports now, and would no longer see.
+static Refused findFault(facts::Unit &Facts, const CXXRecordDecl *Class,
+                         const Construction &Built, const Layout &Members) {
+  const auto IsLeftOut = [&](const ValueDecl *Member) {
+    return llvm::any_of(Class->fields(), [&](const FieldDecl *Field) {
+      return facts::keyOf(Field) == facts::keyOf(Member) &&
+             !Members.slotOf(Field) && !api::isIgnored(Field);
+    });
+  };
+  const auto Fault = [](SourceLocation Site, const Twine &What,
+                        StringRef Cure = "mend that first") {
+    return Refusal{Site,
+                   (What + ", which 'nntidy check' reports; " + Cure).str()};
+  };
+  for (const facts::Member &Each : Facts.registration().Members) {
+    const SourceLocation Site = Each.Field->getLocation();
+    if (Each.IsStale && IsLeftOut(Each.Field))
+      return Fault(Site, quoted(Each.Field) +
+                             " gets another value after it is registered");
+    if (Each.isForgotten() && IsLeftOut(Each.Field))
+      return Fault(Site, quoted(Each.Field) + " is not registered",
+                   "register it, or mark it NNTIDY_IGNORE");
+  }
+  for (const facts::EmptyHolder &Each :
+       facts::findEmptyHolders(Facts.program()))
+    if (IsLeftOut(Each.Holder))
+      return Fault(Each.Use,
+                   quoted(Each.Holder) + " is used while it is empty");
+  for (const facts::SharedLayer &Each :
+       facts::findSharedLayers(Facts.program()))
+    for (const auto &[Site, In] : Built.Sites)
+      if (Site->getExprLoc() == Each.Site)
+        return Fault(Each.Site, "this is registered under two keys");
+  return std::nullopt;
 }
 
 Refused findObstacleInMembers(facts::Unit &Facts, const CXXRecordDecl *Class,
                               const Construction &Built,
                               const Layout &Members) {
-  for (const FieldDecl *Field : Class->fields())
-    for (const facts::Member &Each : Facts.registration().Members)
-      if (facts::keyOf(Each.Field) == facts::keyOf(Field) &&
-          (Each.isForgotten() || Each.IsStale) && !Members.slotOf(Field) &&
-          !api::isIgnored(Field))
-        return Refusal{Field->getLocation(),
-                       quoted(Field) +
-                           " is not registered, which 'nntidy check' reports; "
-                           "register it, or mark it NNTIDY_IGNORE"};
-  if (Refused Why = findUntrainedElement(Built, Members))
+  if (Refused Why = findFault(Facts, Class, Built, Members))
+    return Why;
+  if (Refused Why = findUntrainedElement(Class, Built, Members))
     return Why;
   return api::anyInHierarchy(Class, api::isCloneableBase)
-             ? findObstacleToCloning(Class, Built, Members)
+             ? findObstacleToCloning(Facts.code(), Class, Built, Members)
              : std::nullopt;
 }
 

@@ -19,7 +19,4 @@ Refused findObstacleInBuilders(const facts::UserCode &Code,
 Refused findObstacleInMembers(facts::Unit &Facts, const CXXRecordDecl *Class,
                               const Construction &Built, const Layout &Members);
 
-/// The class in \p Type that a `Cloneable` owner cannot clone; null if none.
-const CXXRecordDecl *unclonableIn(QualType Type);
-
 } // namespace clang::nntidy::migrate

@@ -17,8 +17,9 @@ const CXXRecordDecl *asWritten(const CXXRecordDecl *Class) {
   return Pattern ? Pattern : Class;
 }
 
-void forEachWord(const ASTContext &Context, SourceRange Range,
-                 llvm::function_ref<void(const Token &, bool)> Visit) {
+/// The tokens and comments that begin in \p Range.
+static std::vector<Token> tokensIn(const ASTContext &Context,
+                                   SourceRange Range) {
   const SourceManager &Sources = Context.getSourceManager();
   const auto [File, Begin] =
       Sources.getDecomposedExpansionLoc(Range.getBegin());
@@ -26,12 +27,35 @@ void forEachWord(const ASTContext &Context, SourceRange Range,
   const StringRef Text = Sources.getBufferData(File);
   Lexer Tokens(Sources.getLocForStartOfFile(File), Context.getLangOpts(),
                Text.begin(), Text.begin() + Begin, Text.end());
-  bool IsQualified = false;
+  Tokens.SetCommentRetentionState(true);
+  std::vector<Token> All;
   for (Token Next; Tokens.LexFromRawLexer(Next),
-                   Next.isNot(tok::eof) && !(End < Next.getLocation());
-       IsQualified = Next.isOneOf(tok::coloncolon, tok::period, tok::arrow))
+                   Next.isNot(tok::eof) && !(End < Next.getLocation());)
+    All.push_back(Next);
+  return All;
+}
+
+void forEachWord(const ASTContext &Context, SourceRange Range,
+                 llvm::function_ref<void(const Token &, bool)> Visit) {
+  bool IsQualified = false;
+  for (const Token &Next : tokensIn(Context, Range)) {
     if (Next.is(tok::raw_identifier))
       Visit(Next, IsQualified);
+    if (Next.isNot(tok::comment))
+      IsQualified = Next.isOneOf(tok::coloncolon, tok::period, tok::arrow);
+  }
+}
+
+SmallVector<StringRef, 2> commentsIn(const ASTContext &Context,
+                                     SourceLocation Begin, SourceLocation End) {
+  SmallVector<StringRef, 2> Found;
+  for (const Token &Next : tokensIn(Context, {Begin, End.getLocWithOffset(-1)}))
+    if (const StringRef Text(
+            Context.getSourceManager().getCharacterData(Next.getLocation()),
+            Next.getLength());
+        Next.is(tok::comment) && !Text.ends_with("=*/"))
+      Found.push_back(Text);
+  return Found;
 }
 
 const Places::File &Places::fileOf(SourceLocation Site) {

@@ -25,6 +25,11 @@ const CXXRecordDecl *asWritten(const CXXRecordDecl *Class);
 void forEachWord(const ASTContext &Context, SourceRange Range,
                  llvm::function_ref<void(const Token &, bool)> Visit);
 
+/// The comments from \p Begin up to \p End, less those that only name an
+/// argument, such as `/*requires_grad=*/`.
+SmallVector<StringRef, 2> commentsIn(const ASTContext &Context,
+                                     SourceLocation Begin, SourceLocation End);
+
 class Places {
 public:
   explicit Places(const facts::UserCode &Code)

@@ -26,7 +26,9 @@ static std::string marksOf(const Slot &Own) {
   if (Own.IsFrozen)
     Marks += "NNTIDY_FROZEN ";
   if (Own.IsOptional)
-    Marks += "NNTIDY_OPTIONAL ";
+    Marks += Own.UnlessEmpty ? "NNTIDY_UNLESS_EMPTY " : "NNTIDY_OPTIONAL ";
+  if (Own.ByTurns)
+    Marks += "NNTIDY_BY_TURNS ";
   StringRef Default = Own.Name;
   Default.consume_back("_");
   if (Own.Key != Default)
@@ -122,7 +124,13 @@ void ClassRewriter::addModuleMark() {
                          ? First->getEndLoc()
                          : Class->getBraceRange().getBegin());
   Fix::Lines New{"NNTIDY_MODULE(" + Class->getNameAsString() + ");"};
-  if (Members.NeedsOrder)
+  // A member that is not registered must not come between two that take turns.
+  if (Members.NeedsOrder ||
+      std::ranges::adjacent_find(
+          Members.Slots, [](const Slot &A, const Slot &B) {
+            return B.ByTurns &&
+                   B.Field->getFieldIndex() != A.Field->getFieldIndex() + 1;
+          }) != Members.Slots.end())
     llvm::append_range(New, orderMark(Members.Slots));
   if (Head.isValid())
     addLines(Head, New);

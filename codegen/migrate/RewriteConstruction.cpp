@@ -30,6 +30,9 @@ private:
   const Stmt *userOf(const Stmt *S) const;
   facts::Path pathTo(const Stmt *S) const;
   void remove(const Stmt *S);
+  std::string commentsFrom(SourceLocation Begin, SourceLocation End,
+                           StringRef Indent) const;
+  void realign(CharSourceRange Value, ptrdiff_t Columns);
   void unwrapCall(const CallExpr *Site);
   void sharePointers(const FunctionDecl *Function);
   Refused addCall(const Step &Anchor);
@@ -70,20 +73,74 @@ facts::Path ConstructionRewriter::pathTo(const Stmt *S) const {
   return Down.within(nullptr);
 }
 
+/// The comments from \p Begin up to \p End, each followed by what lets code go
+/// on after it.
+std::string ConstructionRewriter::commentsFrom(SourceLocation Begin,
+                                               SourceLocation End,
+                                               StringRef Indent) const {
+  std::string Text;
+  for (const StringRef Each : commentsIn(Code.context(), Begin, End))
+    Text +=
+        Each.str() +
+        Edits.layOut({""}, Each.starts_with("//") ? Begin : SourceLocation(),
+                     Indent, "");
+  return Text;
+}
+
 void ConstructionRewriter::remove(const Stmt *S) {
-  const auto *Comma = dyn_cast_or_null<BinaryOperator>(userOf(S));
-  if (Comma && Comma->getBeginLoc() == S->getBeginLoc()) {
-    Edits.edit(S->getBeginLoc(), Comma->getRHS()->getBeginLoc(), "");
-  } else if (Comma) {
-    Edits.edit(Comma->getOperatorLoc(), Edits.endOf(S->getEndLoc()), "");
-  } else if (llvm::is_contained(
-                 llvm::map_range(Members.Anchors, std::mem_fn(&Step::After)),
-                 S)) {
-    Edits.edit(S->getBeginLoc(), Edits.endOf(S), Call + ";");
-    Replaced.insert(S);
-  } else {
-    Edits.remove(pathTo(S));
+  const Stmt *User = userOf(S);
+  SourceLocation Begin = S->getBeginLoc(), End = Edits.endOf(S);
+  if (!Begin.isFileID() || End.isInvalid()) {
+    Edits.refuse();
+    return;
   }
+  const StringRef Indent = Edits.indentAt(Begin);
+  if (const auto *Comma = dyn_cast_or_null<BinaryOperator>(User)) {
+    const bool IsFirst = Comma->getBeginLoc() == Begin;
+    End =
+        IsFirst ? Comma->getRHS()->getBeginLoc() : Edits.endOf(S->getEndLoc());
+    Begin = IsFirst ? Begin : Comma->getOperatorLoc();
+    return Edits.edit(Begin, End, commentsFrom(Begin, End, Indent));
+  }
+  // Inside another `if`, an `else` that goes could leave that one's to this.
+  if (const auto *If = dyn_cast_or_null<IfStmt>(User);
+      If && If->getElse() == S && isa_and_nonnull<CompoundStmt>(userOf(If)) &&
+      commentsIn(Code.context(), Edits.endOf(If->getThen()), End).empty())
+    return Edits.edit(Edits.endOf(If->getThen()), End, "");
+  const std::string Comments = commentsFrom(Begin, End, Indent);
+  if (llvm::is_contained(
+          llvm::map_range(Members.Anchors, std::mem_fn(&Step::After)), S)) {
+    Edits.edit(Begin, End, Comments + Call + ";");
+    Replaced.insert(S);
+  } else if (!isa_and_nonnull<CompoundStmt>(User)) {
+    Edits.edit(Begin, End, Comments + "{}");
+  } else if (Comments.empty()) {
+    Edits.remove(pathTo(S));
+  } else {
+    Edits.edit(Begin, End,
+               Edits.endOfLine(End).isValid() ? StringRef(Comments).rtrim()
+                                              : StringRef(Comments));
+  }
+}
+
+/// Moves the later lines of \p Value left by \p Columns, if they are aligned
+/// with something in its first.
+void ConstructionRewriter::realign(CharSourceRange Value, ptrdiff_t Columns) {
+  const StringRef Text =
+      Edits.after(Value.getBegin())
+          .take_front(Sources.getFileOffset(Value.getEnd()) -
+                      Sources.getFileOffset(Value.getBegin()));
+  const size_t Start = Edits.before(Value.getBegin()).size();
+  if (Columns <= 0 || Text.contains("R\"") || Text.contains("register_") ||
+      Text.contains('\\'))
+    return;
+  for (size_t At = Text.find('\n'); At != StringRef::npos;
+       At = Text.find('\n', At + 1))
+    if (Text.find_first_not_of(' ', At + 1) > At + Start) {
+      const auto Line =
+          Value.getBegin().getLocWithOffset(static_cast<int>(At) + 1);
+      Edits.edit(Line, Line.getLocWithOffset(static_cast<int>(Columns)), "");
+    }
 }
 
 /// Whether `.ptr()` or `->` can follow \p E.
@@ -137,22 +194,20 @@ void ConstructionRewriter::unwrapCall(const CallExpr *Site) {
   }
   const CharSourceRange Kept =
       Sources.getExpansionRange(Value->getSourceRange());
-  // A comment at the end of a line stays.
-  const auto CommentsIn = [&](SourceLocation Begin, SourceLocation End) {
-    const StringRef Text = Edits.after(Begin).take_front(
-        Sources.getFileOffset(End) - Sources.getFileOffset(Begin));
-    const size_t At = Text.find("//", Text.rfind('"') + 1);
-    return At == StringRef::npos
-               ? std::string()
-               : (Text.slice(At, Text.rfind('\n') + 1) + Edits.indentAt(End))
-                     .str();
-  };
+  const SourceLocation Begin = Site->getBeginLoc();
   const SourceLocation End = Edits.endOf(Kept.getEnd());
-  const std::string Trailing = CommentsIn(End, Site->getRParenLoc());
-  Edits.edit(Site->getBeginLoc(), Kept.getBegin(),
-             CommentsIn(Site->getBeginLoc(), Kept.getBegin()) + Before);
-  Edits.edit(End, Edits.endOf(Site->getRParenLoc()),
-             After + (Trailing.empty() ? "" : " ") + Trailing);
+  const std::string Indent = (Edits.indentAt(Begin) + "    ").str();
+  const std::string Trailing = commentsFrom(End, Site->getRParenLoc(), Indent);
+  Before = commentsFrom(Begin, Kept.getBegin(), Indent) + Before;
+  Edits.edit(Begin, Kept.getBegin(), Before);
+  Edits.edit(
+      End, Edits.endOf(Site->getRParenLoc()),
+      After + (Trailing.empty() ? "" : " ") +
+          StringRef(Trailing).drop_back(StringRef(Trailing).ends_with("*/ ")));
+  if (!StringRef(Before).contains('\n'))
+    realign(CharSourceRange::getCharRange(Kept.getBegin(), End),
+            std::ssize(Edits.before(Kept.getBegin())) -
+                std::ssize(Edits.before(Begin)) - std::ssize(Before));
 }
 
 /// `encoder = new Vgg(...)` becomes `encoder.reset(new Vgg(...))`.
@@ -194,6 +249,9 @@ Refused ConstructionRewriter::addCall(const Step &Anchor) {
 }
 
 Refused ConstructionRewriter::rewrite() {
+  for (const auto &[Site, In] : Built.Sites)
+    if (Site->getBeginLoc().isMacroID() || Site->getRParenLoc().isMacroID())
+      return Refusal{Site->getExprLoc(), "it registers inside a macro"};
   const auto Note = [&](const Stmt *S) { noteParents(S); };
   for (const FieldDecl *Field : Class->fields())
     facts::forEachStatement(Field->getInClassInitializer(), Note);
@@ -205,17 +263,16 @@ Refused ConstructionRewriter::rewrite() {
       return Why;
     for (const Stmt *S : Unneeded.outermost())
       remove(S);
+    for (const VarDecl *Each : Unneeded.unusedVariables())
+      Edits.insert(Each->getBeginLoc(), "[[maybe_unused]] ");
     for (const auto &[Site, In] : Built.Sites)
       if (In == Function && Unneeded.covers(Site))
         Gone.insert(Site);
     sharePointers(Function);
   }
-  for (const auto &[Site, In] : Built.Sites) {
-    if (Site->getBeginLoc().isMacroID() || Site->getRParenLoc().isMacroID())
-      return Refusal{Site->getExprLoc(), "it registers inside a macro"};
+  for (const auto &[Site, In] : Built.Sites)
     if (!Gone.contains(Site))
       unwrapCall(Site);
-  }
   for (const Step &Anchor : Members.Anchors)
     if (Refused Why = addCall(Anchor))
       return Why;

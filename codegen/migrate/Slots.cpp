@@ -5,6 +5,7 @@
 #include "api/Types.h"
 #include "api/tensors/Models.h"
 #include "codegen/migrate/Effects.h"
+#include "codegen/migrate/Order.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
 #include "clang/Basic/CharInfo.h"
@@ -95,7 +96,8 @@ private:
   void findPattern(const FieldDecl *Field);
   Refused addMember(const Occurrences &Where);
   Refused confirm(size_t Index, const Ending &End);
-  Refused putInOrder();
+  void explainLeftovers(Slot &Own) const;
+  std::vector<std::vector<Turn>> sequences() const;
 
   const facts::UserCode &Code;
   const CXXRecordDecl *Class;
@@ -230,6 +232,30 @@ Refused SlotFinder::addMember(const Occurrences &Where) {
   return std::nullopt;
 }
 
+/// For a holder that has a module on paths that do not register it: how the
+/// generated code can tell those paths, if it can.
+void SlotFinder::explainLeftovers(Slot &Own) const {
+  bool HasLeftover = false, ByChildren = true, ByDefault = true;
+  for (const Ending *End : Endings) {
+    const Ending::Member Member = End->Members.lookup(Own.Field);
+    const ArrayRef<size_t> Held = heldBy(*End, Own.Field);
+    if (Held.size() != 1 || End->Objects[Held.front()].Holds == Fill::Empty)
+      continue;
+    const bool IsRegistered = llvm::is_contained(
+        llvm::map_range(End->Registry, std::mem_fn(&Entry::Held)),
+        Held.front());
+    HasLeftover |= !IsRegistered;
+    ByChildren &= End->Objects[Held.front()].Children ==
+                  (IsRegistered ? Fill::Full : Fill::Empty);
+    ByDefault &=
+        Member.Default && End->Objects[*Member.Default].IsUnusedDefault;
+  }
+  Own.UnlessEmpty = HasLeftover && ByChildren;
+  Own.StartsNull =
+      HasLeftover && !ByChildren && ByDefault &&
+      isHollow(Code, api::classOf(api::pointee(Own.Field->getType())));
+}
+
 /// Whether the slot holds, in the \p End, exactly what it has keys for.
 Refused SlotFinder::confirm(size_t Index, const Ending &End) {
   Slot &Own = Into.Slots[Index];
@@ -239,7 +265,8 @@ Refused SlotFinder::confirm(size_t Index, const Ending &End) {
       continue;
     if (Each.IsFrozen != Own.IsFrozen || Each.Role != Own.Role)
       return Refusal{Each.Site->getExprLoc(),
-                     "'" + Own.Name + "' is trained on some paths only"};
+                     "'" + Own.Name +
+                         "' is a trained parameter on some paths only"};
     Registered.push_back(Each.Held);
     Own.IsOptional |= End.Objects[Each.Held].Holds == Fill::Maybe;
   }
@@ -249,11 +276,9 @@ Refused SlotFinder::confirm(size_t Index, const Ending &End) {
   }
   std::vector<size_t> Held;
   for (const size_t Each : heldBy(End, Own.Field)) {
-    const bool IsStandIn =
-        End.Objects[Each].IsUnusedDefault &&
-        isHollow(Code, api::classOf(api::pointee(Own.Field->getType())));
-    Own.StartsNull |= IsStandIn;
-    if (IsStandIn || End.Objects[Each].Holds == Fill::Empty)
+    const Object &Kept = End.Objects[Each];
+    if (Kept.Holds == Fill::Empty || (Own.StartsNull && Kept.IsUnusedDefault) ||
+        (Own.UnlessEmpty && Kept.Children == Fill::Empty))
       Own.IsOptional = true;
     else
       Held.push_back(Each);
@@ -269,53 +294,20 @@ Refused SlotFinder::confirm(size_t Index, const Ending &End) {
                            "register it; leave it null there"};
 }
 
-/// LibTorch keeps parameters, buffers and submodules apart, so only the order
-/// within each kind counts.
-Refused SlotFinder::putInOrder() {
-  std::map<std::pair<size_t, size_t>, const CallExpr *> Precedes;
+std::vector<std::vector<Turn>> SlotFinder::sequences() const {
+  std::vector<std::vector<Turn>> All;
   for (const Ending *End : Endings) {
-    std::map<api::Role, size_t> Last;
+    std::map<api::Role, std::vector<Turn>> ByRole;
     for (const Entry &Each : End->Registry) {
       const size_t Own = Owners.at(&Each);
-      if (const auto Before = Last.find(Each.Role);
-          Before != Last.end() && Before->second != Own)
-        Precedes[{Before->second, Own}] = Each.Site;
-      Last[Each.Role] = Own;
+      const ArrayRef<size_t> Held = heldBy(*End, Into.Slots[Own].Field);
+      ByRole[Each.Role].push_back(
+          {Own, static_cast<size_t>(llvm::find(Held, Each.Held) - Held.begin()),
+           Each.Site});
     }
+    llvm::append_range(All, llvm::make_second_range(ByRole));
   }
-  auto Left = llvm::to_vector(llvm::seq(Into.Slots.size()));
-  llvm::stable_sort(Left, [&](size_t A, size_t B) {
-    const auto Position = [&](size_t Index) {
-      const FieldDecl *Field = Into.Slots[Index].Field;
-      return Field ? Field->getFieldIndex() : UINT_MAX;
-    };
-    return Position(A) < Position(B);
-  });
-  std::vector<Slot> Sorted;
-  while (!Left.empty()) {
-    const auto *Next = llvm::find_if(Left, [&](size_t Each) {
-      return llvm::none_of(
-          Left, [&](size_t Other) { return Precedes.contains({Other, Each}); });
-    });
-    if (Next == Left.end()) {
-      const auto &[Pair, Site] =
-          *llvm::find_if(Precedes, [&](const auto &Edge) {
-            return Edge.first.first > Edge.first.second &&
-                   llvm::is_contained(Left, Edge.first.first) &&
-                   llvm::is_contained(Left, Edge.first.second);
-          });
-      return Refusal{Site->getExprLoc(),
-                     "'" + Into.Slots[Pair.second].Name + "' and '" +
-                         Into.Slots[Pair.first].Name +
-                         "' register by turns, and saved optimizer state "
-                         "depends on that order"};
-    }
-    Into.NeedsOrder |= Next != Left.begin();
-    Sorted.push_back(Into.Slots[*Next]);
-    Left.erase(Next);
-  }
-  Into.Slots = std::move(Sorted);
-  return std::nullopt;
+  return All;
 }
 
 Refused SlotFinder::find() {
@@ -337,13 +329,17 @@ Refused SlotFinder::find() {
     if (api::isInvalidKey(Each.Key) ||
         (api::isKeyPattern(Each.Key) &&
          (!Each.Field || api::shapeOf(Each.Field->getType()).Depth == 0)))
-      return Refusal{Each.Site->getExprLoc(),
-                     "a mark cannot give the key '" + Each.Key + "'"};
+      return Refusal{
+          Each.Site->getExprLoc(),
+          "NNTIDY_NAME cannot give the key '" + Each.Key +
+              "': it takes no braces, and LibTorch cannot load 'class'"};
+    if (Each.Field && !api::isKeyPattern(Each.Key))
+      explainLeftovers(Each);
     for (const Ending *End : Endings)
       if (Refused Why = confirm(Index, *End))
         return Why;
   }
-  return putInOrder();
+  return putInOrder(sequences(), Into);
 }
 
 Refused findSlots(const facts::UserCode &Code, const CXXRecordDecl *Class,

@@ -1,8 +1,8 @@
 // Branches and loops. A path forks only at those that build a member.
 #include "codegen/migrate/Follower.h"
 
-#include "api/Operations.h"
 #include "api/Types.h"
+#include "api/Values.h"
 #include "api/tensors/Wrappers.h"
 #include "codegen/migrate/Effects.h"
 #include "facts/Syntax.h"
@@ -21,17 +21,31 @@ bool Follower::choose(const std::string &Test, bool CanHold) {
   return Known->second;
 }
 
+/// The same for a test that may be a negation, as `!a` or `a == 0`.
+bool Follower::decide(StringRef Test, bool CanHold) {
+  bool Negated = false;
+  for (;; Negated = !Negated)
+    if (Test.starts_with("(") && Test.ends_with("==0)"))
+      Test = Test.drop_front().drop_back(4);
+    else if (!Test.consume_front("!"))
+      break;
+  if (!CanHold)
+    Decided.try_emplace(Test, Negated);
+  // `if (i + 1 < n)` in a loop decides the loop's next test, and so must end.
+  const StringRef Bound = Test.ltrim("-0123456789");
+  if (Loops == 0 || !Bound.starts_with("<") || Decided.contains(Test))
+    return choose(Test.str()) != Negated;
+  const bool Holds = choose(Test.str(), Raised[Bound] <= OpenIterations);
+  Raised[Bound] += Holds;
+  return Holds != Negated;
+}
+
 bool Follower::holds(const Expr *Test) {
   const Value Answer = evaluate(Test);
   if (Answer.Is == Kind::Object)
     return isFull(Answer);
-  if (Answer.Is == Kind::Integer)
-    return Answer.Number != 0;
-  StringRef Word = Answer.Word;
-  bool Negated = false;
-  while (Word.consume_front("!"))
-    Negated = !Negated;
-  return choose(Word.str()) != Negated;
+  return Answer.Is == Kind::Integer ? Answer.Number != 0
+                                    : decide(wordOf(Answer));
 }
 
 /// How often `for (i = 0; i < Bound; ++i)` runs.
@@ -40,19 +54,21 @@ int64_t Follower::count(const Value &Bound) {
     return std::min<int64_t>(Bound.Number, MaxIterations + 1);
   HasOpenLoop = true;
   int64_t Count = 0;
-  while (choose(combine(BO_LT, integer(Count), Bound).Word,
+  while (choose(compare(BO_LT, integer(Count), Bound).Word,
                 Count < OpenIterations))
     ++Count;
   return Count;
 }
 
 bool Follower::matters(const Stmt *S) const {
-  return usesThis(S) || Code.bodies().jumpsOut(S, S) ||
-         facts::anyCall(S,
-                        [](const api::Call &C) {
-                          return api::operationOf(C) ==
-                                 api::Operation::RequireGradients;
-                        }) ||
+  bool NamesParameter = false;
+  facts::forEachStatement(S, [&](const Stmt *Part) {
+    const ValueDecl *Name =
+        isa<Expr>(Part) ? nameIn(cast<Expr>(Part)) : nullptr;
+    const Value *Cell = Name ? Names.lookup(facts::keyOf(Name)) : nullptr;
+    NamesParameter |= Cell && isParameter(*Cell);
+  });
+  return NamesParameter || usesThis(S) || Code.bodies().jumpsOut(S, S) ||
          llvm::any_of(changedIn(Code, S), [](const ValueDecl *Name) {
            const QualType Type = Name->getType();
            if (isa<VarDecl>(Name) && !Type->isReferenceType() &&
@@ -64,8 +80,14 @@ bool Follower::matters(const Stmt *S) const {
 
 void Follower::skip(const Stmt *S) {
   facts::forEachStatement(S, [&](const Stmt *Part) {
-    if (const auto *E = dyn_cast<Expr>(Part); E && nameIn(E))
-      touch(*cellOf(nameIn(E)));
+    if (const auto *E = dyn_cast<Expr>(Part); E && nameIn(E)) {
+      const Value &Held = *cellOf(nameIn(E));
+      touch(Held);
+      // It may get children here, and cannot lose any.
+      if (Held.Is == Kind::Object &&
+          Result.Objects[Held.Number].Children == Object::Fill::Empty)
+        Result.Objects[Held.Number].Children = Object::Fill::Maybe;
+    }
   });
   for (const ValueDecl *Name : changedIn(Code, S))
     forget(Name);
@@ -77,7 +99,9 @@ void Follower::declare(const VarDecl *Variable, const Expr *Initializer) {
       Initializer && Type->isReferenceType() ? placeOf(Initializer) : nullptr;
   if (Cell)
     touch(*Cell);
-  else if (Variable->isStaticLocal() && !Type.isConstQualified())
+  else if ((Variable->isStaticLocal() ||
+            (api::isText(Type) && Type->isArrayType())) &&
+           !Type.isConstant(Code.context()))
     Cell = keep(unknown(Type));
   else
     Cell = keep(Initializer ? evaluateAs(Type, Initializer) : build(Type, {}));
@@ -93,7 +117,7 @@ Follower::Flow Follower::runLoop(const Stmt *Loop, const Expr *Test,
       HasOpenLoop |= Goes.Is != Kind::Integer;
       if (Goes.Is == Kind::Integer
               ? Goes.Number == 0
-              : !choose(wordOf(Goes), Open++ < OpenIterations))
+              : !decide(wordOf(Goes), Open++ < OpenIterations))
         return Flow::Next;
     }
     const Flow Left = run(Body);

@@ -3,13 +3,16 @@
 #include "api/Keys.h"
 #include "api/Operations.h"
 #include "api/Runtime.h"
+#include "codegen/migrate/Cloning.h"
 #include "codegen/migrate/Effects.h"
 #include "codegen/migrate/Keys.h"
 #include "codegen/migrate/Obstacles.h"
 #include "codegen/migrate/Rewrite.h"
 #include "codegen/migrate/Uses.h"
 #include "facts/Syntax.h"
+#include "facts/Walk.h"
 #include "facts/registry/Outline.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace clang::nntidy::migrate {
 namespace {
@@ -23,6 +26,8 @@ public:
 
 private:
   Refused plan();
+  const Slot *findIntegralSlot() const;
+  void addAssumptionsOfClone();
   void addAssumptions();
   Refused addAssumptionsOfHelpers();
   void addConstructors();
@@ -38,6 +43,46 @@ private:
 
 } // namespace
 
+/// A tensor that seems to hold integers or bools; null if there is none.
+const Slot *Surveyor::findIntegralSlot() const {
+  for (const Slot &Each : Members.Slots) {
+    if (Each.Role == api::Role::Module)
+      continue;
+    bool Found =
+        api::looksIntegral(Each.Site->getArg(1)) ||
+        (Each.Field && api::looksIntegral(Each.Field->getInClassInitializer()));
+    for (const FunctionDecl *Function : Built.Builders)
+      facts::forEachStatement(Function, [&](const Stmt *S) {
+        const std::optional<api::Call> C = api::asCall(S);
+        Found |= Each.Field && C && C->Operator == OO_Equal && C->Receiver &&
+                 nameIn(C->Receiver) == Each.Field &&
+                 api::looksIntegral(C->Arguments.front());
+      });
+    if (Found)
+      return &Each;
+  }
+  return nullptr;
+}
+
+void Surveyor::addAssumptionsOfClone() {
+  for (const FieldDecl *Field : resetBy(Code, Class, Built)) {
+    const std::string Reason = quoted(Field) +
+                               " changes here, and a clone would keep that, "
+                               "where reset() now starts it anew";
+    Result.Assumptions.push_back(
+        {Use::Kind::Changes, Where.idOf(Field), Reason});
+    if (!Members.slotOf(Field))
+      Result.Assumptions.push_back(
+          {Use::Kind::Writes, Where.idOf(Field), Reason});
+  }
+  if (libraryBaseOf(Class))
+    Result.Notes.push_back(Where.messageAt(
+        Class->getLocation(),
+        "clone() of " + quoted(Class) +
+            " now copies it and draws fewer random numbers, so a seeded run "
+            "differs after a clone"));
+}
+
 void Surveyor::addAssumptions() {
   Result.Assumptions.push_back(
       {Use::Kind::Registers, Result.Class,
@@ -45,6 +90,13 @@ void Surveyor::addAssumptions() {
   Result.Assumptions.push_back(
       {Use::Kind::Clones, Result.Class,
        "it is no Cloneable, so the clone() of this owner would throw"});
+  if (Result.IsCloneable)
+    addAssumptionsOfClone();
+  if (const Slot *Integers = findIntegralSlot())
+    Result.Assumptions.push_back(
+        {Use::Kind::Converts, "",
+         "this may convert '" + Integers->Name +
+             "' to floating point, which nntidy::Module does not"});
   for (const Slot &Each : Members.Slots)
     if (Each.StartsNull)
       Result.Assumptions.push_back(
@@ -74,10 +126,16 @@ Refused Surveyor::addAssumptionsOfHelpers() {
     if (Code.isCalledFromHole(Helper))
       return Refusal{Helper->getLocation(),
                      "code that does not compile may call " + quoted(Helper)};
-    Result.Assumptions.push_back(
-        {Use::Kind::Calls, Where.idOf(Helper),
-         quoted(Helper) + " registers, and is called here, outside its "
-                          "construction"});
+    // A call through a base leads here too.
+    for (SmallVector<const CXXMethodDecl *> Names{cast<CXXMethodDecl>(Helper)};
+         !Names.empty();) {
+      const CXXMethodDecl *Name = Names.pop_back_val();
+      llvm::append_range(Names, Name->getCanonicalDecl()->overridden_methods());
+      Result.Assumptions.push_back(
+          {Use::Kind::Calls, Where.idOf(Name),
+           quoted(Helper) + " registers, and is called here, outside its "
+                            "construction"});
+    }
     if (Helper->getAccess() != AS_private && !api::isReset(Helper))
       Result.Notes.push_back(Where.messageAt(
           Helper->getLocation(),
@@ -152,7 +210,10 @@ Move Surveyor::survey() {
   Result.Class = Where.idOf(Class);
   Result.At =
       Where.messageAt(Class->getLocation(), facts::displayName(Code, Class));
-  Result.IsLocal = Class->isLocalClass() != nullptr;
+  Result.NeedsInline =
+      Class->isLocalClass() ||
+      llvm::sys::fs::is_symlink_file(
+          Code.context().getSourceManager().getFilename(Class->getLocation()));
   Result.IsCloneable = api::anyInHierarchy(Class, api::isCloneableBase);
   for (const CXXBaseSpecifier &Base : Class->bases())
     if (const CXXRecordDecl *Own = api::classOf(Base.getType());

@@ -22,6 +22,9 @@ struct Use {
     Calls,     ///< The method `Subject` is named.
     Inspects,  ///< The holder `Subject` is used, other than to run its module.
     Clones,    ///< A `Cloneable` holds the class `Subject`, which is none.
+    Changes,   ///< The member `Subject` of a `Cloneable` gets another value.
+    Writes,    ///< The same for a tensor that is changed in place.
+    Converts,  ///< Some module's `to()` is given a dtype. It has no subject.
   };
   Kind How = Kind::Registers;
   Id Subject;
@@ -69,8 +72,9 @@ struct Move {
   report::Message Reason = {};
   /// The class itself, and then the functions of its construction.
   std::vector<Span> Spans = {};
-  /// No header can define its generated code.
-  bool IsLocal = false;
+  /// No header beside it can define its code: it is local, or its file is
+  /// included through a link.
+  bool NeedsInline = false;
   /// The base that has to move first, if any.
   Id Base = {};
   /// It is a `Cloneable`, whose bases can move only with it.
@@ -93,7 +97,7 @@ struct Move {
   }
 
   template <typename Archive> void fields(Archive &A) {
-    A(Class, At, Outcome, Reason, Spans, IsLocal, Base, IsCloneable, Edits,
+    A(Class, At, Outcome, Reason, Spans, NeedsInline, Base, IsCloneable, Edits,
       Assumptions, Builders, Placeholders, BaseConstructors, Notes);
   }
 };

@@ -2,9 +2,10 @@
 
 #include "api/Keys.h"
 #include "api/Operations.h"
+#include "api/Runtime.h"
 #include "api/Types.h"
+#include "codegen/migrate/Cloning.h"
 #include "codegen/migrate/Effects.h"
-#include "codegen/migrate/Obstacles.h"
 #include "codegen/migrate/Rewrite.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
@@ -25,9 +26,24 @@ static void findUsesIn(const facts::UserCode &Code,
     Found.push_back({How, Where.idOf(Subject), Where.idOf(Function),
                      Where.messageAt(At->getExprLoc(), "")});
   };
+  const auto AddChange = [&](Use::Kind How, const Expr *Target) {
+    const ValueDecl *Name = wholeOf(Target);
+    if (!isa_and_nonnull<FieldDecl>(Name))
+      Name = facts::declarationIn(Target);
+    if (isa_and_nonnull<FieldDecl>(Name) && isInUsersModule(Code, Name) &&
+        api::derivesFromCloneable(cast<CXXRecordDecl>(Name->getDeclContext())))
+      Add(How, Name, Target);
+  };
   llvm::SmallPtrSet<const Expr *, 16> Run;
   facts::forEachStatement(Function, [&](const Stmt *S) {
+    for (const Expr *Each : operandsChangedBy(Code, S))
+      AddChange(Use::Kind::Changes, Each);
     if (const std::optional<api::Call> C = api::asCall(S)) {
+      if (api::operationOf(*C) == api::Operation::InPlace && C->subject())
+        AddChange(Use::Kind::Writes, C->subject());
+      if (api::convertsModule(*C))
+        Found.push_back({Use::Kind::Converts, "", "",
+                         Where.messageAt(C->Site->getExprLoc(), "")});
       if (roleRegisteredBy(*C) && isa<CXXMethodDecl>(Function))
         Add(Use::Kind::Registers, cast<CXXMethodDecl>(Function)->getParent(),
             C->Site);
@@ -42,12 +58,14 @@ static void findUsesIn(const facts::UserCode &Code,
       return;
     const auto *E = cast<Expr>(S);
     const ValueDecl *Name = facts::declarationIn(E);
-    if (!Name || !isInUsersModule(Code, Name))
+    if (!Name || !Code.isUsers(Name))
       return;
     if (const auto *Method = dyn_cast<CXXMethodDecl>(Name)) {
-      if (!api::isForward(Method))
+      if ((Method->isVirtual() || isInUsersModule(Code, Method)) &&
+          !api::isForward(Method))
         Add(Use::Kind::Calls, Method, E);
-    } else if (api::isHolder(Name->getType()) && !Run.contains(E)) {
+    } else if (isInUsersModule(Code, Name) && api::isHolder(Name->getType()) &&
+               !Run.contains(E)) {
       Add(Use::Kind::Inspects, Name, E);
     }
   });

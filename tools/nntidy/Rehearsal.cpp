@@ -5,6 +5,7 @@
 #include "codegen/migrate/Includes.h"
 #include "driver/Paths.h"
 #include "driver/cache/Archive.h"
+#include "report/Text.h"
 #include "report/Unsaved.h"
 #include "llvm/Support/Path.h"
 
@@ -132,7 +133,7 @@ Rehearsal::homesOf(const Migration &Moves) {
     const migrate::Span &Own = Each->Spans.front();
     Home &Known = Homes.try_emplace(Own.File, Home{Own}).first->second;
     Known.Classes.End = std::max(Known.Classes.End, Own.End);
-    Known.InClass |= Each->IsLocal;
+    Known.InClass |= Each->NeedsInline;
   }
   for (auto &[File, Own] : Homes) {
     // `net.h` and `net.cpp` cannot both have `net.gen.h`. The header gets it.
@@ -177,7 +178,10 @@ llvm::Expected<Rehearsal::Result> Rehearsal::edit(Migration &Moves) {
                               : Each.Errors.front();
       blame(Moves, Made.Changes,
             Each.Missing.empty() ? Error : report::Message(), File,
-            "'nntidy gen' could not compile its edited file: " + Error.Text);
+            "'nntidy gen' could not compile its edited file: " + Error.Text +
+                (Each.Missing.empty()
+                     ? ""
+                     : std::string("; ") + report::AdviceOnHeaders));
     }
     if (!Plan || !Code->Run.Problems.empty())
       continue;
