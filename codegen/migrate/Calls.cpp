@@ -226,7 +226,8 @@ Follower::Value Follower::callOther(const api::Call &C) {
   if (api::returnsItsSubject(C, How) && !Operands.empty())
     return Operands.front();
   if (api::joinsText(C) && llvm::none_of(C.Arguments, [](const Expr *Each) {
-        return api::unwrap(Each)->getType()->isAnyCharacterType();
+        const QualType Given = api::unwrap(Each)->getType();
+        return Given->isAnyCharacterType() || Given->isFloatingType();
       })) {
     Value Joined{Kind::Text};
     for (const Value &Each : Operands) {
