@@ -86,15 +86,25 @@ TEST_F(State, NothingIntoNothingIsAnError) {
   model.register_module("activation", nn::ReLU());
   const auto state = nntidy::state_dict(model);
   nntidy::write_state_dict(state, folder / "empty.pt");
-  nntidy::Checkpoint checkpoint(model);
   const char *words = "The state is empty, and support::Open has no registered";
   EXPECT_REFUSED(nntidy::load_state_dict(model, state), words);
   EXPECT_REFUSED(nntidy::load_state_dict(model, state, nntidy::lenient), words);
   EXPECT_REFUSED(nntidy::load_state_dict(model, folder / "empty.pt"), words);
-  EXPECT_REFUSED(checkpoint.load_bytes(checkpoint.to_bytes()), words);
   EXPECT_EQ(nntidy::load_state_dict(nn::Linear(1, 1), state, nntidy::lenient)
                 .missing_keys.size(),
             2U);
+}
+
+TEST_F(State, ACheckpointLoadsAPartWithoutTensors) {
+  nn::Linear model(1, 1);
+  const nn::MSELoss loss;
+  nntidy::Checkpoint checkpoint(model);
+  checkpoint.add("loss", loss);
+  const Tensor saved = model->bias.detach().clone();
+  const std::string bytes = checkpoint.to_bytes();
+  model->bias.detach().add_(1);
+  checkpoint.load_bytes(bytes);
+  EXPECT_TRUE(model->bias.equal(saved));
 }
 
 TEST_F(State, SuggestsAPrefixOrAnotherNameForATensor) {

@@ -146,12 +146,14 @@ private:
 LoadPlan plan_load(ModuleRef model, const StateDict &schema,
                    const FetchTensor &fetch,
                    const std::map<std::string, std::string> &unknown_dtypes) {
-  TORCH_CHECK(!schema.is_empty() || !unknown_dtypes.empty() ||
-                  !tensors_of(model).empty(),
+  return LoadPlanner(model, schema, fetch, unknown_dtypes).plan;
+}
+
+void check_something_to_load(ModuleRef model, const StateDict &state) {
+  TORCH_CHECK(!state.is_empty() || !tensors_of(model).empty(),
               "The state is empty, and ", model->name(),
               " has no registered parameter or buffer, so nothing would be "
               "loaded. `nntidy check` finds the members that are left out.");
-  return LoadPlanner(model, schema, fetch, unknown_dtypes).plan;
 }
 
 void check_fits(ModuleRef model, const StateDiff &left,
@@ -176,6 +178,7 @@ std::function<void()> prepare_load(ModuleRef model, const StateDict &state,
 } // namespace detail
 
 void load_state_dict(ModuleRef model, const StateDict &state) {
+  detail::check_something_to_load(model, state);
   const std::string advice = detail::shard_advice_in(state);
   detail::prepare_load(
       model, state,
@@ -186,6 +189,7 @@ void load_state_dict(ModuleRef model, const StateDict &state) {
 }
 
 StateDiff load_state_dict(ModuleRef model, const StateDict &state, Lenient) {
+  detail::check_something_to_load(model, state);
   detail::StateLoad load(model, state);
   load.commit();
   return std::move(load.plan.left);

@@ -22,6 +22,10 @@ LoadPlan
 plan_load(ModuleRef model, const StateDict &schema, const FetchTensor &fetch,
           const std::map<std::string, std::string> &unknown_dtypes = {});
 
+/// Throws if neither has a tensor. A `Checkpoint` does not ask, since one of
+/// its parts may be a module that rightly has none, such as a loss.
+void check_something_to_load(ModuleRef model, const StateDict &state);
+
 /// Throws, and lists all that is `left`, unless that is nothing.
 void check_fits(ModuleRef model, const StateDiff &left,
                 const std::string &advice);

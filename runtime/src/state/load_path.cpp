@@ -109,6 +109,8 @@ StateDiff load_path(ModuleRef model, const std::filesystem::path &path,
                     const LoadOptions &options,
                     std::optional<Lenient> leniency) {
   ShardedState state(path, options);
+  if (state.unknown_dtypes.empty())
+    check_something_to_load(model, state.schema);
   LoadPlan plan = plan_load(
       model, state.schema,
       [&](const std::string &key) { return state.fetch(key); },
