@@ -108,9 +108,10 @@ TEST_F(Audit, ALossThatBroadcasts) {
                 }).ok())
         << each.first;
   }
-  EXPECT_THAT(
-      run([&] { return F::mse_loss(body(x) * gain, y.unsqueeze(1)); }).faults,
-      ElementsAre(HasSubstr("[8, 4] and a target of [8, 1]")));
+  EXPECT_THAT(run([&] {
+                return F::mse_loss(predict().view(-1), y.unsqueeze(1));
+              }).faults,
+              ElementsAre(HasSubstr("[8] and a target of [8, 1]")));
 }
 
 TEST_F(Audit, ABroadcastThatIsMeantIsNoFault) {
@@ -131,9 +132,38 @@ TEST_F(Audit, ABroadcastThatIsMeantIsNoFault) {
         return (out.sum(1, true) - y).sum().detach() + out.sum();
       },
       [&](auto &out) { return (out.sum(1, true) * y.unsqueeze(0)).sum(); },
-      [&](auto &out) { return (y.unsqueeze(1) - y).abs().mean() * out.sum(); }};
+      [&](auto &out) { return (y.unsqueeze(1) - y).abs().mean() * out.sum(); },
+      // One target for every row.
+      [&](auto &out) {
+        return torch::kl_div(out.log_softmax(1), torch::full(4, 0.25));
+      },
+      [&](auto &out) {
+        return torch::mse_loss(out, out.mean(0, true).detach());
+      },
+      [&](auto &out) { return torch::mse_loss(out, y.view({8, 1})); },
+      [&](auto &out) { return torch::l1_loss(out.mean(), y); },
+      // Every pair.
+      [&](auto &out) { return (out.sum(1) - y.unsqueeze(1)).abs().mean(); },
+      [&](auto &out) { return (out.sum(1, true) - y).abs().amin(1).mean(); },
+      [&](auto &out) {
+        return torch::huber_loss(out.view({8, 4, 1}), torch::rand({8, 1, 4}));
+      },
+      [&](auto &out) {
+        return torch::l1_loss(out.unsqueeze(1), torch::rand({8, 4}),
+                              at::Reduction::None)
+            .mean();
+      },
+      [&](auto &out) {
+        return torch::mse_loss((out.sum(1, true) * y).sin(), torch::eye(8));
+      },
+      // No part of the loss.
+      [&](auto &out) {
+        torch::l1_loss(out.sum(1, true).detach(), y);
+        return out.sum();
+      }};
   for (const auto &loss : losses)
-    EXPECT_THAT(run([&] { return loss(body(x) * gain); }).faults, IsEmpty());
+    EXPECT_THAT(run([&] { return loss(body(x) * gain); }).faults, IsEmpty())
+        << &loss - losses;
 }
 
 TEST_F(Audit, LeavesNoTrace) {

@@ -3,6 +3,7 @@
 
 #include <ATen/ExpandUtils.h>
 #include <ATen/SequenceNumber.h>
+#include <ATen/core/Reduction.h>
 #include <torch/csrc/autograd/function.h>
 
 #include <unordered_set>
@@ -38,28 +39,46 @@ bool is_expansion_of(const at::Tensor &expanded, const at::Tensor &tensor) {
          at::is_expandable_to(tensor.sizes(), expanded.sizes());
 }
 
-/// The sequence numbers of the nodes that reach `loss` without passing through
-/// a layer.
-std::unordered_set<uint64_t> nodes_after_layers(const at::Tensor &loss) {
+bool is_dense_tensor(const c10::IValue &value) {
+  return value.isTensor() && value.toTensor().defined() &&
+         value.toTensor().layout() == at::kStrided &&
+         !value.toTensor().is_nested();
+}
+
+/// Whether the result of `seen` only goes through operations on each element,
+/// and is then reduced whole. A table of pairs that is meant goes into a layer
+/// or a loss, or is reduced along a dimension.
+bool is_reduced_whole(const Broadcast &seen, const at::Tensor &loss) {
   constexpr std::array layers = {"Mm",        "mmBackward", "Convolution",
-                                 "Attention", "Rnn",        "Fft"};
-  std::unordered_set<uint64_t> numbers;
+                                 "Attention", "Rnn",        "Fft",
+                                 "Softmax",   "Loss",       "CrossEntropy"};
+  const auto may_pass = [&](const torch::autograd::Edge &edge) {
+    const auto &output = edge.function->input_metadata(edge.input_nr);
+    if (output.is_nested_tensor())
+      return false;
+    const c10::SymInt elements =
+        c10::multiply_integers(output.shape_as_dim_vector());
+    return (elements == 1 || elements == c10::multiply_integers(seen.result)) &&
+           std::ranges::none_of(
+               layers, [name = edge.function->name()](const char *layer) {
+                 return name.find(layer) != name.npos;
+               });
+  };
+  if (!loss.defined() || !loss.grad_fn())
+    return false;
   std::unordered_set<const torch::autograd::Node *> visited{nullptr};
-  std::vector<const torch::autograd::Node *> open{
-      loss.defined() ? loss.grad_fn().get() : nullptr};
+  std::vector<torch::autograd::Edge> open{
+      torch::autograd::impl::gradient_edge(loss)};
   while (!open.empty()) {
-    const torch::autograd::Node *node = open.back();
+    const torch::autograd::Edge edge = std::move(open.back());
     open.pop_back();
-    if (!visited.insert(node).second ||
-        std::ranges::any_of(layers, [name = node->name()](const char *layer) {
-          return name.find(layer) != name.npos;
-        }))
+    if (!visited.insert(edge.function.get()).second || !may_pass(edge))
       continue;
-    numbers.insert(node->sequence_nr());
-    for (const auto &edge : node->next_edges())
-      open.push_back(edge.function.get());
+    if (edge.function->sequence_nr() == seen.node)
+      return true;
+    std::ranges::copy(edge.function->next_edges(), std::back_inserter(open));
   }
-  return numbers;
+  return false;
 }
 
 } // namespace
@@ -92,30 +111,42 @@ void BroadcastWatch::see(std::string_view operation,
   operation.remove_prefix(library.size());
   if (operation == "broadcast_tensors")
     before_expansion_ = inputs[0].toTensorVector();
-  const auto is_dense = [&](size_t i) {
-    return i < inputs.size() && inputs[i].isTensor() &&
-           inputs[i].toTensor().defined() &&
-           inputs[i].toTensor().layout() == at::kStrided &&
-           !inputs[i].toTensor().is_nested();
-  };
-  if (!is_dense(0) || !is_dense(1))
+  if (!c10::GradMode::is_enabled() || inputs.size() < 2 ||
+      !is_dense_tensor(inputs[0]))
+    return;
+  if (operation == "unsqueeze")
+    unsqueezed_.push_back(inputs[0].toTensor());
+  if (!is_dense_tensor(inputs[1]))
     return;
   if (std::ranges::count(broadcasting_losses, operation))
-    see_loss(operation, inputs[0].toTensor(), inputs[1].toTensor());
+    see_loss(operation, inputs);
   else if (operation == "sub" || operation == "mul")
     see_arithmetic(operation, inputs[0].toTensor(), inputs[1].toTensor());
 }
 
-void BroadcastWatch::see_loss(std::string_view operation, at::Tensor prediction,
-                              at::Tensor target) {
+bool BroadcastWatch::is_unsqueezed(const at::Tensor &tensor) const {
+  return std::ranges::any_of(unsqueezed_, [&](const at::Tensor &source) {
+    return tensor.dim() == source.dim() + 1 && tensor.is_alias_of(source);
+  });
+}
+
+void BroadcastWatch::see_loss(std::string_view operation,
+                              c10::ArrayRef<const c10::IValue> inputs) {
+  at::Tensor prediction = inputs[0].toTensor(), target = inputs[1].toTensor();
   if (const auto given = std::exchange(before_expansion_, {});
       given.size() == 2 && is_expansion_of(prediction, given[0]) &&
       is_expansion_of(target, given[1])) {
     prediction = given[0];
     target = given[1];
   }
-  // One number may well be the target of every prediction.
-  if (target.numel() > 1)
+  // The reduction is the only integer that these losses take.
+  const bool gives_each_pair =
+      std::ranges::any_of(inputs, [](const c10::IValue &input) {
+        return input.isInt() && input.toInt() == at::Reduction::None;
+      });
+  if (gives_each_pair && (is_unsqueezed(prediction) || is_unsqueezed(target)))
+    return;
+  if (prediction.requires_grad() || target.requires_grad())
     note(operation, prediction, target, std::nullopt);
 }
 
@@ -124,14 +155,11 @@ void BroadcastWatch::see_loss(std::string_view operation, at::Tensor prediction,
 void BroadcastWatch::see_arithmetic(std::string_view operation,
                                     const at::Tensor &first,
                                     const at::Tensor &second) {
-  if (!c10::GradMode::is_enabled() ||
-      first.requires_grad() == second.requires_grad())
+  if (first.requires_grad() == second.requires_grad())
     return;
   const at::Tensor &prediction = first.requires_grad() ? first : second;
   const at::Tensor &target = first.requires_grad() ? second : first;
-  if (differ_only_by_unit_dimensions(prediction, target) &&
-      prediction.grad_fn() &&
-      !prediction.grad_fn()->name().starts_with("Unsqueeze"))
+  if (prediction.grad_fn() && !is_unsqueezed(first) && !is_unsqueezed(second))
     note(operation, prediction, target, at::sequence_number::peek());
 }
 
@@ -139,26 +167,26 @@ void BroadcastWatch::note(std::string_view operation,
                           const at::Tensor &prediction,
                           const at::Tensor &target,
                           std::optional<uint64_t> node) {
-  // The operation itself refuses the others.
-  if (!at::are_expandable(prediction.sizes(), target.sizes()))
+  // The operation itself refuses shapes that do not expand.
+  if (!differ_only_by_unit_dimensions(prediction, target) ||
+      !at::are_expandable(prediction.sizes(), target.sizes()))
     return;
   const auto result = at::infer_size(prediction.sizes(), target.sizes());
-  if (c10::multiply_integers(result) >
-      std::min(prediction.numel(), target.numel()))
+  if (c10::multiply_integers(result) > prediction.numel())
     seen_.push_back({std::string(operation), prediction.sizes().vec(),
                      target.sizes().vec(), result, node});
 }
 
 std::vector<Broadcast> BroadcastWatch::found_in(const at::Tensor &loss) const {
-  const auto in_loss = nodes_after_layers(loss);
   std::vector<Broadcast> found;
   for (const Broadcast &seen : seen_)
     // A loss may be made of the other operations.
-    if ((!seen.node || in_loss.contains(*seen.node)) &&
-        std::ranges::none_of(found, [&](const Broadcast &each) {
-          return each.prediction == seen.prediction &&
-                 each.target == seen.target;
-        }))
+    if (std::ranges::none_of(found,
+                             [&](const Broadcast &each) {
+                               return each.prediction == seen.prediction &&
+                                      each.target == seen.target;
+                             }) &&
+        (!seen.node || is_reduced_whole(seen, loss)))
       found.push_back(seen);
   return found;
 }

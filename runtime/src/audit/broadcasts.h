@@ -26,12 +26,13 @@ public:
 
 private:
   void see(std::string_view operation, c10::ArrayRef<const c10::IValue> inputs);
-  void see_loss(std::string_view operation, at::Tensor prediction,
-                at::Tensor target);
+  void see_loss(std::string_view operation,
+                c10::ArrayRef<const c10::IValue> inputs);
   void see_arithmetic(std::string_view operation, const at::Tensor &first,
                       const at::Tensor &second);
   void note(std::string_view operation, const at::Tensor &prediction,
             const at::Tensor &target, std::optional<uint64_t> node);
+  bool is_unsqueezed(const at::Tensor &tensor) const;
 
   at::RecordFunctionGuard recording_;
   BroadcastWatch *outer_;
@@ -39,6 +40,8 @@ private:
   /// The operands of the last `broadcast_tensors`, which the functional losses
   /// call before their kernel.
   std::vector<at::Tensor> before_expansion_;
+  /// What `unsqueeze` was called on. A target has no graph that would tell.
+  std::vector<at::Tensor> unsqueezed_;
   std::vector<Broadcast> seen_;
 };
 
