@@ -25,8 +25,11 @@ Tolerance Tolerance::applied_to(const at::Tensor &expected) const {
     return {};
   if (!scaled || expected.numel() == 0)
     return {atol, rtol};
-  const auto sizes =
-      expected.is_complex() ? expected.abs() : expected.to(at::kDouble).abs();
+  const auto values =
+      expected.is_complex() ? expected.abs() : expected.to(at::kDouble);
+  // A mask's -1e9 would make any other values agree.
+  constexpr double masked_below = -1000;
+  const auto sizes = values.masked_fill(values < masked_below, 0).abs();
   return {atol * sizes.nan_to_num(0, 0, 0).mean().item<double>(), rtol};
 }
 
