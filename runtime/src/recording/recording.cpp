@@ -1,4 +1,6 @@
 // A recording as a `Value`, and back.
+#include "../files/dtypes.h"
+
 #include <nntidy/recording.h>
 
 namespace nntidy {
@@ -37,8 +39,9 @@ Recording Recording::from_value(const Value &value) {
   };
   made.hooked = value["hooked"].as_bool();
   for (const Value &tensor : value["tensors"].as_list())
-    made.tensors.push_back(tensor.is_none() ? at::Tensor()
-                                            : tensor.as_tensor());
+    made.tensors.push_back(tensor.is_none() || detail::unknown_dtype_of(tensor)
+                               ? at::Tensor()
+                               : tensor.as_tensor());
   for (const Value &call : value["layers"].as_list())
     made.layers.push_back({call["key"].as_string(), call["type"].as_string(),
                            ids(call["inputs"]), ids(call["outputs"]),
