@@ -100,9 +100,7 @@ TEST(Recordings, AreWritten) {
 TEST(Recordings, OfTorchScript) {
   auto script = torch::jit::load("traced.pt");
   const Tensor tokens = nntidy::read_value("given.pt").as_tensor();
-  nntidy::record(script, "script.pt", [&] {
-    return script.forward({tokens}).toTuple()->elements()[0].toTensor();
-  });
+  nntidy::record(script, "script.pt", [&] { return script.forward({tokens}); });
 }
 
 /// The model of ties.test.

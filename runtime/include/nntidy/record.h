@@ -12,6 +12,9 @@ namespace detail {
 void record_forward(ModuleRef model, const std::filesystem::path &path,
                     const std::function<std::vector<torch::Tensor>()> &forward);
 
+void add_tensors_in(const c10::IValue &value,
+                    std::vector<torch::Tensor> &found);
+
 template <typename T>
 void add_tensors_in(const T &value, std::vector<torch::Tensor> &found) {
   if constexpr (std::is_same_v<T, torch::Tensor>) {

@@ -7,21 +7,25 @@
 #include <nntidy/record.h>
 
 namespace nntidy::detail {
-namespace {
 
-void add_tensors_of(const c10::IValue &value, std::vector<at::Tensor> &found) {
-  if (value.isTensor() && value.toTensor().defined())
-    found.push_back(value.toTensor());
+void add_tensors_in(const c10::IValue &value, std::vector<at::Tensor> &found) {
+  if (value.isTensor())
+    add_tensors_in(value.toTensor(), found);
   else if (value.isList())
-    for (const c10::IValue &each : value.toListRef())
-      add_tensors_of(each, found);
+    add_tensors_in(value.toListRef(), found);
+  else if (value.isTuple())
+    add_tensors_in(value.toTupleRef().elements(), found);
+  else if (value.isGenericDict())
+    for (const auto &item : value.toGenericDict())
+      add_tensors_in(item.value(), found);
 }
+
+namespace {
 
 template <typename Values>
 std::vector<at::Tensor> tensors_among(const Values &values) {
   std::vector<at::Tensor> found;
-  for (const c10::IValue &value : values)
-    add_tensors_of(value, found);
+  add_tensors_in(values, found);
   return found;
 }
 
