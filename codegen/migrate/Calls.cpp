@@ -137,9 +137,9 @@ std::optional<Follower::Value> Follower::callOnList(const api::Call &C) {
     while (std::ssize(List->Items) < Length)
       List->Items.push_back(keep(Filler.empty() ? build(Element, {}) : Same));
   } else {
-    const Value New = Does == ListOperation::Append
-                          ? evaluateAs(Element, C.Arguments.front())
-                          : build(Element, C.Arguments);
+    Value New = Does == ListOperation::Append
+                    ? evaluateAs(Element, C.Arguments.front())
+                    : build(Element, C.Arguments);
     List->Items.push_back(keep(New));
     return New;
   }

@@ -110,8 +110,9 @@ void Follower::finish() {
     if (const Object &Kept = Result.Objects[Held]; Kept.Derived.isValid())
       Result.Observers.push_back({Kept.Derived, Kept.DerivedAt});
   };
-  for (const auto &[Field, Member] : Result.Members)
-    llvm::for_each(Member.Held.value_or(std::vector<size_t>()), NoteGraph);
+  for (const FieldDecl *Field : Class->fields())
+    llvm::for_each(Result.Members[Field].Held.value_or(std::vector<size_t>()),
+                   NoteGraph);
   All.Endings.push_back(std::move(Result));
 }
 

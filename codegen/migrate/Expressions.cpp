@@ -282,8 +282,7 @@ Follower::Value Follower::assign(const Expr *Target, const Expr *Source,
                                  BinaryOperatorKind How) {
   const ValueDecl *Name = nameIn(Target);
   const QualType Type = Name ? Name->getType() : Target->getType();
-  const Value New =
-      How == BO_Assign ? evaluateAs(Type, Source) : evaluate(Source);
+  Value New = How == BO_Assign ? evaluateAs(Type, Source) : evaluate(Source);
   Value *Cell = placeOf(Target);
   if (!Cell) {
     if (const ValueDecl *Whole = wholeOf(Target);

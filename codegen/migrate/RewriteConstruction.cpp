@@ -185,7 +185,7 @@ void ConstructionRewriter::unwrapCall(const CallExpr *Site) {
     Before += "torch::Tensor";
   for (const Slot &Each : Members.Slots)
     if (!Each.Field && Each.Site == Site) {
-      Before = Each.Name + " = " + Before;
+      Before.insert(0, Each.Name + " = ");
       Binds = false;
     }
   if (!Binds && !takesAnyOperand(userOf(Site), Site)) {

@@ -38,9 +38,7 @@ struct Marked : nntidy::Cloneable<Marked> {
 
 /// A generated class that holds any module.
 struct Holder : nntidy::Cloneable<Holder> {
-  NNTIDY_MODULE(Holder) {
-    registry.module("held", held);
-  }
+  NNTIDY_MODULE(Holder) { registry.module("held", held); }
   std::shared_ptr<torch::nn::Module> held;
 
   explicit Holder(std::shared_ptr<torch::nn::Module> given)
