@@ -12,6 +12,11 @@ static size_t lastChange(const Ending &End, const Layout &Members) {
   for (const Slot &Each : Members.Slots)
     if (Each.Field)
       Last = std::max(Last, End.Members.lookup(Each.Field).Time);
+  for (const Entry &Each : End.Registry)
+    if (const Slot *Own =
+            Members.slotOf(Members.Destinations.lookup(Each.Site));
+        Own && Own->UnlessEmpty)
+      Last = std::max(Last, End.Objects[Each.Held].FilledAt);
   return Last;
 }
 

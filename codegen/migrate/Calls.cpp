@@ -187,6 +187,8 @@ std::optional<Follower::Value> Follower::callOnContainer(const api::Call &C) {
     if (const Value Child = evaluate(Each); Child.Is == Kind::Object)
       Result.Objects[Child.Number].Container = Whole.Number;
   Fill &Children = Result.Objects[Whole.Number].Children;
+  if (Children != Fill::Full)
+    Result.Objects[Whole.Number].FilledAt = Result.Steps.size();
   if (Adds)
     Children = Fill::Full;
   else if (Children == Fill::Maybe)

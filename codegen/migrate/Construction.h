@@ -15,6 +15,8 @@ struct Object {
   Fill Holds = Fill::Maybe;
   /// For one of LibTorch's containers: whether it has children.
   Fill Children = Fill::Maybe;
+  /// How many steps were done before it got its first.
+  size_t FilledAt = 0;
   /// The container that it was last put into.
   std::optional<size_t> Container = std::nullopt;
   /// A holder member made it, for want of an initializer, and nothing used it.

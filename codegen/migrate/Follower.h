@@ -62,16 +62,22 @@ private:
 
   // Expressions.cpp
   Value evaluate(const Expr *E);
-  Value evaluateAs(QualType Type, const Expr *E);
   Value evaluateUnary(const UnaryOperator *Unary);
   Value evaluateBinary(const BinaryOperator *Binary);
-  Value build(QualType Type, ArrayRef<const Expr *> Arguments);
+  Value assign(const Expr *Target, const Expr *Source, BinaryOperatorKind How);
+  Value capture(const LambdaExpr *Lambda);
+
+  // Arithmetic.cpp
   Value combine(BinaryOperatorKind Operator, const Value &Left,
                 const Value &Right);
   static Value compare(BinaryOperatorKind Operator, Value Left, Value Right);
   Value resolved(const Value &Held) const;
-  Value assign(const Expr *Target, const Expr *Source, BinaryOperatorKind How);
-  Value capture(const LambdaExpr *Lambda);
+  static std::string wordOf(const Value &Held);
+  static Value integer(int64_t Number) { return {Kind::Integer, Number}; }
+
+  // Values.cpp
+  Value evaluateAs(QualType Type, const Expr *E);
+  Value build(QualType Type, ArrayRef<const Expr *> Arguments);
   Value *placeOf(const Expr *E);
   Value *cellOf(const ValueDecl *Name);
   Value *elementOf(const Expr *List, const Expr *Index, bool Back);
@@ -83,8 +89,6 @@ private:
   void forget(const ValueDecl *Name);
   void touch(const Value &Held);
   bool isFull(const Value &Held);
-  static std::string wordOf(const Value &Held);
-  static Value integer(int64_t Number) { return {Kind::Integer, Number}; }
 
   // Calls.cpp
   Value call(const api::Call &C);

@@ -61,14 +61,17 @@ int64_t Follower::count(const Value &Bound) {
 }
 
 bool Follower::matters(const Stmt *S) const {
-  bool NamesParameter = false;
+  bool NamesParameter = false, NamesEmpty = false;
   facts::forEachStatement(S, [&](const Stmt *Part) {
     const ValueDecl *Name =
         isa<Expr>(Part) ? nameIn(cast<Expr>(Part)) : nullptr;
     const Value *Cell = Name ? Names.lookup(facts::keyOf(Name)) : nullptr;
     NamesParameter |= Cell && isParameter(*Cell);
+    NamesEmpty |= Cell && Cell->Is == Kind::Object && isa<FieldDecl>(Name) &&
+                  Result.Objects[Cell->Number].Children == Object::Fill::Empty;
   });
-  return NamesParameter || usesThis(S) || Code.bodies().jumpsOut(S, S) ||
+  return NamesParameter || (NamesEmpty && isa<IfStmt>(S)) || usesThis(S) ||
+         Code.bodies().jumpsOut(S, S) ||
          llvm::any_of(changedIn(Code, S), [](const ValueDecl *Name) {
            const QualType Type = Name->getType();
            if (isa<VarDecl>(Name) && !Type->isReferenceType() &&
