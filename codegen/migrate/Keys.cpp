@@ -11,17 +11,20 @@ namespace clang::nntidy::migrate {
 
 using api::Operation;
 
-static bool isOptional(const CXXRecordDecl *Class, StringRef Key) {
-  return api::anyInHierarchy(Class, [&](const CXXRecordDecl *Each) {
-    const std::optional<facts::MarkedClass> Marked = facts::readMarks(Each);
-    return Marked && llvm::any_of(Marked->Members, [&](const auto &Member) {
-             return Member.Key == Key && Member.Optional;
-           });
+static llvm::StringSet<> optionalKeysOf(const CXXRecordDecl *Class) {
+  llvm::StringSet<> Found;
+  api::anyInHierarchy(Class, [&](const CXXRecordDecl *Each) {
+    if (const std::optional<facts::MarkedClass> Marked = facts::readMarks(Each))
+      for (const facts::MarkedMember &Member : Marked->Members)
+        if (Member.Optional)
+          Found.insert(Member.Key);
+    return false;
   });
+  return Found;
 }
 
-static Keys::Entry entryOf(const facts::Trace &In,
-                           const facts::Registration &Call) {
+static Keys::Entry entryOf(const facts::Registration &Call,
+                           const llvm::StringSet<> &Optional) {
   Keys::Entry Entry{api::Role::Module,
                     Call.Key ? Call.Key->str()
                              : api::patternOf(Call.Site->getArg(0)),
@@ -29,7 +32,7 @@ static Keys::Entry entryOf(const facts::Trace &In,
   if (Call.How != Operation::RegisterModule)
     Entry.Role = Call.How == Operation::RegisterParameter ? api::Role::Parameter
                                                           : api::Role::Buffer;
-  if (Call.IsGenerated && isOptional(In.Class, Entry.Key))
+  if (Call.IsGenerated && Optional.contains(Entry.Key))
     Entry.IsCertain = false;
   if (Call.IsGenerated)
     Entry.Key = llvm::Regex(R"(\{(\+1)?\})").sub("*", Entry.Key);
@@ -43,6 +46,7 @@ std::vector<Keys> readKeys(facts::Unit &Facts) {
   for (const CXXRecordDecl *Class : Facts.code().modules()) {
     if (Facts.program().hasUnseenConstructor(Class))
       continue;
+    const llvm::StringSet<> Optional = optionalKeysOf(Class);
     for (const auto [Index, In] :
          llvm::enumerate(Facts.program().constructionsOf(Class))) {
       Keys Own{Where.idOf(Class),
@@ -56,7 +60,7 @@ std::vector<Keys> readKeys(facts::Unit &Facts) {
             llvm::any_of(Call.Objects, [&](facts::ObjectId Held) {
               return (*In)[Held].Origin != facts::Birth::Empty;
             }))
-          Own.Entries.push_back(entryOf(*In, Call));
+          Own.Entries.push_back(entryOf(Call, Optional));
       for (const facts::Generation &Call : In->Generations)
         if (Call.Empty)
           Own.Empty = Call.Empty->getName();

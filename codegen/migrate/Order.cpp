@@ -1,6 +1,7 @@
 #include "codegen/migrate/Order.h"
 
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace clang::nntidy::migrate {
 

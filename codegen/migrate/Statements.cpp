@@ -7,6 +7,7 @@
 #include "codegen/migrate/Effects.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::migrate {
