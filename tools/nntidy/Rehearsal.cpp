@@ -37,6 +37,11 @@ static std::string textOf(const std::string &File) {
   return Buffer ? (*Buffer)->getBuffer().str() : "";
 }
 
+static llvm::Error unverified(const Twine &Why) {
+  return llvm::createStringError(
+      "the edits cannot be verified, so nothing was written: " + Why);
+}
+
 static std::string headerOf(StringRef File) {
   return (path::parent_path(File) + "/" + codegen::headerNameFor(File)).str();
 }
@@ -56,18 +61,18 @@ static unsigned offsetBefore(const report::Patch::File &File,
   return Offset;
 }
 
-/// Leaves alone the class whose code has the \p Error. Failing that, those in
-/// the \p Files that its line names; and failing that, all in them.
-static void blame(Migration &Moves, const report::Patch &Changes,
-                  const report::Message &Error, ArrayRef<std::string> Files,
-                  const Twine &Reason) {
+/// Leaves alone the one of the \p Suspects whose code has the \p Error. Failing
+/// that, those in the \p Files that its line names; and failing that, all in
+/// them.
+static void blame(Migration &Moves, ArrayRef<const Move *> Suspects,
+                  const report::Patch &Changes, const report::Message &Error,
+                  ArrayRef<std::string> Files, const Twine &Reason) {
   const auto Edited = Changes.files().find(Error.File);
   const unsigned Offset =
       Edited == Changes.files().end() ? 0 : offsetBefore(Edited->second, Error);
   std::vector<const Move *> Holding, Named, Near;
-  for (const Move *Each : Moves.classes()) {
-    if (Each->Edits.empty() || !llvm::is_contained(Files, Each->At.File) ||
-        !Changes.files().contains(Each->At.File))
+  for (const Move *Each : Suspects) {
+    if (!llvm::is_contained(Files, Each->At.File))
       continue;
     if (Offset && llvm::any_of(Each->Spans, [&](const migrate::Span &Part) {
           return Part.File == Error.File && Part.Begin <= Offset &&
@@ -154,6 +159,7 @@ Rehearsal::homesOf(const Migration &Moves) {
 }
 
 llvm::Expected<Rehearsal::Result> Rehearsal::edit(Migration &Moves) {
+  const std::vector<const Move *> Suspects = Moves.moving();
   const std::map<std::string, Home> Homes = homesOf(Moves);
   std::vector<report::Edit> Edits = Moves.edits(), InlineCode;
   for (const auto &[File, Own] : Homes)
@@ -176,17 +182,19 @@ llvm::Expected<Rehearsal::Result> Rehearsal::edit(Migration &Moves) {
       const report::Message Error =
           Each.Errors.empty() ? report::Message{"", 0, 0, Each.Summary, ""}
                               : Each.Errors.front();
-      blame(Moves, Made.Changes,
+      blame(Moves, Suspects, Made.Changes,
             Each.Missing.empty() ? Error : report::Message(), File,
             "'nntidy gen' could not compile its edited file: " + Error.Text +
                 (Each.Missing.empty()
                      ? ""
                      : std::string("; ") + report::AdviceOnHeaders));
     }
-    if (!Plan || !Code->Run.Problems.empty())
+    if (!Code->Run.Problems.empty())
       continue;
+    if (!Plan)
+      return unverified(File + " was not parsed");
     for (const report::Message &Fault : Plan->Faults)
-      blame(Moves, Made.Changes, Fault, File, Fault.Text);
+      blame(Moves, Suspects, Made.Changes, Fault, File, Fault.Text);
     if (!Own.InClass) {
       Headers[headerOf(File)] = codegen::emitHeader(File, Plan->Classes);
       Made.Marked.push_back(File);
@@ -256,14 +264,20 @@ llvm::Error Rehearsal::verify(Migration &Moves, const report::Patch &Changes) {
       });
   if (!Run)
     return Run.takeError();
+  const std::vector<const Move *> Suspects = Moves.moving();
   for (const auto &[Error, Files] : Errors)
-    blame(Moves, Changes, Error, Files, "it would not compile: " + Error.Text);
-  if (!Errors.empty())
+    blame(Moves, Suspects, Changes, Error, Files,
+          "it would not compile: " + Error.Text);
+  if (Moves.moving().size() < Suspects.size()) {
+    // No keys were compared, so the next round must read everything again.
+    Verified.clear();
     return llvm::Error::success();
+  }
+  if (!Errors.empty())
+    return unverified(Errors.begin()->first.Text);
   for (const report::Problem &Each : Run->Problems)
     if (Run->isFailure(Each))
-      return llvm::createStringError(
-          "the edits cannot be verified: " + Each.File + ": " + Each.Summary);
+      return unverified(Each.File + ": " + Each.Summary);
   Moves.compare(Registered);
   return llvm::Error::success();
 }
