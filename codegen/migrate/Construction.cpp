@@ -3,6 +3,7 @@
 
 #include "api/Types.h"
 #include "codegen/migrate/Effects.h"
+#include "facts/registry/Program.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace clang::nntidy::migrate {
@@ -29,7 +30,7 @@ Follower::Value Follower::initialValue(const FieldDecl *Field,
 void Follower::construct(const CXXConstructorDecl *Constructor) {
   const auto *Definition =
       cast_or_null<CXXConstructorDecl>(Code.definitionOf(Constructor));
-  if (Constructor && !Definition && !Constructor->isDefaulted())
+  if (facts::isUnseen(Code, Constructor))
     return refuse(Constructor->getLocation(),
                   "the body of this constructor is in none of the sources",
                   /*IsUnseen=*/true);

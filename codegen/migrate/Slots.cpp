@@ -8,6 +8,7 @@
 #include "codegen/migrate/Order.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
+#include "facts/registry/Program.h"
 #include "clang/Basic/CharInfo.h"
 
 namespace clang::nntidy::migrate {
@@ -43,10 +44,8 @@ static bool isHollow(const facts::UserCode &Code, const CXXRecordDecl *Class,
     return false;
   const auto *Definition =
       cast_or_null<CXXConstructorDecl>(Code.definitionOf(*Default));
-  if (Definition ? !Definition->getBody()->children().empty() ||
-                       llvm::any_of(Definition->inits(),
-                                    std::mem_fn(&CXXCtorInitializer::isWritten))
-                 : !(*Default)->isDefaulted())
+  if (facts::isUnseen(Code, *Default) ||
+      (Definition && !facts::isEmpty(Definition)))
     return false;
   return llvm::all_of(Class->fields(), [&](const FieldDecl *Field) {
     const QualType Type = Field->getType();

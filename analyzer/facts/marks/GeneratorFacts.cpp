@@ -117,9 +117,7 @@ static bool isPlaceholder(const UserCode &Code, const Trace &In) {
     return false;
   if (const auto *Definition =
           cast_or_null<CXXConstructorDecl>(Code.definitionOf(Constructor));
-      Definition && (!Definition->getBody()->children().empty() ||
-                     llvm::any_of(Definition->inits(),
-                                  std::mem_fn(&CXXCtorInitializer::isWritten))))
+      Definition && !isEmpty(Definition))
     return false;
   bool LacksValue = false, HasValue = false;
   api::anyInHierarchy(In.Class, [&](const CXXRecordDecl *Class) {

@@ -144,6 +144,12 @@ bool isUnseen(const UserCode &Code, const CXXConstructorDecl *Constructor) {
          !Code.definitionOf(Constructor);
 }
 
+bool isEmpty(const CXXConstructorDecl *Definition) {
+  return Definition->getBody()->children().empty() &&
+         llvm::none_of(Definition->inits(),
+                       std::mem_fn(&CXXCtorInitializer::isWritten));
+}
+
 SmallVector<const CXXConstructorDecl *, 2>
 constructorsOf(const CXXRecordDecl *Class) {
   SmallVector<const CXXConstructorDecl *, 2> Found;

@@ -64,6 +64,9 @@ constructorsOf(const CXXRecordDecl *Class);
 /// Whether one of those has a body that is not visible.
 bool isUnseen(const UserCode &Code, const CXXConstructorDecl *Constructor);
 
+/// Whether \p Definition has no statement and no written initializer.
+bool isEmpty(const CXXConstructorDecl *Definition);
+
 class Program {
 public:
   /// Runs every visible constructor of a module, and every function that can
