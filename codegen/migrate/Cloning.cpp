@@ -34,8 +34,7 @@ static bool isAlias(const FieldDecl *Field, const Construction &Built) {
 }
 
 /// Whether \p S may keep `this`; or a member's value, in a lambda of a class
-/// that
-/// \p KeepsFunction.
+/// that \p KeepsFunction.
 static bool bindsToObject(const Stmt *S, bool KeepsFunction) {
   if (const auto *Lambda = dyn_cast<LambdaExpr>(S))
     return llvm::any_of(Lambda->captures(), [&](const LambdaCapture &Each) {
