@@ -10,11 +10,6 @@ namespace clang::nntidy::driver {
 
 namespace path = llvm::sys::path;
 
-static std::string readText(const std::string &File) {
-  const auto Buffer = report::readSource(File);
-  return Buffer ? (*Buffer)->getBuffer().str() : "";
-}
-
 /// The names that stand in \p Text as `Name::Name` or `Name<...>::Name`.
 static llvm::StringSet<> constructorsIn(StringRef Text) {
   const auto InName = [](char C) { return isAsciiIdentifierContinue(C); };
@@ -46,12 +41,12 @@ Planner::jobsOfBystander(const std::string &Source) {
 /// name.
 std::vector<std::string> Planner::definersOf(const std::string &Header,
                                              Tree &Whole) {
-  const std::string Text = readText(Header);
+  const std::string Text = report::textOf(Header);
   std::vector<std::string> Definers;
   for (const std::string &File : Whole.files()) {
     const auto [Defined, IsNew] = Constructors.try_emplace(File);
     if (IsNew)
-      Defined->second = constructorsIn(readText(File));
+      Defined->second = constructorsIn(report::textOf(File));
     if (path::stem(File) == path::stem(Header) ||
         llvm::any_of(Defined->second.keys(), [&](StringRef Class) {
           return StringRef(Text).contains(Class);

@@ -38,4 +38,9 @@ readSource(const llvm::Twine &Path) {
   return llvm::MemoryBuffer::getFile(Path);
 }
 
+std::string textOf(const llvm::Twine &Path) {
+  const auto Buffer = readSource(Path);
+  return Buffer ? (*Buffer)->getBuffer().str() : "";
+}
+
 } // namespace clang::nntidy::report

@@ -27,4 +27,7 @@ const FileText *standardInput();
 llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
 readSource(const llvm::Twine &Path);
 
+/// Its text, or "" if it cannot be read.
+std::string textOf(const llvm::Twine &Path);
+
 } // namespace clang::nntidy::report

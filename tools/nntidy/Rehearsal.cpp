@@ -14,16 +14,21 @@ namespace clang::nntidy {
 namespace path = llvm::sys::path;
 using migrate::Migration;
 using migrate::Move;
+using report::textOf;
+
+static report::UnsavedFiles textsAfter(const report::Patch &Changes) {
+  report::UnsavedFiles Texts;
+  for (const auto &[Path, File] : Changes.files())
+    Texts[Path] = File.After;
+  return Texts;
+}
 
 namespace {
 
 /// While it lives, every parse sees the files as a patch leaves them.
 struct Pretence {
   explicit Pretence(const report::Patch &Changes) {
-    report::UnsavedFiles Texts;
-    for (const auto &[Path, File] : Changes.files())
-      Texts[Path] = File.After;
-    report::setUnsavedFiles(std::move(Texts));
+    report::setUnsavedFiles(textsAfter(Changes));
   }
   Pretence(const Pretence &) = delete;
   Pretence &operator=(const Pretence &) = delete;
@@ -31,11 +36,6 @@ struct Pretence {
 };
 
 } // namespace
-
-static std::string textOf(const std::string &File) {
-  const auto Buffer = report::readSource(File);
-  return Buffer ? (*Buffer)->getBuffer().str() : "";
-}
 
 static llvm::Error unverified(const Twine &Why) {
   return llvm::createStringError(
@@ -213,9 +213,7 @@ llvm::Expected<Rehearsal::Result> Rehearsal::edit(Migration &Moves) {
 }
 
 llvm::Error Rehearsal::verify(Migration &Moves, const report::Patch &Changes) {
-  std::map<std::string, std::string> Texts;
-  for (const auto &[Path, File] : Changes.files())
-    Texts[Path] = File.After;
+  report::UnsavedFiles Texts = textsAfter(Changes);
   const auto IsNew = [&](const std::string &File) {
     const auto Old = Verified.find(File), New = Texts.find(File);
     return Old == Verified.end() || New == Texts.end()
