@@ -225,7 +225,14 @@ schedulers_named(const std::string &name, optim::Optimizer &o) {
   add(name == "chained", [&] { return new StepLR(o, 4); });
   add(name == "sequential", [&] { return new LinearLR(o, 0.1, 1, 8); });
   add(name == "sequential", [&] { return new CosineAnnealingLR(o, 15); });
-  add(name == "sequential",
+  add(name == "sequential to a cycle",
+      [&] { return new CosineAnnealingLR(o, 2); });
+  add(name.find("cycle") != std::string::npos && name.starts_with("sequential"),
+      [&] { return new OneCycleLR(o, 0.5, 15); });
+  add(name == "sequential from a cycle",
+      [&] { return new LinearLR(o, 0.1, 1, 8); });
+  add(name == "sequential cycles", [&] { return new OneCycleLR(o, 0.2, 16); });
+  add(name.starts_with("sequential"),
       [&] { return new SequentialLR(o, {*all[0], *all[1]}, {5}); });
   return all;
 }
@@ -243,7 +250,8 @@ void expect_schedule(const std::string &name, const Tensor &wanted) {
   for (int step = 0; step < wanted.size(0); ++step) {
     if (step > 0) {
       optimizer.step();
-      for (size_t i = name == "sequential" ? 2 : 0; i < schedulers.size(); ++i)
+      for (size_t i = name.starts_with("sequential") ? 2 : 0;
+           i < schedulers.size(); ++i)
         schedulers[i]->step();
     }
     auto row = schedulers.back()->get_last_lr();
@@ -259,7 +267,7 @@ void expect_schedule(const std::string &name, const Tensor &wanted) {
 
 TEST(Sequences, OfRates) {
   const Value schedules = nntidy::read_value("sequences.pt", "schedules");
-  ASSERT_EQ(schedules.as_dict().size(), 9U);
+  ASSERT_EQ(schedules.as_dict().size(), 12U);
   for (const auto &each : schedules.as_dict()) {
     expect_schedule<optim::SGD, optim::SGDOptions>(
         each.key(), each.value()["SGD"].as_tensor());

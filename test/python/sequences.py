@@ -32,6 +32,15 @@ SCHEDULES = {
     "sequential": lambda o: [
         lr.SequentialLR(o, [lr.LinearLR(o, 0.1, 1, 8), lr.CosineAnnealingLR(o, 15)], [5])
     ],
+    "sequential to a cycle": lambda o: [
+        lr.SequentialLR(o, [lr.CosineAnnealingLR(o, 2), lr.OneCycleLR(o, 0.5, 15)], [5])
+    ],
+    "sequential from a cycle": lambda o: [
+        lr.SequentialLR(o, [lr.OneCycleLR(o, 0.5, 15), lr.LinearLR(o, 0.1, 1, 8)], [5])
+    ],
+    "sequential cycles": lambda o: [
+        lr.SequentialLR(o, [lr.OneCycleLR(o, 0.5, 15), lr.OneCycleLR(o, 0.2, 16)], [5])
+    ],
 }
 schedules = {}
 for (name, make), kind in itertools.product(SCHEDULES.items(), ("SGD", "AdamW")):

@@ -149,6 +149,10 @@ public:
   std::optional<int64_t> total_steps() const override { return length_; }
 
 private:
+  friend class SequentialLR;
+
+  /// Takes the rates and momenta of `later`, and keeps its own timing.
+  void take_levels_of(const OneCycleLR &later);
   double rate(int64_t step, size_t group, double now,
               double base) const override;
   void adjust(int64_t step,
@@ -160,8 +164,9 @@ private:
   OneCycleOptions options_;
 };
 
-/// One schedule after another, each from the optimizer's first rate. Step only
-/// this:
+/// One schedule after another, each from the optimizer's first rate. As in
+/// Python, a `OneCycleLR` replaces that rate with its own first, for the
+/// schedules after it and for the very first. Step only this:
 ///
 ///     nntidy::LinearLR warm_up(optimizer, 0.01, 1, 100);
 ///     nntidy::CosineAnnealingLR decay(optimizer, 900);
@@ -181,11 +186,14 @@ private:
               double base) const override;
   void adjust(int64_t step,
               torch::optim::OptimizerOptions &options) const override;
-  /// The schedule whose turn it is, and its own count of steps.
-  std::pair<const Scheduler &, int64_t> turn(int64_t step) const;
+  /// The index of the schedule whose turn it is.
+  size_t turn(int64_t step) const;
+  void find_cycles();
 
   std::vector<std::reference_wrapper<Scheduler>> schedules_;
   std::vector<int64_t> milestones_;
+  /// For each schedule, the first rates of the latest cycle up to it, or none.
+  std::vector<std::vector<double>> cycle_starts_;
 };
 
 } // namespace nntidy

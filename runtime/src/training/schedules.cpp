@@ -160,6 +160,23 @@ void OneCycleLR::adjust(int64_t step,
                     options_.max_momentum);
 }
 
+void OneCycleLR::take_levels_of(const OneCycleLR &later) {
+  const auto levels = [](auto &each) {
+    return std::tie(each.peaks_, each.options_.div_factor,
+                    each.options_.final_div_factor);
+  };
+  const auto momenta = [](auto &each) {
+    return std::tie(each.options_.base_momentum, each.options_.max_momentum);
+  };
+  if (levels(*this) != levels(later)) {
+    TORCH_WARN("As in Python, each OneCycleLR of a SequentialLR takes the "
+               "max_lr and the factors of the last one.");
+  }
+  levels(*this) = levels(later);
+  if (later.options_.cycle_momentum)
+    momenta(*this) = momenta(later);
+}
+
 SequentialLR::SequentialLR(
     Optimizer &optimizer,
     std::vector<std::reference_wrapper<Scheduler>> schedules,
@@ -182,13 +199,30 @@ SequentialLR::SequentialLR(
   }
   arguments_ = Value::Dict{{"starts", milestones_}, {"schedules", parts}};
   base_lrs_ = schedules_.front().get().base_lrs_;
+  find_cycles();
   start();
 }
 
-std::pair<const Scheduler &, int64_t> SequentialLR::turn(int64_t step) const {
-  const size_t index =
-      std::ranges::upper_bound(milestones_, step) - milestones_.begin() - 1;
-  return {schedules_[index].get(), step - milestones_[index]};
+// Python's OneCycleLR keeps its numbers in the optimizer's groups, where they
+// replace those of the schedules before it.
+void SequentialLR::find_cycles() {
+  std::vector<OneCycleLR *> cycles;
+  std::vector<double> starts;
+  for (Scheduler &schedule : schedules_) {
+    if (auto *cycle = dynamic_cast<OneCycleLR *>(&schedule)) {
+      cycles.push_back(cycle);
+      starts = cycle->peaks_;
+      for (double &start : starts)
+        start /= cycle->options_.div_factor;
+    }
+    cycle_starts_.push_back(starts);
+  }
+  for (OneCycleLR *cycle : cycles)
+    cycle->take_levels_of(*cycles.back());
+}
+
+size_t SequentialLR::turn(int64_t step) const {
+  return std::ranges::upper_bound(milestones_, step) - milestones_.begin() - 1;
 }
 
 std::optional<int64_t> SequentialLR::total_steps() const {
@@ -198,14 +232,19 @@ std::optional<int64_t> SequentialLR::total_steps() const {
 
 double SequentialLR::rate(int64_t step, size_t group, double now,
                           double base) const {
-  const auto [schedule, own_step] = turn(step);
-  return schedule.rate(own_step, group, own_step == 0 ? base : now, base);
+  const size_t index = turn(step);
+  const auto &starts = step == 0 ? cycle_starts_.back() : cycle_starts_[index];
+  if (!starts.empty())
+    base = starts[group];
+  const int64_t own_step = step - milestones_[index];
+  return schedules_[index].get().rate(own_step, group,
+                                      own_step == 0 ? base : now, base);
 }
 
 void SequentialLR::adjust(int64_t step,
                           torch::optim::OptimizerOptions &options) const {
-  const auto [schedule, own_step] = turn(step);
-  schedule.adjust(own_step, options);
+  const size_t index = turn(step);
+  schedules_[index].get().adjust(step - milestones_[index], options);
 }
 
 } // namespace nntidy
