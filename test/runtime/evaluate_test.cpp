@@ -55,6 +55,15 @@ TEST_F(Evaluation, AnyBatchSizeGivesTheScoresOfTheWholeSet) {
   }
 }
 
+TEST_F(Evaluation, AByteLabelOf156IsNotIgnored) {
+  const auto labels = torch::tensor({156, 3}),
+             logits = torch::eye(200).index({labels});
+  const auto scores = nntidy::classification(logits, labels.to(torch::kByte));
+  EXPECT_EQ(scores["loss"].count.item<int64_t>(), 2);
+  EXPECT_EQ(scores["accuracy"].count.item<int64_t>(), 2);
+  EXPECT_EQ(scores["accuracy"].value.item<double>(), 1);
+}
+
 TEST_F(Evaluation, APlainLossCountsByRowsAndProbabilitiesDoToo) {
   nn::Identity model;
   const auto x = torch::randn({7, 3}), soft = torch::rand({7, 3}).softmax(1);

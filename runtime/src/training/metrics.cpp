@@ -17,6 +17,11 @@ at::Tensor added(const at::Tensor &total, const at::Tensor &more) {
   return total.defined() ? total + more : more;
 }
 
+/// Compared as bytes, a label of 156 would equal -100.
+at::Tensor widened(const at::Tensor &labels) {
+  return labels.scalar_type() == at::kByte ? labels.to(at::kLong) : labels;
+}
+
 } // namespace
 
 Mean::Mean(torch::Tensor value, double count)
@@ -41,17 +46,17 @@ Mean cross_entropy(
   TORCH_CHECK(
       std::holds_alternative<torch::enumtype::kMean>(options.reduction()),
       "nntidy::cross_entropy gives a mean. Leave the reduction as it is.");
-  auto loss = torch::nn::functional::cross_entropy(logits, target, options);
+  const auto labels = widened(target);
+  auto loss = torch::nn::functional::cross_entropy(logits, labels, options);
   // Probabilities as the target are averaged over rows, whatever the weights.
   if (target.is_floating_point())
     return {loss, static_cast<double>(target.numel()) /
                       logits.size(logits.dim() > 1 ? 1 : 0)};
-  const auto counted = target.ne(options.ignore_index());
+  const auto counted = labels.ne(options.ignore_index());
   if (!options.weight().defined())
     return {loss, counted.sum()};
   return {loss,
-          (options.weight().take(target.to(at::kLong) * counted) * counted)
-              .sum(at::kDouble)};
+          (options.weight().take(labels * counted) * counted).sum(at::kDouble)};
 }
 
 Mean accuracy(const torch::Tensor &logits, const torch::Tensor &target,
@@ -64,7 +69,7 @@ Mean accuracy(const torch::Tensor &logits, const torch::Tensor &target,
   const auto labels =
       target.is_floating_point() && target.sizes() == logits.sizes()
           ? target.argmax(1)
-          : target;
+          : widened(target);
   TORCH_CHECK(predicted.sizes() == labels.sizes(), "Logits of the shape ",
               logits.sizes(), " need labels of the shape ", predicted.sizes(),
               ", and got ", labels.sizes(), ".");
