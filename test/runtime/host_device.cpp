@@ -65,8 +65,12 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
   void setDevice(c10::Device) const override {}
   void uncheckedSetDevice(c10::Device) const noexcept override {}
   c10::DeviceIndex deviceCount() const noexcept override { return 1; }
-  c10::Stream getStream(c10::Device) const override { return current_stream; }
+  c10::Stream getStream(c10::Device device) const override {
+    host_device_log().unindexed_streams += !device.has_index();
+    return current_stream;
+  }
   c10::Stream getStreamFromGlobalPool(c10::Device, bool) const override {
+    ++host_device_log().pool_streams;
     return c10::Stream(c10::Stream::UNSAFE, only_device, 1);
   }
   c10::Stream exchangeStream(c10::Stream stream) const override {
@@ -81,6 +85,7 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
   }
   void record(void **event, const c10::Stream &stream, c10::DeviceIndex,
               c10::EventFlag) const override {
+    TORCH_CHECK(!host_device_log().broken, "The device has failed");
     log_call("record", stream);
     if (!*event)
       *event = new EventMark;
@@ -106,6 +111,14 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
   }
 };
 
+struct Generator final : at::CPUGeneratorImpl {
+  using CPUGeneratorImpl::CPUGeneratorImpl;
+  void set_state(const c10::TensorImpl &state) override {
+    ++host_device_log().reseeds;
+    CPUGeneratorImpl::set_state(state);
+  }
+};
+
 struct Hooks final : at::PrivateUse1HooksInterface {
   bool isBuilt() const override { return true; }
   bool isAvailable() const override { return true; }
@@ -117,7 +130,7 @@ struct Hooks final : at::PrivateUse1HooksInterface {
     return pinned_blocks.contains(data);
   }
   const at::Generator &getDefaultGenerator(c10::DeviceIndex) const override {
-    static const at::Generator generator = at::detail::createCPUGenerator(1);
+    static const at::Generator generator = at::make_generator<Generator>(1);
     return generator;
   }
 };
@@ -191,6 +204,12 @@ void fallback(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
   at::native::cpu_fallback(op, stack);
 }
 
+void multiply_each(at::TensorList list, const at::Tensor &factor) {
+  host_device_log().slow_foreach_calls += factor.dtype() != list[0].dtype();
+  for (const at::Tensor &tensor : list)
+    tensor.mul_(factor);
+}
+
 } // namespace
 
 C10_REGISTER_GUARD_IMPL(PrivateUse1, Guard)
@@ -205,6 +224,7 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("record_stream", [](at::Tensor &, c10::Stream stream) {
     log_call("record_stream", stream);
   });
+  library.impl("_foreach_mul_.Tensor", multiply_each);
   library.impl("_reshape_alias", at::native::_reshape_alias);
   // `Module::to` swaps a tensor's data in place, and asks this first.
   library.impl("_has_compatible_shallow_copy_type",

@@ -17,5 +17,14 @@ struct HostDeviceLog {
   int host_waits = 0;
   /// The device's time in milliseconds, and what a copy adds to it.
   double clock = 0, copy_time = 0;
+  /// Streams taken from the pool, and current streams of a device with no index.
+  int pool_streams = 0, unindexed_streams = 0;
+  /// Calls of a foreach kernel with a factor of another dtype, which a GPU runs
+  /// one tensor at a time.
+  int slow_foreach_calls = 0;
+  /// How often its generator's state was set.
+  int reseeds = 0;
+  /// While this is set, recording an event throws.
+  bool broken = false;
 };
 HostDeviceLog &host_device_log();

@@ -162,6 +162,7 @@ TEST_F(Optim, AWholeUpdateNeverMakesTheHostWait) {
     }
   }
   EXPECT_EQ(host_device_log().host_waits, 0);
+  EXPECT_EQ(host_device_log().slow_foreach_calls, 0);
   EXPECT_GT(metrics.read()["loss"], 0);
   EXPECT_EQ(host_device_log().host_waits, 1);
   EXPECT_FALSE(same(before, nntidy::state_dict(model)));

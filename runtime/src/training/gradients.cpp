@@ -34,10 +34,10 @@ void scale_gradients(const std::vector<std::vector<at::Tensor>> &lists,
   if (factor.is_cpu() && factor.item<double>() == 1)
     return;
   for (const auto &list : lists)
-    if (factor.is_cpu() && !list[0].is_cpu())
+    if (factor.is_cpu())
       at::_foreach_mul_(list, factor.item());
-    else
-      at::_foreach_mul_(list, factor.to(list[0].device()));
+    else // The single kernel is only for a factor of the list's dtype.
+      at::_foreach_mul_(list, factor.to(list[0].options()));
 }
 
 /// On the CPU, BLAS takes a fraction of the time of the foreach kernel.
