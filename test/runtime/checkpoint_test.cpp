@@ -182,4 +182,12 @@ TEST_F(Checkpoints, AnOptimizerOfTheUsersSavesItself) {
   EXPECT_EQ(second.steps, 4);
 }
 
+TEST_F(Checkpoints, ASaveSetsTheDevicesGeneratorAsALoadDoes) {
+  nn::Linear model(1, 1);
+  model->to(host_device());
+  host_device_log() = {};
+  static_cast<void>(nntidy::Checkpoint(model).to_bytes());
+  EXPECT_EQ(host_device_log().reseeds, 1);
+}
+
 } // namespace checkpoint_test

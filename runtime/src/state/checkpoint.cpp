@@ -105,7 +105,7 @@ Value Checkpoint::contents() const {
   for (const auto &part : parts_)
     all.insert(part.key(), part->save(*this));
   for (const auto &generator : detail::global_generators(models_.values()))
-    random.insert(generator.key(), detail::get_state(generator.value()));
+    random.insert(generator.key(), detail::settled_state(generator.value()));
   for (const auto &[key, value] : metadata)
     notes.insert(key, value);
   all.insert("random", std::move(random));

@@ -31,4 +31,10 @@ void set_state(at::Generator generator, const at::Tensor &state) {
   generator.set_state(state);
 }
 
+at::Tensor settled_state(const at::Generator &generator) {
+  at::Tensor state = get_state(generator);
+  set_state(generator, state);
+  return state;
+}
+
 } // namespace nntidy::detail

@@ -13,4 +13,9 @@ Generators global_generators(const std::vector<ModuleRef> &models);
 at::Tensor get_state(at::Generator generator);
 void set_state(at::Generator generator, const at::Tensor &state);
 
+/// The state for a checkpoint. cuDNN's RNN dropout keeps a state of its own,
+/// which it seeds again only after the generator is set. A load sets it, so a
+/// save must too.
+at::Tensor settled_state(const at::Generator &generator);
+
 } // namespace nntidy::detail
