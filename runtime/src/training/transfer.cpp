@@ -4,13 +4,23 @@
 #include <c10/core/impl/VirtualGuardImpl.h>
 #include <nntidy/prefetch.h>
 
+#include <mutex>
+
 namespace nntidy::detail {
 namespace {
 
+/// One for each device, since the allocator keeps memory for each stream that
+/// it has served.
 c10::Stream stream_for_copies(c10::Device device) {
+  static std::mutex mutex;
+  static std::unordered_map<c10::Device, c10::Stream> streams;
   const c10::impl::VirtualGuardImpl backend(device.type());
-  return backend.getStreamFromGlobalPool(
-      device.has_index() ? device : backend.getDevice());
+  if (!device.has_index())
+    device = backend.getDevice();
+  const std::scoped_lock lock(mutex);
+  if (!streams.contains(device))
+    streams.emplace(device, backend.getStreamFromGlobalPool(device));
+  return streams.at(device);
 }
 
 } // namespace
@@ -46,9 +56,9 @@ void Transfer::stage(const std::vector<torch::Tensor *> &batch) {
         buffer.numel() < tensor->numel())
       buffer =
           at::empty(tensor->numel(), tensor->options().pinned_memory(true));
-    *tensor = buffer.narrow(0, 0, tensor->numel())
-                  .view(tensor->sizes())
-                  .copy_(*tensor);
+    // The strides that `to` would give it, which keep `channels_last`.
+    const auto like = at::empty_like(*tensor, at::kMeta);
+    *tensor = buffer.as_strided(like.sizes(), like.strides()).copy_(*tensor);
     staged_.push_back(tensor);
   }
 }
