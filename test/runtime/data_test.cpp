@@ -173,6 +173,45 @@ TEST_F(Data, ThePrefetcherWaitsRecordsAndReusesInOrder) {
     EXPECT_EQ(x.min().item<int64_t>(), std::exchange(next, next + 2));
 }
 
+struct Images {
+  int64_t size() const { return 2; }
+  Tensor gather(const Tensor &) const { return pixels.slice(2, 0, height); }
+  int64_t height;
+  Tensor pixels = torch::rand({2, 4, 5, 3}).permute({0, 3, 1, 2});
+};
+
+TEST_F(Data, ThePrefetcherKeepsTheLayoutAndOneStream) {
+  host_device_log() = {};
+  for (const int64_t height : {4, 3}) {
+    const Images images{height};
+    DataLoader loader(images);
+    for (const Tensor &x : Prefetcher(loader, host_device())) {
+      EXPECT_TRUE(x.is_contiguous(at::MemoryFormat::ChannelsLast));
+      EXPECT_TRUE(x.cpu().equal(images.gather({})));
+    }
+  }
+  EXPECT_LE(host_device_log().pool_streams, 1);
+}
+
+TEST_F(Data, ATimerWithoutAnIndexFollowsTheBatches) {
+  DataLoader loader(TensorDataset(torch::arange(4)));
+  nntidy::StepTimer timer(host_device().type());
+  host_device_log() = {};
+  firsts(Prefetcher(loader, host_device(), &timer));
+  EXPECT_EQ(timer.times().steps, 3);
+  EXPECT_EQ(host_device_log().unindexed_streams, 0);
+}
+
+TEST_F(Data, ADeviceThatFailsInASpanIsReportedAfterIt) {
+  nntidy::StepTimer timer(host_device());
+  {
+    const auto span = timer.measure(nntidy::Phase::Compute);
+    host_device_log().broken = true;
+  }
+  host_device_log() = {};
+  EXPECT_REFUSED(timer.times(), "The device has failed");
+}
+
 TEST_F(Data, TheTimerReadsTheDevicesClock) {
   DataLoader loader(TensorDataset(torch::arange(10)), {.batch_size = 2});
   nntidy::StepTimer timer(host_device());

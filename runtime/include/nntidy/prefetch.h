@@ -57,6 +57,8 @@ public:
   Prefetcher(Loader &loader, c10::Device device, StepTimer *timer = nullptr,
              bool ahead = true)
       : loader_(loader), timer_(timer), ahead_(ahead && !device.is_cpu()) {
+    if (timer)
+      timer->follow(device);
     if (!device.is_cpu())
       transfer_ = std::make_unique<detail::Transfer>(device);
   }

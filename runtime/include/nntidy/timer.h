@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 #include <deque>
+#include <exception>
 
 namespace nntidy {
 
@@ -39,7 +40,11 @@ public:
   /// The first `warm_up` spans of each phase, which load kernels and fill the
   /// allocator, are left out.
   explicit StepTimer(c10::Device device, int64_t warm_up = 1)
-      : device_(device), warm_up_(warm_up) {}
+      : device_(device), follows_(!device.has_index()), warm_up_(warm_up) {}
+
+  /// A timer for `kCUDA`, with no index, times this GPU from now on. A
+  /// `Prefetcher` calls it with its own.
+  void follow(c10::Device device);
 
   /// Lasts until it is destroyed.
   class Span {
@@ -76,7 +81,10 @@ private:
   void collect(bool wait);
 
   c10::Device device_;
+  bool follows_;
   int64_t warm_up_;
+  /// The device's error at the end of a span, which the next call throws.
+  std::exception_ptr failure_;
   std::deque<Pending> pending_;
   std::array<Total, 3> totals_{};
 };

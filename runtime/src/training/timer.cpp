@@ -37,12 +37,22 @@ StepTimer::Span::~Span() {
   // A step that threw is no sample, and its device may refuse another event.
   if (!timer_ || std::uncaught_exceptions() > 0)
     return;
-  if (start_)
-    timer_->pending_.push_back({phase_, std::move(*start_), timer_->mark()});
-  else
+  if (!start_) {
     timer_->add(phase_, std::chrono::duration<double>(
                             std::chrono::steady_clock::now() - began_)
                             .count());
+    return;
+  }
+  try {
+    timer_->pending_.push_back({phase_, std::move(*start_), timer_->mark()});
+  } catch (...) {
+    timer_->failure_ = std::current_exception();
+  }
+}
+
+void StepTimer::follow(c10::Device device) {
+  if (follows_ && device.type() == device_.type())
+    device_ = device;
 }
 
 c10::Event StepTimer::mark() const {
@@ -59,6 +69,8 @@ void StepTimer::add(Phase phase, double seconds) {
 }
 
 void StepTimer::collect(bool wait) {
+  if (failure_)
+    std::rethrow_exception(std::exchange(failure_, nullptr));
   for (; !pending_.empty() && (wait || pending_.front().stop.query());
        pending_.pop_front()) {
     const auto &[phase, start, stop] = pending_.front();
