@@ -2,6 +2,7 @@
 #include "tensors.h"
 
 #include <ATen/Context.h>
+#include <c10/util/ScopeExit.h>
 
 namespace nntidy::detail {
 
@@ -29,6 +30,19 @@ at::Tensor get_state(at::Generator generator) {
 void set_state(at::Generator generator, const at::Tensor &state) {
   const std::scoped_lock lock(generator.mutex());
   generator.set_state(state);
+}
+
+at::Tensor cpu_random() {
+  return get_state(at::detail::getDefaultCPUGenerator());
+}
+
+void with_cpu_random(const at::Tensor &state,
+                     const std::function<void()> &work) {
+  const at::Generator &global = at::detail::getDefaultCPUGenerator();
+  const auto put_back = c10::make_scope_exit(
+      [&, now = get_state(global)] { set_state(global, now); });
+  set_state(global, state);
+  work();
 }
 
 at::Tensor settled_state(const at::Generator &generator) {

@@ -25,11 +25,11 @@ std::string detail::some_of(const std::vector<std::string> &keys) {
   return text;
 }
 
-void detail::check_settings(const char *part, const Value &saved,
-                            const Value &own) {
+std::optional<detail::Difference>
+detail::first_difference(const Value &first, const Value &second) {
   std::map<std::string, std::array<std::string, 2>> settings;
   for (const int side : {0, 1})
-    (side ? own : saved)
+    (side ? second : first)
         .for_each_leaf([&](const std::string &key, const Value &leaf) {
           settings
               .try_emplace(key,
@@ -37,8 +37,16 @@ void detail::check_settings(const char *part, const Value &saved,
               .first->second[side] = c10::str(leaf);
         });
   for (const auto &[key, sides] : settings)
-    TORCH_CHECK(sides[0] == sides[1], "The ", part, " was saved with ", key,
-                " = ", sides[0], ", and this one has ", sides[1],
+    if (sides[0] != sides[1])
+      return Difference{key, sides[0], sides[1]};
+  return std::nullopt;
+}
+
+void detail::check_settings(const char *part, const Value &saved,
+                            const Value &own) {
+  if (const auto found = first_difference(saved, own))
+    TORCH_CHECK(false, "The ", part, " was saved with ", found->key, " = ",
+                found->first, ", and this one has ", found->second,
                 ". Build it as the saved run did, or start a new run from that "
                 "run's weights.");
 }
