@@ -130,7 +130,9 @@ std::vector<torch::Tensor> unique_parameters(ModuleRef model);
 
 /// Stops a model or a part of it from being trained, and drops its gradients:
 /// `nntidy::freeze(model->encoder)` or `nntidy::freeze(model, "blocks.0")`.
-/// Throws if `key` names no parameter, and no module that has one.
+/// In `key`, `*`, `?` and `[0-5]` are as in a shell, and `*` crosses dots:
+/// `"blocks.*.norm"`, `"*.bias"`. Throws if it names no parameter, and no
+/// module that has one.
 void freeze(ModuleRef model, const std::string &key = {});
 void unfreeze(ModuleRef model, const std::string &key = {});
 

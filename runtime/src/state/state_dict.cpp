@@ -7,6 +7,8 @@
 #include <nntidy/module.h>
 #include <nntidy/state_dict.h>
 
+#include <fnmatch.h>
+
 namespace nntidy {
 namespace detail {
 namespace {
@@ -26,19 +28,29 @@ void add_modules(const ModuleEntry &entry, int depth,
 }
 
 void set_trained(ModuleRef model, const std::string &key, bool trained) {
-  bool any = false;
-  for (TensorEntry &entry : tensors_of(model)) {
-    if (!entry.is_parameter ||
-        !(key.empty() || entry.key == key || entry.key.starts_with(key + '.')))
-      continue;
-    any = true;
+  std::vector<TensorEntry> parameters = tensors_of(model);
+  const auto named = [&](const TensorEntry &entry) {
+    return entry.is_parameter && (key.empty() || entry.key == key ||
+                                  entry.key.starts_with(key + '.'));
+  };
+  const auto matched = [&](const TensorEntry &entry) {
+    return entry.is_parameter &&
+           (::fnmatch(key.c_str(), entry.key.c_str(), 0) == 0 ||
+            ::fnmatch((key + ".*").c_str(), entry.key.c_str(), 0) == 0);
+  };
+  // A module's own name may look like a pattern.
+  if (std::ranges::any_of(parameters, named))
+    std::erase_if(parameters, std::not_fn(named));
+  else
+    std::erase_if(parameters, std::not_fn(matched));
+  for (TensorEntry &entry : parameters) {
     entry.tensor.requires_grad_(trained && (entry.tensor.is_floating_point() ||
                                             entry.tensor.is_complex()));
     // An optimizer steps whatever has a gradient.
     if (!trained)
       entry.tensor.mutable_grad().reset();
   }
-  TORCH_CHECK(any, model->name(), " has no parameter",
+  TORCH_CHECK(!parameters.empty(), model->name(), " has no parameter",
               key.empty() ? "" : " under '" + key + "'", "; it has ",
               some_of(model->named_parameters().keys()), ".");
 }
