@@ -3,7 +3,7 @@ add_library(nntidy-runtime STATIC ${sources})
 add_library(nntidy::runtime ALIAS nntidy-runtime)
 set_target_properties(nntidy-runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 target_include_directories(nntidy-runtime PUBLIC include)
-target_include_directories(nntidy-runtime SYSTEM PRIVATE "${NNTIDY_JSON_INCLUDE}")
+target_include_directories(nntidy-runtime SYSTEM PRIVATE "${NNTIDY_JSON_INCLUDE}" src/parallel/stand-ins)
 target_compile_features(nntidy-runtime PUBLIC cxx_std_20)
 target_link_libraries(nntidy-runtime PUBLIC torch)
 # A LibTorch from conda needs the libstdc++ beside it, which may be newer than the compiler's.

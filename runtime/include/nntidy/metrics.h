@@ -8,6 +8,8 @@
 
 namespace nntidy {
 
+class ProcessGroup;
+
 /// The mean of something over a batch, and how much it is the mean of.
 struct Mean {
   /// `nntidy::Mean(torch::mse_loss(prediction, y), y.size(0))`.
@@ -60,7 +62,10 @@ public:
   Averages read() const;
 
   /// Only the last of those checks, for the middle of a pass.
-  void check_finite() const;
+  void check_finite(const std::string &name = "loss") const;
+
+  /// Gives every rank the sums of all ranks. Call it once, before `read`.
+  void all_reduce(ProcessGroup &group);
 
   void reset() { totals_.clear(); }
 
@@ -72,6 +77,7 @@ private:
     torch::Tensor sum, count;
   };
 
+  void grow(const std::string &name, const Total &more);
   /// A row of sum and count for each name, on the CPU.
   torch::Tensor fetch() const;
 

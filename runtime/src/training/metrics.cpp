@@ -1,4 +1,5 @@
 #include <nntidy/metrics.h>
+#include <nntidy/process_group.h>
 #include <torch/nn/functional/loss.h>
 
 namespace nntidy {
@@ -86,9 +87,13 @@ classification(const torch::Tensor &logits, const torch::Tensor &target,
           {"accuracy", accuracy(logits, target, options.ignore_index())}};
 }
 
-void Metrics::add(const std::string &name, const Mean &mean) {
+void Metrics::grow(const std::string &name, const Total &more) {
   Total &total =
       totals_.contains(name) ? totals_[name] : totals_.insert(name, Total());
+  total = {added(total.sum, more.sum), added(total.count, more.count)};
+}
+
+void Metrics::add(const std::string &name, const Mean &mean) {
   const auto count = mean.count.detach().to(at::kDouble);
   // The mean of nothing is a NaN, and adds nothing. `where` would copy a CPU
   // count to the device.
@@ -97,7 +102,7 @@ void Metrics::add(const std::string &name, const Mean &mean) {
     sum.masked_fill_(count.eq(0), 0);
   else if (count.item<double>() == 0)
     sum.zero_();
-  total = {added(total.sum, sum), added(total.count, count)};
+  grow(name, {sum, count});
 }
 
 void Metrics::add(const Scores &scores) {
@@ -135,9 +140,22 @@ Averages Metrics::read() const {
   return averages;
 }
 
-void Metrics::check_finite() const {
-  if (const Total *loss = totals_.find("loss"))
+void Metrics::check_finite(const std::string &name) const {
+  if (const Total *loss = totals_.find(name))
     check_loss_finite(loss->sum.item<double>());
+}
+
+// In the order of the ranks, so that all get the same bits. A rank that had no
+// row has no names either.
+void Metrics::all_reduce(ProcessGroup &group) {
+  const std::vector<Value> all = group.all_gather(state_dict());
+  reset();
+  for (const Value &state : all) {
+    Metrics one;
+    one.load_state_dict(state);
+    for (const auto &more : one.totals_)
+      grow(more.key(), more.value());
+  }
 }
 
 Value Metrics::state_dict() const {
