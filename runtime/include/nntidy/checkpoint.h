@@ -7,6 +7,11 @@
 
 namespace nntidy {
 
+class ProcessGroup;
+
+inline constexpr struct TrainedOnly {
+} trained_only;
+
 /// Names the parts of a run once, and then saves or restores them together.
 ///
 ///     int64_t epoch = 0;
@@ -34,6 +39,10 @@ public:
   Checkpoint(ModuleRef model, torch::optim::Optimizer &optimizer);
 
   Checkpoint &add(const std::string &name, ModuleRef model);
+  /// Leaves out each parameter that is frozen, and still as it is now:
+  /// `checkpoint.add("model", model, nntidy::trained_only)`. A load throws
+  /// unless its model has the same values there.
+  Checkpoint &add(const std::string &name, ModuleRef model, TrainedOnly);
   /// Its state goes by the names that its parameters have in the checkpoint's
   /// models, so their order does not matter.
   Checkpoint &add(const std::string &name, torch::optim::Optimizer &optimizer);
@@ -69,6 +78,12 @@ public:
   /// that only the file has are ignored.
   void load(const std::filesystem::path &path);
 
+  /// Every rank calls these, and only rank 0 touches the file. Its models and
+  /// optimizers count for all, and each rank keeps its own generators and
+  /// whatever else differs. With another number of ranks, all load rank 0's.
+  void save(const std::filesystem::path &path, ProcessGroup &group) const;
+  void load(const std::filesystem::path &path, ProcessGroup &group);
+
   /// The contents of that file, in memory.
   std::string to_bytes() const;
   void load_bytes(std::string_view bytes);
@@ -79,11 +94,13 @@ private:
 
   struct Part {
     std::function<Value(const Checkpoint &)> save;
-    /// Throws if the value does not fit, and changes nothing.
+    /// Throws if the value does not fit, and changes nothing. A model has none.
     std::function<Commit(const Checkpoint &, const Value &)> prepare;
     /// Only a load shows whether a value fits this. It is loaded after the
     /// other parts are prepared, and put back if it or a later one fails.
     Stateful *stateful = nullptr;
+    /// A model or an optimizer, which is the same on every rank.
+    bool replicated = false;
   };
 
   template <typename Number> static Number as(const Value &saved) {
@@ -97,11 +114,15 @@ private:
 
   Checkpoint &add_part(const std::string &name, Part part);
   StateDict named_parameters() const;
+  Value random_states() const;
   Value contents() const;
   void restore(const Value &saved, const std::string &source);
 
   torch::OrderedDict<std::string, Part> parts_;
   torch::OrderedDict<std::string, ModuleRef> models_;
+  /// For each model that is `trained_only`, its parameters' fingerprints when
+  /// it was added.
+  torch::OrderedDict<std::string, Value> bases_;
 };
 
 } // namespace nntidy

@@ -1,3 +1,4 @@
+#include "frozen.h"
 #include "generators.h"
 #include "load.h"
 #include "optimizer_state.h"
@@ -10,11 +11,23 @@ namespace nntidy {
 namespace {
 
 constexpr auto checkpoint_format = "nntidy-checkpoint";
+/// For each model, the parameters that its part leaves out.
+constexpr auto frozen_key = "nntidy.frozen";
 
 std::function<void()> prepare_generator(const at::Generator &generator,
                                         const Value &saved) {
   detail::set_state(generator.clone(), saved.as_tensor());
   return [=] { detail::set_state(generator, saved.as_tensor()); };
+}
+
+std::function<void()> prepare_model(ModuleRef model, const Value &file,
+                                    const std::string &part) {
+  const Value *frozen = file.find(frozen_key);
+  const Value *left_out = frozen ? frozen->find(part) : nullptr;
+  return detail::prepare_load(model, file[part].tensors(),
+                              "Build the model as the saved run did.",
+                              left_out ? detail::check_frozen(model, *left_out)
+                                       : std::unordered_set<std::string>());
 }
 
 void check_version(const Value &saved) {
@@ -49,13 +62,19 @@ Checkpoint &Checkpoint::add_part(const std::string &name, Part part) {
 }
 
 Checkpoint &Checkpoint::add(const std::string &name, ModuleRef model) {
-  add_part(name, {[=](const Checkpoint &) { return Value(state_dict(model)); },
-                  [=](const Checkpoint &, const Value &saved) {
-                    return detail::prepare_load(
-                        model, saved.tensors(),
-                        "Build the model as the saved run did.");
-                  }});
+  add_part(
+      name,
+      {.save = [=](const Checkpoint &) { return Value(state_dict(model)); },
+       .prepare = nullptr,
+       .replicated = true});
   models_.insert(name, model);
+  return *this;
+}
+
+Checkpoint &Checkpoint::add(const std::string &name, ModuleRef model,
+                            TrainedOnly) {
+  add(name, model);
+  bases_.insert(name, detail::frozen_parameters(model));
   return *this;
 }
 
@@ -70,7 +89,8 @@ Checkpoint &Checkpoint::add(const std::string &name,
        },
        [&](const Checkpoint &self, const Value &saved) {
          return detail::prepare_load(optimizer, self.named_parameters(), saved);
-       }});
+       },
+       nullptr, /*replicated=*/true});
 }
 
 Checkpoint &Checkpoint::add(const std::string &name, Stateful &part) {
@@ -99,16 +119,33 @@ StateDict Checkpoint::named_parameters() const {
   return parameters;
 }
 
+Value Checkpoint::random_states() const {
+  Value::Dict random;
+  for (const auto &generator : detail::global_generators(models_.values()))
+    random.insert(generator.key(), detail::settled_state(generator.value()));
+  return random;
+}
+
 Value Checkpoint::contents() const {
-  Value::Dict all{{"format", checkpoint_format}, {"version", version}}, random,
+  Value::Dict all{{"format", checkpoint_format}, {"version", version}}, frozen,
       notes;
   for (const auto &part : parts_)
     all.insert(part.key(), part->save(*this));
-  for (const auto &generator : detail::global_generators(models_.values()))
-    random.insert(generator.key(), detail::settled_state(generator.value()));
+  for (const auto &base : bases_) {
+    const Value::Dict left_out =
+        detail::still_frozen(models_[base.key()], base.value());
+    Value::Dict trained;
+    for (const auto &tensor : all[base.key()].as_dict())
+      if (!left_out.contains(tensor.key()))
+        trained.insert(tensor.key(), tensor.value());
+    all[base.key()] = trained;
+    frozen.insert(base.key(), left_out);
+  }
+  if (!frozen.is_empty())
+    all.insert(frozen_key, frozen);
   for (const auto &[key, value] : metadata)
     notes.insert(key, value);
-  all.insert("random", std::move(random));
+  all.insert("random", random_states());
   all.insert("metadata", std::move(notes));
   return all;
 }
@@ -137,7 +174,9 @@ void Checkpoint::restore(const Value &saved, const std::string &source) {
           continue;
         at = ", in its part '" + part.key() + "'";
         if (!stateful) {
-          commits.push_back(part->prepare(*this, saved[part.key()]));
+          const ModuleRef *model = models_.find(part.key());
+          commits.push_back(model ? prepare_model(*model, saved, part.key())
+                                  : part->prepare(*this, saved[part.key()]));
           continue;
         }
         // As bytes, since a state may share tensors with its part.

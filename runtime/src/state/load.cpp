@@ -168,9 +168,12 @@ void copy_into(const at::Tensor &target, const at::Tensor &source) {
   target.copy_(source);
 }
 
-std::function<void()> prepare_load(ModuleRef model, const StateDict &state,
-                                   const std::string &advice) {
+std::function<void()>
+prepare_load(ModuleRef model, const StateDict &state, const std::string &advice,
+             const std::unordered_set<std::string> &kept) {
   StateLoad load(model, state);
+  std::erase_if(load.plan.left.missing_keys,
+                [&](const std::string &key) { return kept.contains(key); });
   check_fits(model, load.plan.left, advice);
   return [load = std::move(load)] { load.commit(); };
 }

@@ -34,8 +34,9 @@ void check_fits(ModuleRef model, const StateDiff &left,
 void copy_into(const at::Tensor &target, const at::Tensor &source);
 
 /// Throws as `load_state_dict` does, and changes nothing. The result does the
-/// load.
-std::function<void()> prepare_load(ModuleRef model, const StateDict &state,
-                                   const std::string &advice);
+/// load. The keys in `kept` stay as they are, and `state` need not have them.
+std::function<void()>
+prepare_load(ModuleRef model, const StateDict &state, const std::string &advice,
+             const std::unordered_set<std::string> &kept = {});
 
 } // namespace nntidy::detail
