@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nntidy/batch.h>
-#include <nntidy/value.h>
+#include <nntidy/batch_source.h>
 
 #include <torch/types.h>
 
@@ -91,15 +91,44 @@ struct LoaderOptions {
   bool drop_last = false;
   /// Without one, each pass draws from the global generator, as in Python.
   std::optional<at::Generator> generator = {};
+  /// Threads that make batches ahead of the loop. They share the dataset and
+  /// the collation, and each batch draws from a generator of its own.
+  int64_t workers = 0;
+  /// The batches that may be ready or under way, for each worker.
+  int64_t prefetch_factor = 2;
+  /// Each rank gets its share of each batch, so `batch_size` counts the rows of
+  /// all ranks.
+  ProcessGroup *group = nullptr;
 };
 
 /// A CPU generator of its own: Python's `torch.Generator().manual_seed(seed)`.
 at::Generator make_generator(uint64_t seed);
 
+namespace detail {
+
+class Workers;
+
+/// A loader's threads. They read the loader, so as its first base this stops
+/// them before a copy or a move. The next batch starts others.
+struct WorkerSlot {
+  WorkerSlot() = default;
+  WorkerSlot(const WorkerSlot &other) { other.workers.reset(); }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it only stops threads.
+  WorkerSlot &operator=(const WorkerSlot &other) {
+    workers.reset();
+    other.workers.reset();
+    return *this;
+  }
+
+  mutable std::shared_ptr<Workers> workers;
+};
+
+} // namespace detail
+
 /// The part of a loader that does not depend on its dataset: which rows make
 /// each batch, and how far a pass has come. That is its state in a
 /// `Checkpoint`.
-class BatchOrder : public Stateful {
+class BatchOrder : detail::WorkerSlot, public BatchSource {
 public:
   /// Throws if there would be no batch.
   BatchOrder(int64_t rows, LoaderOptions options);
@@ -108,15 +137,9 @@ public:
   int64_t size() const;
   int64_t rows() const { return rows_; }
 
-  /// How many batches of this pass have been handed out; 0 between passes.
-  int64_t position() const { return position_; }
-
-  /// The rows of the batch that was handed out last.
-  int64_t batch_rows() const;
-
-  /// Forgets a pass that was left early, so that a checkpoint does not take it
-  /// up.
-  void rewind();
+  std::optional<int64_t> length() const override { return size(); }
+  int64_t batch_rows() const override;
+  void rewind() override;
 
   /// After a state from the middle of a pass is loaded, the next loop takes up
   /// the rest of that pass. Any other loop starts a new one.
@@ -127,53 +150,32 @@ private:
   template <typename, typename> friend class DataLoader;
   template <typename> friend class Prefetcher;
 
-  using Fetch = std::function<void(const torch::Tensor &indices)>;
+  /// Makes the batch of some rows, on any thread.
+  using Make = std::function<std::shared_ptr<void>(const torch::Tensor &rows)>;
 
+  void stop_workers() { workers.reset(); }
   void start_pass(int64_t rows);
-  /// Calls `fetch` for the next batch, if the pass has one. It is `early` if
-  /// the batch before it has yet to be used.
-  void fetch_next(const Fetch &fetch, bool early);
+  /// The next batch, or null at the end of the pass. It is `early` if the batch
+  /// before it has yet to be used.
+  std::shared_ptr<void> fetch_next(const Make &make, bool early);
   /// Counts the batch that was fetched, or ends the pass if none was.
   void hand_out();
+  std::shared_ptr<void> take_from_workers(const Make &make);
+  Value settings() const;
+  /// This rank's rows of a batch, as places in the order.
+  detail::Share share_of(int64_t batch) const;
+  torch::Tensor indices_of(int64_t batch) const;
 
   int64_t rows_;
   LoaderOptions options_;
   /// Undefined between passes.
   torch::Tensor order_;
-  int64_t position_ = 0;
+  /// What the workers' generators of this pass come from.
+  int64_t seed_ = 0;
   bool resuming_ = false, exhausted_ = false;
-  /// The global generator as it was before an early fetch. A dataset may draw
-  /// from it, and a resumed run must fetch that batch again with the same
-  /// numbers.
-  torch::Tensor random_before_;
 };
 
 namespace detail {
-
-/// Walks anything that has `std::optional<Batch> advance()`.
-template <typename Source, typename Batch> class BatchIterator {
-public:
-  using value_type = Batch;
-  using difference_type = std::ptrdiff_t;
-
-  explicit BatchIterator(Source &source)
-      : source_(&source), batch_(source.advance()) {}
-
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only the end has none.
-  Batch &operator*() const { return *batch_; }
-  Batch *operator->() const { return &**this; }
-  BatchIterator &operator++() {
-    batch_.reset();
-    batch_ = source_->advance();
-    return *this;
-  }
-  void operator++(int) { ++*this; }
-  bool operator==(std::default_sentinel_t) const { return !batch_; }
-
-private:
-  Source *source_;
-  mutable std::optional<Batch> batch_;
-};
 
 template <typename Dataset> auto &dataset_in(Dataset &held) {
   if constexpr (requires { held->size(); })
@@ -245,6 +247,12 @@ public:
       : BatchOrder(detail::rows_in(dataset), std::move(options)),
         dataset_(std::move(dataset)), collate_(std::move(collate)) {}
 
+  DataLoader(const DataLoader &) = default;
+  DataLoader(DataLoader &&) = default;
+  DataLoader &operator=(const DataLoader &) = default;
+  DataLoader &operator=(DataLoader &&) = default;
+  ~DataLoader() override { stop_workers(); }
+
   /// Starts a pass. A loader makes one at a time.
   detail::BatchIterator<DataLoader, Batch> begin() {
     open_pass();
@@ -258,15 +266,26 @@ private:
 
   void open_pass() { start_pass(detail::rows_in(dataset_)); }
 
-  Fetch fetch_into(std::optional<Batch> &batch) {
-    return [&](const torch::Tensor &indices) {
-      batch.emplace(detail::fetch_batch(dataset_, collate_, indices));
-    };
+  Batch make(const torch::Tensor &indices) {
+    if (indices.numel() > 0)
+      return detail::fetch_batch(dataset_, collate_, indices);
+    // A collation needs an example, even for a rank that has no row.
+    Batch batch = detail::fetch_batch(dataset_, collate_, indices.new_zeros(1));
+    detail::keep_rows(batch, 1, 0, 0);
+    return batch;
+  }
+
+  std::optional<Batch> fetch(bool early) {
+    const auto batch = std::static_pointer_cast<Batch>(fetch_next(
+        [this](const torch::Tensor &indices) {
+          return std::make_shared<Batch>(make(indices));
+        },
+        early));
+    return batch ? std::optional<Batch>(std::move(*batch)) : std::nullopt;
   }
 
   std::optional<Batch> advance() {
-    std::optional<Batch> batch;
-    fetch_next(fetch_into(batch), /*early=*/false);
+    std::optional<Batch> batch = fetch(/*early=*/false);
     hand_out();
     return batch;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nntidy/data.h>
+#include <nntidy/stream.h>
 #include <nntidy/timer.h>
 
 #include <c10/core/Stream.h>
@@ -46,17 +47,21 @@ private:
 ///     for (auto [x, y] : nntidy::Prefetcher(loader, device)) ...
 ///
 /// On an accelerator the next batch is copied from pinned memory while the
-/// loop's body works on this one. On the CPU, batches come as they are.
+/// loop's body works on this one. On the CPU, batches come as they are. It
+/// takes whatever a `StreamLoader` does, too.
 template <typename Loader> class Prefetcher {
+  using Source = decltype(detail::as_source(std::declval<Loader &>()));
+
 public:
-  using Batch = Loader::Batch;
+  using Batch = std::remove_reference_t<Source>::Batch;
 
   /// With a `timer`, the loop's body counts as compute. Without `ahead`, a
   /// batch is fetched after the body before it has run, and overlaps only what
   /// that left queued.
   Prefetcher(Loader &loader, c10::Device device, StepTimer *timer = nullptr,
              bool ahead = true)
-      : loader_(loader), timer_(timer), ahead_(ahead && !device.is_cpu()) {
+      : loader_(detail::as_source(loader)), timer_(timer),
+        ahead_(ahead && !device.is_cpu()) {
     if (timer)
       timer->follow(device);
     if (!device.is_cpu())
@@ -80,11 +85,12 @@ private:
   void fetch(bool early) {
     next_.reset();
     {
-      const StepTimer::Span span(loader_.position() < size() ? timer_ : nullptr,
+      const StepTimer::Span span(loader_.at_end() ? nullptr : timer_,
                                  Phase::Prepare);
-      loader_.fetch_next(loader_.fetch_into(next_), early);
-      if (!next_)
+      std::optional<Batch> batch = loader_.fetch(early);
+      if (!batch)
         return;
+      next_.emplace(std::move(*batch));
       std::vector<torch::Tensor *> tensors;
       for_each_tensor(
           *next_, [&](torch::Tensor &tensor) { tensors.push_back(&tensor); });
@@ -114,7 +120,7 @@ private:
     return batch;
   }
 
-  Loader &loader_;
+  Source loader_;
   StepTimer *timer_;
   bool ahead_;
   std::unique_ptr<detail::Transfer> transfer_;

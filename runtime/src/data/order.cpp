@@ -1,9 +1,11 @@
 // The order of batches. Each draw here is one that Python's loader makes too.
+#include "../parallel/replicas.h"
 #include "../state/generators.h"
 #include "../state/text.h"
+#include "thread_generator.h"
+#include "workers.h"
 
 #include <ATen/CPUGeneratorImpl.h>
-#include <c10/util/ScopeExit.h>
 #include <nntidy/data.h>
 
 namespace nntidy {
@@ -20,7 +22,14 @@ at::Generator make_generator(uint64_t seed) {
 }
 
 BatchOrder::BatchOrder(int64_t rows, LoaderOptions options)
-    : rows_(rows), options_(std::move(options)) {
+    : BatchSource(options.group), rows_(rows), options_(std::move(options)) {
+  constexpr int64_t most = 1024;
+  TORCH_CHECK(options_.workers >= 0 && options_.workers <= most,
+              "workers must be from 0 to ", most, ", and is ", options_.workers,
+              ".");
+  TORCH_CHECK(options_.prefetch_factor > 0 && options_.prefetch_factor <= most,
+              "prefetch_factor must be from 1 to ", most, ", and is ",
+              options_.prefetch_factor, ".");
   TORCH_CHECK(options_.batch_size > 0,
               "The batch size must be at least 1, and is ", options_.batch_size,
               ".");
@@ -36,11 +45,20 @@ int64_t BatchOrder::size() const {
          (!options_.drop_last && rows_ % options_.batch_size != 0);
 }
 
+detail::Share BatchOrder::share_of(int64_t batch) const {
+  const int64_t start = batch * options_.batch_size;
+  const detail::Share share = detail::share_among(
+      group(), std::min(options_.batch_size, rows_ - start));
+  return {start + share.start, share.rows};
+}
+
+torch::Tensor BatchOrder::indices_of(int64_t batch) const {
+  const auto [start, rows] = share_of(batch);
+  return order_.narrow(0, start, rows);
+}
+
 int64_t BatchOrder::batch_rows() const {
-  return position_ == 0
-             ? 0
-             : std::min(options_.batch_size,
-                        rows_ - (position_ - 1) * options_.batch_size);
+  return position_ == 0 ? 0 : share_of(position_ - 1).rows;
 }
 
 void BatchOrder::start_pass(int64_t rows) {
@@ -51,7 +69,7 @@ void BatchOrder::start_pass(int64_t rows) {
     return;
   rewind();
   // Python draws a seed for its workers, even when it has none.
-  draw_seed(options_.generator);
+  seed_ = draw_seed(options_.generator);
   if (!options_.shuffle)
     order_ = at::arange(rows_, at::kLong);
   else
@@ -59,9 +77,17 @@ void BatchOrder::start_pass(int64_t rows) {
                           options_.generator ? *options_.generator
                                              : make_generator(draw_seed({})),
                           at::kLong);
+  if (!group())
+    return;
+  detail::check_ranks_agree(*group(), "loaders", settings());
+  // The ranks' generators may differ.
+  const at::Tensor shared = at::cat({order_, at::tensor({seed_})});
+  group()->broadcast(shared);
+  order_ = shared.slice(0, 0, rows_).clone();
+  seed_ = shared[rows_].item<int64_t>();
 }
 
-void BatchOrder::fetch_next(const Fetch &fetch, bool early) {
+std::shared_ptr<void> BatchOrder::fetch_next(const Make &make, bool early) {
   TORCH_CHECK(order_.defined(), "Another loop has ended this loader's pass. "
                                 "Give each loop a loader of its own.");
   const int64_t start = position_ * options_.batch_size;
@@ -71,20 +97,34 @@ void BatchOrder::fetch_next(const Fetch &fetch, bool early) {
       options_.shuffle && options_.generator)
     at::randperm(rows_, options_.generator, at::kLong);
   if (position_ == size())
-    return;
+    return nullptr;
+  if (options_.workers > 0)
+    return take_from_workers(make);
+  std::shared_ptr<void> batch;
+  draw_for_next(early, [&] { batch = make(indices_of(position_)); });
+  return batch;
+}
 
-  const auto indices =
-      order_.narrow(0, start, std::min(options_.batch_size, rows_ - start));
-  const at::Generator &global = at::detail::getDefaultCPUGenerator();
-  if (!random_before_.defined()) {
-    if (early)
-      random_before_ = detail::get_state(global);
-    return fetch(indices);
+// A batch's seed depends on its place alone, and not on the thread that makes
+// it, or on where the pass was resumed.
+std::shared_ptr<void> BatchOrder::take_from_workers(const Make &make) {
+  const auto job = [this, make](int64_t batch) {
+    const int64_t place =
+        group() ? batch * group()->size() + group()->rank() : batch;
+    const detail::ThreadGenerator generator(static_cast<uint64_t>(seed_) +
+                                            place);
+    return make(indices_of(batch));
+  };
+  if (!workers)
+    workers = std::make_shared<detail::Workers>(
+        options_.workers, options_.workers * options_.prefetch_factor,
+        position_, size(), job);
+  try {
+    return workers->take();
+  } catch (...) {
+    stop_workers();
+    throw;
   }
-  const auto put_back = c10::make_scope_exit(
-      [&, now = detail::get_state(global)] { detail::set_state(global, now); });
-  detail::set_state(global, random_before_);
-  fetch(indices);
 }
 
 void BatchOrder::hand_out() {
@@ -94,35 +134,40 @@ void BatchOrder::hand_out() {
 }
 
 void BatchOrder::rewind() {
-  position_ = 0;
+  stop_workers();
+  position_ = seed_ = 0;
   resuming_ = exhausted_ = false;
   order_.reset();
   random_before_.reset();
 }
 
+Value BatchOrder::settings() const {
+  return Value::Dict{{"rows", rows_},
+                     {"batch_size", options_.batch_size},
+                     {"shuffle", options_.shuffle},
+                     {"drop_last", options_.drop_last},
+                     {"own_generator", options_.generator.has_value()}};
+}
+
 Value BatchOrder::state_dict() const {
-  return Value::Dict{
-      {"settings",
-       Value::Dict{{"rows", rows_},
-                   {"batch_size", options_.batch_size},
-                   {"shuffle", options_.shuffle},
-                   {"drop_last", options_.drop_last},
-                   {"own_generator", options_.generator.has_value()}}},
-      {"generator", options_.generator ? detail::get_state(*options_.generator)
+  return Value::Dict{{"settings", settings()},
+                     {"generator", options_.generator
+                                       ? detail::get_state(*options_.generator)
                                        : at::Tensor()},
-      {"order", order_},
-      {"position", position_},
-      {"exhausted", exhausted_},
-      {"random_before", random_before_}};
+                     {"order", order_},
+                     {"position", position_},
+                     {"exhausted", exhausted_},
+                     {"random_before", random_before_},
+                     {"seed", seed_}};
 }
 
 void BatchOrder::load_state_dict(const Value &state) {
-  detail::check_settings("loader", state["settings"], state_dict()["settings"]);
-  const auto tensor = [&](const char *key) {
-    return state[key].is_none() ? at::Tensor() : state[key].as_tensor();
-  };
-  const at::Tensor order = tensor("order"),
-                   random_before = tensor("random_before");
+  detail::check_settings("loader", state["settings"], settings());
+  const at::Tensor order = detail::tensor_or_none(state["order"]),
+                   random_before =
+                       detail::tensor_or_none(state["random_before"]);
+  // A file from a loader that had no workers may have none.
+  const int64_t seed = state.find("seed") ? state["seed"].as_int() : 0;
   const int64_t position = state["position"].as_int();
   const bool exhausted = state["exhausted"].as_bool();
   TORCH_CHECK(
@@ -132,6 +177,8 @@ void BatchOrder::load_state_dict(const Value &state) {
       "The loader's saved position is not one in ", rows_, " rows.");
   if (options_.generator)
     detail::set_state(*options_.generator, state["generator"].as_tensor());
+  stop_workers();
+  seed_ = seed;
   order_ = order.defined() ? order.to(at::kLong).contiguous() : order;
   position_ = position;
   exhausted_ = exhausted;
