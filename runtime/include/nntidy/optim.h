@@ -3,11 +3,16 @@
 
 #include <nntidy/data.h>
 #include <nntidy/metrics.h>
+#include <nntidy/process_group.h>
+#include <nntidy/stream.h>
 #include <nntidy/value.h>
 
 #include <torch/optim/adamw.h>
 
 namespace nntidy {
+namespace detail {
+class Updater;
+} // namespace detail
 
 /// Adds a group whose options hold. LibTorch's `add_param_group` replaces an
 /// option that has its class's default value, such as Adam's `weight_decay(0)`,
@@ -75,25 +80,50 @@ void clip_grad_value_(const std::vector<torch::Tensor> &parameters,
 ///       }
 ///
 /// Each loss counts by its rows, so a short last batch or group has the right
-/// scale.
+/// scale. If the loader is split among ranks, the batch is theirs together.
 class Accumulator {
 public:
-  /// A group is `batches` long, and the loader's last batch ends one too.
+  /// A group is `batches` long, and a `DataLoader`'s last batch ends one too.
+  /// With several ranks it needs the `model`, and gives each rank 0's weights.
   Accumulator(torch::optim::Optimizer &optimizer, int64_t batches,
-              const BatchOrder &loader);
+              const BatchSource &loader, std::optional<ModuleRef> model = {});
+
+  /// For any other loop, such as one over a loader of LibTorch's. It counts the
+  /// batches itself.
+  Accumulator(torch::optim::Optimizer &optimizer, int64_t batches);
+  template <detail::batch_range Loader>
+    requires(!detail::own_loader<Loader>)
+  Accumulator(torch::optim::Optimizer &optimizer, int64_t batches, Loader &)
+      : Accumulator(optimizer, batches) {}
 
   /// True when a group ends, and the gradients are ready for clipping and a
   /// step.
   /// Throws if they were cleared in the middle of a group.
   [[nodiscard]] bool backward(const Mean &loss);
 
+  /// Ends a short group, after a loop whose last batch was not known. True if
+  /// there was one, and its gradients are ready.
+  [[nodiscard]] bool finish();
+
   /// For a scheduler's length.
   static int64_t updates_in(const BatchOrder &loader, int64_t batches);
 
 private:
+  friend class detail::Updater;
+
+  void differentiate(const torch::Tensor &loss) const;
+  /// Ends the group, and gives its gradients their scale.
+  void close(const std::function<void()> &last_backward);
+
   torch::optim::Optimizer &optimizer_;
   int64_t batches_;
-  const BatchOrder &loader_;
+  const BatchSource *loader_ = nullptr;
+  /// Without a loader, the batches so far.
+  int64_t counted_ = 0;
+  /// Null for a process that is alone.
+  std::shared_ptr<detail::Reducer> reducer_;
+  /// Other optimizers' parameters get no gradient from this loss.
+  bool confined_ = false;
   /// The count of the group's first batch, and of the whole group so far.
   torch::Tensor unit_, total_;
   /// A parameter that has a gradient from the group so far.

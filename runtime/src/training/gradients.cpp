@@ -1,4 +1,5 @@
-// Clipping and accumulation, on ATen's foreach kernels.
+// Scaling and clipping, on ATen's foreach kernels.
+#include "gradients.h"
 #include "../state/identity.h"
 #include "../state/optimizer_state.h"
 
@@ -6,15 +7,12 @@
 #include <torch/utils.h>
 
 namespace nntidy {
-namespace {
 
-/// In lists of one device and dtype, which is what the fast kernels take. A
-/// sparse gradient is there by its values.
-std::vector<std::vector<at::Tensor>>
-gradients_of(const std::vector<at::Tensor> &parameters) {
-  detail::check_not_empty(parameters);
-  std::vector<std::vector<at::Tensor>> lists;
-  for (const at::Tensor &parameter : detail::without_repeats(parameters)) {
+detail::GradientLists
+detail::gradients_of(const std::vector<at::Tensor> &parameters) {
+  check_not_empty(parameters);
+  GradientLists lists;
+  for (const at::Tensor &parameter : without_repeats(parameters)) {
     at::Tensor gradient = parameter.grad();
     if (!gradient.defined())
       continue;
@@ -29,8 +27,8 @@ gradients_of(const std::vector<at::Tensor> &parameters) {
   return lists;
 }
 
-void scale_gradients(const std::vector<std::vector<at::Tensor>> &lists,
-                     const at::Tensor &factor) {
+void detail::scale_gradients(const GradientLists &lists,
+                             const at::Tensor &factor) {
   if (factor.is_cpu() && factor.item<double>() == 1)
     return;
   for (const auto &list : lists)
@@ -39,6 +37,8 @@ void scale_gradients(const std::vector<std::vector<at::Tensor>> &lists,
     else // The single kernel is only for a factor of the list's dtype.
       at::_foreach_mul_(list, factor.to(list[0].options()));
 }
+
+namespace {
 
 /// On the CPU, BLAS takes a fraction of the time of the foreach kernel.
 std::vector<at::Tensor> norms_of(const std::vector<at::Tensor> &list,
@@ -61,7 +61,7 @@ torch::Tensor clip_grad_norm_(const std::vector<torch::Tensor> &parameters,
   TORCH_CHECK(max_norm > 0, "The limit of the norm must be above 0, and is ",
               max_norm, ".");
   const torch::NoGradGuard no_grad;
-  const auto lists = gradients_of(parameters);
+  const auto lists = detail::gradients_of(parameters);
   if (lists.empty())
     return at::zeros({}, parameters[0].device());
   std::vector<at::Tensor> norms;
@@ -69,7 +69,7 @@ torch::Tensor clip_grad_norm_(const std::vector<torch::Tensor> &parameters,
     for (const at::Tensor &norm : norms_of(list, norm_type))
       norms.push_back(norm.to(lists[0][0].device()));
   at::Tensor total = at::linalg_vector_norm(at::stack(norms), norm_type);
-  scale_gradients(lists, (max_norm / (total + 1e-6)).clamp_max(1));
+  detail::scale_gradients(lists, (max_norm / (total + 1e-6)).clamp_max(1));
   return total;
 }
 
@@ -77,60 +77,10 @@ void clip_grad_value_(const std::vector<torch::Tensor> &parameters,
                       double limit) {
   TORCH_CHECK(limit > 0, "The limit must be above 0, and is ", limit, ".");
   const torch::NoGradGuard no_grad;
-  for (const auto &list : gradients_of(parameters)) {
+  for (const auto &list : detail::gradients_of(parameters)) {
     at::_foreach_clamp_min_(list, -limit);
     at::_foreach_clamp_max_(list, limit);
   }
-}
-
-Accumulator::Accumulator(torch::optim::Optimizer &optimizer, int64_t batches,
-                         const BatchOrder &loader)
-    : optimizer_(optimizer), batches_(batches), loader_(loader) {
-  updates_in(loader, batches);
-  detail::check_not_empty(detail::parameters_of(optimizer));
-}
-
-int64_t Accumulator::updates_in(const BatchOrder &loader, int64_t batches) {
-  TORCH_CHECK(batches > 0, "An update needs at least 1 batch, and was given ",
-              batches, ".");
-  return (loader.size() - 1) / batches + 1;
-}
-
-bool Accumulator::backward(const Mean &loss) {
-  const int64_t position = loader_.position();
-  TORCH_CHECK(
-      position > 0,
-      "The accumulator's loader is not in a pass. Call backward inside the "
-      "loop over that loader.");
-  const bool first = (position - 1) % batches_ == 0 || !total_.defined();
-  const bool last = position % batches_ == 0 || position == loader_.size();
-  if (first && last) {
-    loss.value.backward();
-    return true;
-  }
-
-  TORCH_CHECK(first || !witness_.defined() || witness_.grad().defined(),
-              "The gradients were cleared in the middle of a group, so its "
-              "earlier batches are lost. "
-              "Call step() and zero_grad() only when backward() returns true.");
-  // Weights are relative to the first batch, so half-precision gradients keep
-  // their range.
-  const auto count = loss.count.detach().to(at::kDouble);
-  if (first)
-    unit_ = at::where(count > 0, count, 1);
-  total_ = first ? count : total_ + count;
-  (loss.value * (count / unit_).to(loss.value.scalar_type())).backward();
-  const auto parameters = detail::parameters_of(optimizer_);
-  const auto reached = std::ranges::find_if(
-      parameters, [](const at::Tensor &each) { return each.grad().defined(); });
-  witness_ = reached == parameters.end() ? at::Tensor() : *reached;
-  if (last) {
-    const torch::NoGradGuard no_grad;
-    scale_gradients(gradients_of(parameters),
-                    at::where(total_ > 0, unit_ / total_, 0));
-    total_.reset();
-  }
-  return last;
 }
 
 } // namespace nntidy
