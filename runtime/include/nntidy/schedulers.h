@@ -62,8 +62,10 @@ private:
   int64_t steps_ = 0;
   std::vector<double> base_lrs_, last_lrs_;
   /// What the optimizer looked like at the start; dropped at the first step.
-  torch::Tensor weights_before_;
+  std::vector<int64_t> weights_before_;
   size_t states_before_ = 0;
+  /// A step that a `GradScaler` skipped leaves no trace.
+  int64_t skips_before_ = 0;
 };
 
 /// Multiplies by `gamma` every `step_size` steps. `torch::optim::StepLR` does

@@ -1,6 +1,8 @@
 // What all schedulers share.
+#include "../state/fingerprint.h"
 #include "../state/optimizer_state.h"
 #include "../state/text.h"
+#include "gradients.h"
 
 #include <nntidy/schedulers.h>
 #include <torch/optim/sgd.h>
@@ -8,18 +10,10 @@
 namespace nntidy {
 namespace {
 
-/// A number for each parameter that nearly any change to it changes.
-at::Tensor sum_bits(const torch::optim::Optimizer &optimizer) {
-  std::vector<at::Tensor> sums;
-  for (const at::Tensor &parameter : detail::parameters_of(optimizer)) {
-    const auto word = parameter.element_size() >= 4   ? at::kInt
-                      : parameter.element_size() == 2 ? at::kShort
-                                                      : at::kChar;
-    sums.push_back(
-        parameter.detach().contiguous().view(-1).view(word).sum(word).cpu());
-  }
-  detail::check_not_empty(sums);
-  return at::stack(sums);
+std::vector<int64_t> weights_of(const torch::optim::Optimizer &optimizer) {
+  const auto parameters = detail::parameters_of(optimizer);
+  detail::check_not_empty(parameters);
+  return detail::fingerprints_of(parameters);
 }
 
 } // namespace
@@ -28,8 +22,9 @@ Scheduler::Scheduler(torch::optim::Optimizer &optimizer, std::string kind,
                      Value::Dict arguments)
     : optimizer_(optimizer), kind_(std::move(kind)),
       arguments_(std::move(arguments)), base_lrs_(detail::rates_of(optimizer)),
-      weights_before_(sum_bits(optimizer)),
-      states_before_(optimizer.state().size()) {}
+      weights_before_(weights_of(optimizer)),
+      states_before_(optimizer.state().size()),
+      skips_before_(detail::skipped_steps()) {}
 
 void Scheduler::start() { advance_to(0); }
 
@@ -38,15 +33,16 @@ void Scheduler::step() { advance_to(steps_ + 1); }
 // LibTorch's optimizers have no hook, and not all count their steps. So this
 // looks for the traces of a step, and is silent when one might have left none.
 void Scheduler::warn_if_early() {
-  const at::Tensor before = std::exchange(weights_before_, {});
-  if (!before.defined() || optimizer_.state().size() != states_before_)
+  const std::vector<int64_t> before = std::exchange(weights_before_, {});
+  if (before.empty() || optimizer_.state().size() != states_before_ ||
+      detail::skipped_steps() != skips_before_)
     return;
   const bool first_step_leaves_state =
       states_before_ == 0 && !dynamic_cast<torch::optim::SGD *>(&optimizer_);
   const bool step_would_show =
       std::ranges::min(detail::rates_of(optimizer_)) >= 1e-6;
   if ((first_step_leaves_state || step_would_show) &&
-      before.equal(sum_bits(optimizer_))) {
+      before == weights_of(optimizer_)) {
     TORCH_WARN("nntidy::", kind_,
                " was stepped before its optimizer, so the first learning "
                "rate is skipped. Call optimizer.step() first.");
@@ -104,7 +100,7 @@ void Scheduler::load_state_dict(const Value &state) {
   apply(steps, rates("lrs"));
   base_lrs_ = std::move(base);
   last_lrs_ = std::move(last);
-  weights_before_.reset();
+  weights_before_.clear();
 }
 
 } // namespace nntidy
