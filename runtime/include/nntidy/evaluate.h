@@ -4,6 +4,7 @@
 #include <nntidy/audit.h>
 #include <nntidy/metrics.h>
 #include <nntidy/prefetch.h>
+#include <nntidy/process_group.h>
 
 #include <torch/utils.h>
 
@@ -44,6 +45,22 @@ Scores scores_of(Step &step, Batch &batch, int64_t rows) {
     return result;
 }
 
+/// The model's device, unless another is `asked` for. `kCUDA` is the model's
+/// GPU.
+c10::Device batch_device(ModuleRef model, std::optional<c10::Device> asked);
+
+/// Averages what `score(batch, metrics)` adds, over all ranks.
+template <typename Source, typename Score>
+Averages average_over(Source &source, c10::Device device, const Score &score) {
+  Metrics metrics;
+  for (auto &batch : Prefetcher(source, device, nullptr, /*ahead=*/false))
+    if (!source.group() || source.batch_rows() > 0)
+      score(batch, metrics);
+  if (source.group())
+    metrics.all_reduce(*source.group());
+  return metrics.read();
+}
+
 } // namespace detail
 
 /// Averages what `step` says of each batch, under an `EvalGuard`.
@@ -55,16 +72,18 @@ Scores scores_of(Step &step, Batch &batch, int64_t rows) {
 ///
 /// `step` takes the batch, or its parts. It returns `Scores`, a `Mean`, or a
 /// tensor that is the mean loss of the batch's rows. Batches go to `device`, or
-/// else to the model's.
-template <typename Loader, typename Step>
+/// else to the model's. If the loader is split among ranks, each gets the
+/// averages of all.
+template <detail::loader Loader, typename Step>
 Averages evaluate(ModuleRef model, Loader &&loader, Step step,
                   std::optional<c10::Device> device = {}) {
   const EvalGuard guard(model);
-  Metrics metrics;
-  for (auto &batch : Prefetcher(loader, device ? *device : device_of(model),
-                                nullptr, /*ahead=*/false))
-    metrics.add(detail::scores_of(step, batch, loader.batch_rows()));
-  return metrics.read();
+  auto &&source = detail::as_source(loader);
+  return detail::average_over(
+      source, detail::batch_device(model, device),
+      [&](auto &batch, Metrics &metrics) {
+        metrics.add(detail::scores_of(step, batch, source.batch_rows()));
+      });
 }
 
 } // namespace nntidy

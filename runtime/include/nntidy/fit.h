@@ -1,15 +1,17 @@
 // A whole training loop, made of the other parts.
 #pragma once
 
+#include <nntidy/average.h>
 #include <nntidy/checkpoint.h>
 #include <nntidy/evaluate.h>
-#include <nntidy/optim.h>
-#include <nntidy/schedulers.h>
+#include <nntidy/overfit.h>
+#include <nntidy/update.h>
 
 namespace nntidy {
 
+/// The scores of an epoch, or with `validate_every` of so many updates.
 struct Epoch {
-  /// From 0.
+  /// The pass through the data in which it ended, from 0.
   int64_t index = 0;
   /// The updates of the whole run so far.
   int64_t step = 0;
@@ -25,6 +27,9 @@ struct History {
 
   /// The last epoch that was the best so far. Throws if there is none.
   const Epoch &best() const;
+
+  /// The metadata of `extra`; in a resumed run, as it was saved.
+  std::map<std::string, Value> metadata = {};
 };
 
 struct FitOptions {
@@ -56,8 +61,7 @@ struct FitOptions {
   std::filesystem::path checkpoint = {};
   /// Also save after every so many updates.
   int64_t checkpoint_every = 0;
-  /// More parts for that file, such as an average of the weights. Its metadata
-  /// is kept too.
+  /// More parts for that file, such as a counter. Its metadata is kept too.
   Checkpoint extra = {};
 
   /// A folder for scalars. Their step is the number of updates.
@@ -74,37 +78,95 @@ struct FitOptions {
   std::function<void(const Epoch &)> on_epoch = {};
   /// Ends the run after this many epochs in a row that are not the best.
   std::optional<int64_t> patience = {};
+
+  /// Ends the run after so many updates, in as many epochs as that takes.
+  /// `epochs` above 1 is a second limit.
+  std::optional<int64_t> max_steps = {};
+  /// Validates after every so many updates and at the run's end, and not after
+  /// each epoch. `History`, `best`, `on_epoch` and `patience` then count those.
+  int64_t validate_every = 0;
+  /// Keeps so many of the latest saves beside `checkpoint`, as
+  /// `run.step-000120.pt`.
+  int64_t keep_checkpoints = 0;
+  /// `checkpoint` and `best` leave out the frozen weights that the run began
+  /// with.
+  bool trained_only = false;
+  /// Updated after each update. Validation and `best` use its weights.
+  WeightAverage *average = nullptr;
+  /// The step runs under an `Autocast` to this dtype.
+  std::optional<at::ScalarType> autocast = {};
+  GradScaler *scaler = nullptr;
+  /// Called before a resumed run trains, with the saved metadata of `extra`.
+  std::function<void(const std::map<std::string, Value> &metadata)> on_resume =
+      {};
 };
 
 namespace detail {
 
-/// What `fit` needs of its loaders and its step, without their types.
+/// Runs the step with this index on one batch.
+using RunStep = std::function<Scores(size_t index)>;
+
+/// What `fit` needs of its loaders and its steps, without their types.
 struct FitPasses {
-  BatchOrder &train;
-  BatchOrder *validation;
-  std::function<void(c10::Device, StepTimer *,
-                     const std::function<void(const Scores &)> &)>
+  BatchSource &train;
+  BatchSource *validation;
+  size_t steps;
+  /// Goes on while the callback returns true, and says whether the pass ended.
+  std::function<bool(c10::Device, StepTimer *,
+                     const std::function<bool(const RunStep &)> &)>
       for_each_batch;
-  std::function<Averages(c10::Device)> validate;
+  std::function<Averages(
+      c10::Device, const std::function<void(const RunStep &, Metrics &)> &)>
+      validate;
 };
 
+History run_fit(ModuleRef model, const Updates &updates,
+                const FitPasses &passes, const FitOptions &options);
 History run_fit(ModuleRef model, torch::optim::Optimizer &optimizer,
                 const FitPasses &passes, const FitOptions &options);
 
-template <typename Loader, typename Step>
-auto training_pass(Loader &loader, Step &step) {
-  return [&](c10::Device device, StepTimer *timer,
-             const std::function<void(const Scores &)> &update) {
+/// `validation` points to a loader, or is `nullptr`.
+template <typename Trainer, typename Train, typename Validation,
+          typename... Steps>
+History fit_with(ModuleRef model, Trainer &trainer, Train &train_loader,
+                 Validation validation, std::tuple<Steps...> &steps,
+                 const FitOptions &options) {
+  const auto bind = [&](auto &batch, int64_t rows) -> RunStep {
+    return [&steps, &batch, rows](size_t index) {
+      Scores scores;
+      const auto run_if_asked = [&](auto &step) {
+        if (index-- == 0)
+          scores = scores_of(step, batch, rows);
+      };
+      std::apply([&](auto &...each) { (run_if_asked(each), ...); }, steps);
+      return scores;
+    };
+  };
+  auto &&train = as_source(train_loader);
+  FitPasses passes{train, nullptr, sizeof...(Steps), {}, {}};
+  passes.for_each_batch = [&](c10::Device device, StepTimer *timer,
+                              const auto &take) {
     // Nothing in an update waits for the device, so the next batch is copied
     // while it is still queued. Fetching sooner would put a dataset's draws
     // before a save.
-    for (auto &batch : Prefetcher(loader, device, timer, /*ahead=*/false))
-      update(scores_of(step, batch, loader.batch_rows()));
+    for (auto &batch : Prefetcher(train, device, timer, /*ahead=*/false))
+      if (!take(bind(batch, train.batch_rows())))
+        return false;
+    return true;
   };
+  if constexpr (std::is_null_pointer_v<Validation>) {
+    return run_fit(model, trainer, passes, options);
+  } else {
+    auto &&held_out = as_source(*validation);
+    passes.validation = &held_out;
+    passes.validate = [&](c10::Device device, const auto &score) {
+      return average_over(held_out, device, [&](auto &batch, Metrics &metrics) {
+        score(bind(batch, held_out.batch_rows()), metrics);
+      });
+    };
+    return run_fit(model, trainer, passes, options);
+  }
 }
-
-template <typename Loader>
-concept loader = std::derived_from<std::remove_cvref_t<Loader>, BatchOrder>;
 
 } // namespace detail
 
@@ -122,13 +184,8 @@ template <detail::loader Train, detail::loader Validation, typename Step>
 History fit(ModuleRef model, torch::optim::Optimizer &optimizer, Train &&train,
             Validation &&validation, Step step,
             const FitOptions &options = {}) {
-  const auto validate = [&](c10::Device device) {
-    return evaluate(model, validation, std::ref(step), device);
-  };
-  return detail::run_fit(
-      model, optimizer,
-      {train, &validation, detail::training_pass(train, step), validate},
-      options);
+  auto steps = std::tie(step);
+  return detail::fit_with(model, optimizer, train, &validation, steps, options);
 }
 
 /// The same without validation.
@@ -136,34 +193,39 @@ template <detail::loader Train, typename Step>
   requires(!detail::loader<Step>)
 History fit(ModuleRef model, torch::optim::Optimizer &optimizer, Train &&train,
             Step step, const FitOptions &options = {}) {
-  return detail::run_fit(
-      model, optimizer,
-      {train, nullptr, detail::training_pass(train, step), nullptr}, options);
+  auto steps = std::tie(step);
+  return detail::fit_with(model, optimizer, train, nullptr, steps, options);
 }
 
-struct OverfitOptions {
-  int64_t steps = 300;
-  /// The last loss must be at most this share of the first, and not negative.
-  double share = 0.05;
-};
+/// With several updates, which run in their order on each batch, each on its
+/// own step. `model` holds all that they train.
+template <detail::loader Train, detail::loader Validation, typename... Steps>
+History fit(ModuleRef model, const Updates &updates, Train &&train,
+            Validation &&validation, std::tuple<Steps...> steps,
+            const FitOptions &options = {}) {
+  return detail::fit_with(model, updates, train, &validation, steps, options);
+}
 
-struct Overfit {
-  /// The loss before each step.
-  std::vector<double> losses;
-  bool passed = false;
-};
+template <detail::loader Train, typename... Steps>
+History fit(ModuleRef model, const Updates &updates, Train &&train,
+            std::tuple<Steps...> steps, const FitOptions &options = {}) {
+  return detail::fit_with(model, updates, train, nullptr, steps, options);
+}
 
-/// The first and last loss, and what to try if it failed.
-std::ostream &operator<<(std::ostream &out, const Overfit &result);
+/// With an update in place of the optimizer.
+template <detail::loader Train, detail::loader Validation, typename Step>
+History fit(ModuleRef model, Update &update, Train &&train,
+            Validation &&validation, Step step,
+            const FitOptions &options = {}) {
+  return fit(model, Updates{update}, train, validation, std::tie(step),
+             options);
+}
 
-/// Trains on one batch, which a sound model learns by heart. It then puts back
-/// all that `audit` does, so real training can follow.
-///
-///     auto result = nntidy::overfit_one_batch(model, optimizer, [&] { return
-///     loss(model(x), y); });
-[[nodiscard]] Overfit
-overfit_one_batch(ModuleRef model, torch::optim::Optimizer &optimizer,
-                  const std::function<torch::Tensor()> &loss,
-                  const OverfitOptions &options = {});
+template <detail::loader Train, typename Step>
+  requires(!detail::loader<Step>)
+History fit(ModuleRef model, Update &update, Train &&train, Step step,
+            const FitOptions &options = {}) {
+  return fit(model, Updates{update}, train, std::tie(step), options);
+}
 
 } // namespace nntidy

@@ -1,48 +1,20 @@
 #include "fit_checks.h"
 #include "../files/destination.h"
 #include "../files/explaining.h"
+#include "../parallel/launch.h"
 #include "../state/optimizer_state.h"
 #include "../state/tensors.h"
 #include "../state/text.h"
 
 namespace nntidy::detail {
-
-void check_fit_options(torch::optim::Optimizer &optimizer,
-                       const FitOptions &options) {
-  TORCH_CHECK(options.epochs > 0, "epochs must be at least 1, and is ",
-              options.epochs, ".");
-  TORCH_CHECK(options.log_every > 0, "log_every must be at least 1, and is ",
-              options.log_every, ".");
-  TORCH_CHECK(options.patience.value_or(1) > 0, "patience must be at least 1.");
-  TORCH_CHECK(options.checkpoint_every <= 0 || !options.checkpoint.empty(),
-              "checkpoint_every needs a path in checkpoint.");
-  const auto file_of = [](const std::filesystem::path &path) {
-    return path.empty()
-               ? path
-               : explaining("write", path, [&] { return follow_links(path); });
-  };
-  const auto best = file_of(options.best), run = file_of(options.checkpoint);
-  TORCH_CHECK(best.empty() || best != run,
-              "best and checkpoint name the same file. Give each its own.");
-  for (const Scheduler *scheduler :
-       {options.scheduler, options.epoch_scheduler})
-    TORCH_CHECK(!scheduler || &scheduler->optimizer() == &optimizer,
-                "The scheduler belongs to another optimizer.");
-  TORCH_CHECK(!dynamic_cast<torch::optim::LBFGS *>(&optimizer),
-              "fit cannot step LBFGS, which computes its own loss. Write that "
-              "loop yourself.");
-}
-
-void check_fit_files(const FitOptions &options) {
-  for (const std::filesystem::path &path : {options.checkpoint, options.best})
-    if (!path.empty())
-      explaining("write", path, [&] { destination_of(path); });
-}
+namespace {
 
 void check_ownership(ModuleRef model,
                      const torch::optim::Optimizer &optimizer) {
+  const auto parameters = parameters_of(optimizer);
+  check_not_empty(parameters);
   const auto owned = owned_by(optimizer);
-  TORCH_CHECK(owned.size() == parameters_of(optimizer).size(),
+  TORCH_CHECK(owned.size() == parameters.size(),
               "The optimizer has a tensor twice, and would step it twice. "
               "Build it from "
               "nntidy::unique_parameters(model).");
@@ -54,25 +26,117 @@ void check_ownership(ModuleRef model,
               "nntidy::audit tells more.");
 }
 
-void warn_if_unowned(ModuleRef model,
-                     const torch::optim::Optimizer &optimizer) {
-  const auto owned = owned_by(optimizer);
-  std::vector<std::string> keys;
-  for (const TensorEntry &entry : tensors_of(model))
-    if (entry.is_parameter && entry.tensor.grad().defined() &&
-        !owned.contains(identity(entry.tensor)))
-      keys.push_back(entry.key);
-  if (!keys.empty()) {
-    TORCH_WARN("The optimizer does not have ", some_of(keys),
-               ", which the loss trains. Build it after the last layer is "
-               "added or replaced, or freeze them.");
+std::vector<at::Tensor> parameters_of_all(const Updates &updates) {
+  std::vector<at::Tensor> all;
+  for (const Update &update : updates)
+    std::ranges::copy(parameters_of(update.optimizer()),
+                      std::back_inserter(all));
+  return all;
+}
+
+} // namespace
+
+void check_fit_options(ModuleRef model, const FitPasses &passes,
+                       const FitOptions &options) {
+  TORCH_CHECK(options.epochs > 0, "epochs must be at least 1, and is ",
+              options.epochs, ".");
+  TORCH_CHECK(options.log_every > 0, "log_every must be at least 1, and is ",
+              options.log_every, ".");
+  TORCH_CHECK(options.patience.value_or(1) > 0, "patience must be at least 1.");
+  TORCH_CHECK(options.max_steps.value_or(1) > 0,
+              "max_steps must be at least 1.");
+  TORCH_CHECK(options.validate_every >= 0 && options.keep_checkpoints >= 0,
+              "validate_every and keep_checkpoints cannot be negative.");
+  TORCH_CHECK(options.checkpoint_every <= 0 || !options.checkpoint.empty(),
+              "checkpoint_every needs a path in checkpoint.");
+  TORCH_CHECK(options.keep_checkpoints == 0 || !options.checkpoint.empty(),
+              "keep_checkpoints needs a path in checkpoint.");
+  TORCH_CHECK(
+      passes.validation != &passes.train ||
+          (!options.max_steps && options.validate_every == 0),
+      "Validation in the middle of an epoch needs a loader of its own.");
+  if (options.average) {
+    std::unordered_set<void *> own;
+    for (const at::Tensor &parameter : unique_parameters(model))
+      own.insert(identity(parameter));
+    TORCH_CHECK(
+        own.contains(identity(unique_parameters(options.average->model())[0])),
+        "The average belongs to another model.");
+  }
+  const auto file_of = [](const std::filesystem::path &path) {
+    return path.empty()
+               ? path
+               : explaining("write", path, [&] { return follow_links(path); });
+  };
+  const auto best = file_of(options.best), run = file_of(options.checkpoint);
+  TORCH_CHECK(best.empty() || best != run,
+              "best and checkpoint name the same file. Give each its own.");
+  if (!passes.train.group() && launched_with_others()) {
+    TORCH_WARN("WORLD_SIZE says that there are other processes, and this one "
+               "trains alone on all the data. To train together, give the "
+               "loaders a nntidy::ProcessGroup.");
   }
 }
 
-void check_weights_finite(const torch::optim::Optimizer &optimizer,
-                          int64_t step) {
+void check_updates(ModuleRef model, const Updates &updates, size_t steps) {
+  TORCH_CHECK(updates.size() == steps && steps > 0,
+              "Each update needs one step, "
+              "and there are ",
+              steps, " for ", updates.size(), ".");
+  std::set<std::string> names;
+  for (const Update &update : updates) {
+    TORCH_CHECK(names.insert(update.options().name).second,
+                "Two updates have the name '", update.options().name,
+                "'. Give each its own.");
+    TORCH_CHECK(
+        typeid(update) != typeid(Update) ||
+            !dynamic_cast<torch::optim::LBFGS *>(&update.optimizer()),
+        "fit cannot step LBFGS, which computes its own loss. Give it an "
+        "Update of your own, which overrides run.");
+    check_ownership(model, update.optimizer());
+  }
+  TORCH_CHECK(
+      std::ranges::any_of(
+          updates,
+          [](const Update &update) { return update.options().every == 1; }),
+      "Some batches would train nothing. One update must have every = 1.");
+}
+
+const Mean &loss_to_train_on(const Scores &scores) {
+  const Mean *loss = scores.find("loss");
+  TORCH_CHECK(loss, "The step gives ", some_of(scores.keys()),
+              ", and fit trains on 'loss'.");
+  TORCH_CHECK(loss->value.requires_grad(),
+              "The loss has no graph. nntidy::audit tells more.");
+  return *loss;
+}
+
+void warn_if_unowned(ModuleRef model, const Updates &updates) {
+  std::unordered_set<void *> owned;
+  for (const at::Tensor &parameter : parameters_of_all(updates))
+    owned.insert(identity(parameter));
+  std::vector<std::string> keys;
+  // With several updates, each loss reaches only its optimizer's parameters.
+  for (const TensorEntry &entry : tensors_of(model))
+    if (entry.is_parameter && !owned.contains(identity(entry.tensor)) &&
+        (updates.size() > 1 ? entry.tensor.requires_grad()
+                            : entry.tensor.grad().defined()))
+      keys.push_back(entry.key);
+  if (!keys.empty()) {
+    if (updates.size() > 1) {
+      TORCH_WARN("No optimizer has ", some_of(keys),
+                 ". Give them to one, or freeze them.");
+    } else {
+      TORCH_WARN("The optimizer does not have ", some_of(keys),
+                 ", which the loss trains. Build it after the last layer is "
+                 "added or replaced, or freeze them.");
+    }
+  }
+}
+
+void check_weights_finite(const Updates &updates, int64_t step) {
   std::vector<at::Tensor> extremes;
-  for (const at::Tensor &parameter : parameters_of(optimizer))
+  for (const at::Tensor &parameter : parameters_of_all(updates))
     if (parameter.requires_grad() && parameter.numel() > 0) {
       const auto extreme = parameter.detach().abs().max();
       extremes.push_back(extremes.empty() ? extreme

@@ -2,7 +2,8 @@
 
 namespace nntidy::detail {
 
-void FitScheduler::begin(int64_t steps, bool may_stop, int64_t batches) {
+void FitScheduler::begin(int64_t steps, bool may_stop,
+                         std::optional<int64_t> batches) {
   if (!scheduler_)
     return;
   taken_ = scheduler_->steps_taken();
@@ -12,7 +13,7 @@ void FitScheduler::begin(int64_t steps, bool may_stop, int64_t batches) {
   const int64_t needed = taken_ + steps;
   TORCH_CHECK(may_stop || needed <= *total, "The ", option_, " has ", *total,
               " steps, and this run needs ", needed,
-              ". Raise total_steps, or lower epochs.");
+              ". Raise total_steps, or shorten the run.");
   // Any other length that is too long may be meant for a run in stages.
   if (needed < *total && *total == batches) {
     TORCH_WARN("The ", option_, " has ", *total,

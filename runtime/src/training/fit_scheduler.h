@@ -13,7 +13,7 @@ public:
 
   /// Call it once any saved state is loaded. The run has `steps` more to take,
   /// or fewer if it `may_stop`, and has `batches` from its start to its end.
-  void begin(int64_t steps, bool may_stop, int64_t batches);
+  void begin(int64_t steps, bool may_stop, std::optional<int64_t> batches);
 
   /// Throws if other code has stepped it.
   void check() const;

@@ -25,6 +25,17 @@ bool should_rise(const FitOptions &options) {
   return !falls;
 }
 
+/// If every update has a name, `loss` is the last one's.
+std::string monitored_score(const FitOptions &options, const Updates &updates) {
+  const bool all_named = std::ranges::none_of(
+      updates, [](const Update &each) { return each.options().name.empty(); });
+  return all_named && options.monitor == "loss"
+             ? updates.back().get().options().name + "/loss"
+             : options.monitor;
+}
+
+} // namespace
+
 Value save_averages(const Averages &averages) {
   Value::Dict saved;
   for (const auto &each : averages)
@@ -39,10 +50,9 @@ Averages load_averages(const Value &saved) {
   return averages;
 }
 
-} // namespace
-
-EpochLog::EpochLog(const FitOptions &options)
-    : monitor_(options.monitor), maximize_(should_rise(options)) {}
+EpochLog::EpochLog(const FitOptions &options, const Updates &updates)
+    : monitor_(monitored_score(options, updates)),
+      maximize_(should_rise(options)) {}
 
 double EpochLog::score_of(const Epoch &epoch) const {
   const double *score = judged_scores(epoch).find(monitor_);
@@ -62,9 +72,7 @@ const Epoch &EpochLog::add(Epoch epoch) {
 }
 
 int64_t EpochLog::epochs_since_best() const {
-  return history.epochs.empty()
-             ? 0
-             : history.epochs.back().index - history.best().index;
+  return history.epochs.empty() ? 0 : &history.epochs.back() - &history.best();
 }
 
 Value EpochLog::state_dict() const {
@@ -75,14 +83,17 @@ Value EpochLog::state_dict() const {
                     {"train", save_averages(epoch.train)},
                     {"validation", save_averages(epoch.validation)},
                     {"lr", epoch.lr},
-                    {"best", epoch.best}});
+                    {"best", epoch.best},
+                    {"index", epoch.index}});
   return saved;
 }
 
 void EpochLog::load_state_dict(const Value &state) {
   History loaded;
   for (const Value &epoch : state.as_list())
-    loaded.epochs.push_back({std::ssize(loaded.epochs), epoch["step"].as_int(),
+    loaded.epochs.push_back({epoch.find("index") ? epoch["index"].as_int()
+                                                 : std::ssize(loaded.epochs),
+                             epoch["step"].as_int(),
                              load_averages(epoch["train"]),
                              load_averages(epoch["validation"]),
                              epoch["lr"].as_double(), epoch["best"].as_bool()});

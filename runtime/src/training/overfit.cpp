@@ -1,7 +1,7 @@
 #include "../audit/trial.h"
 #include "../state/optimizer_state.h"
 
-#include <nntidy/fit.h>
+#include <nntidy/overfit.h>
 
 namespace nntidy {
 

@@ -18,22 +18,25 @@ bool ProgressBar::due() const {
                                      std::chrono::milliseconds(250));
 }
 
-void ProgressBar::draw(const std::string &label, int64_t done, int64_t total,
-                       double loss) {
+void ProgressBar::draw(const std::string &label, int64_t done,
+                       std::optional<int64_t> total, double loss) {
   constexpr int64_t cells = 20;
   last_drawn_ = Clock::now();
   if (!std::exchange(shown_, true)) {
     first_drawn_ = last_drawn_;
     first_done_ = done;
   }
-  const int64_t filled = cells * done / total;
-  std::string line = c10::str(label, " [", std::string(filled, '#'),
-                              std::string(cells - filled, '.'), "] ", done, "/",
-                              total, " loss ", std::setprecision(4), loss);
-  if (done > first_done_)
+  std::string line = c10::str(label, " ", done);
+  if (total) {
+    const int64_t filled = cells * done / *total;
+    line = c10::str(label, " [", std::string(filled, '#'),
+                    std::string(cells - filled, '.'), "] ", done, "/", *total);
+  }
+  line += c10::str(" loss ", std::setprecision(4), loss);
+  if (total && done > first_done_)
     line += c10::str(", ",
                      (last_drawn_ - first_drawn_) / (done - first_done_) *
-                         (total - done) / std::chrono::seconds(1),
+                         (*total - done) / std::chrono::seconds(1),
                      " s left");
   // A line that wraps could not be drawn over.
   winsize window{};

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace nntidy::detail {
@@ -17,7 +18,8 @@ public:
   /// Whether it is time to draw again, which may be worth a wait for the
   /// device.
   bool due() const;
-  void draw(const std::string &label, int64_t done, int64_t total, double loss);
+  void draw(const std::string &label, int64_t done,
+            std::optional<int64_t> total, double loss);
   void clear();
 
 private:

@@ -5,9 +5,9 @@
 
 namespace nntidy::detail {
 
-RunSetup::RunSetup(ModuleRef model, const torch::optim::Optimizer &optimizer,
+RunSetup::RunSetup(ModuleRef model, const Updates &updates,
                    const FitOptions &options)
-    : model_(model), optimizer_(optimizer),
+    : model_(model), updates_(updates),
       settings_(Value::Dict{
           {"accumulate", options.accumulate},
           {"monitor", options.monitor},
@@ -19,7 +19,10 @@ Value RunSetup::choices() const {
   for (const TensorEntry &entry : tensors_of(model_))
     if (entry.is_parameter && !entry.tensor.requires_grad())
       frozen.emplace_back(entry.key);
-  return Value::Dict{{"lrs", rates_of(optimizer_)}, {"frozen", frozen}};
+  std::vector<double> rates;
+  for (const Update &update : updates_)
+    std::ranges::copy(rates_of(update.optimizer()), std::back_inserter(rates));
+  return Value::Dict{{"lrs", rates}, {"frozen", frozen}};
 }
 
 void RunSetup::warn_of_lost_edits() const {
@@ -45,7 +48,8 @@ Value RunSetup::state_dict() const {
   return Value::Dict{{"settings", settings_},
                      {"first", first_},
                      {"frozen", choices()["frozen"]},
-                     {"evaluating", evaluating}};
+                     {"evaluating", evaluating},
+                     {"epochs_done", epochs_done.value_or(0)}};
 }
 
 void RunSetup::load_state_dict(const Value &state) {
@@ -58,6 +62,8 @@ void RunSetup::load_state_dict(const Value &state) {
   };
   const auto frozen = keys("frozen"), evaluating = keys("evaluating");
   first_ = state["first"];
+  const Value *done = state.find("epochs_done");
+  epochs_done = done ? std::optional(done->as_int()) : std::nullopt;
   for (const TensorEntry &entry : tensors_of(model_))
     if (entry.is_parameter)
       entry.tensor.requires_grad_(!frozen.contains(entry.key));
