@@ -10,6 +10,7 @@ endfunction()
 
 add_subdirectory(runtime)
 add_subdirectory(gpu)
+add_subdirectory(parallel)
 if(NOT NNTIDY_HAS_LLVM)
   return()
 endif()
@@ -29,9 +30,10 @@ gtest_discover_tests(nntidy-unit-tests DISCOVERY_MODE PRE_TEST)
 
 add_subdirectory(python)
 add_subdirectory(fuzz)
+add_subdirectory(races)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-foreach(suite checks facts driver programs report fixes codegen migrate hosts install docs tools fuzz python)
+foreach(suite checks facts driver programs report fixes codegen migrate hosts install docs tools fuzz python parallel)
   add_test(NAME lit.${suite}
            COMMAND "${NNTIDY_LIT}" --verbose --show-unsupported "${CMAKE_CURRENT_BINARY_DIR}/${suite}")
 endforeach()

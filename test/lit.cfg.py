@@ -16,6 +16,7 @@ config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".cpp", ".test"]
 config.excludes = ["unit", "runtime", "support", "fuzzer.cpp", "oracle_test.cpp", "stored_test.cpp"]
 config.excludes += ["optimizers_test.cpp", "recorded_test.cpp", "scripted_test.cpp"]
+config.excludes += ["precision_test.cpp", "ranks_test.cpp"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 
@@ -52,6 +53,8 @@ config.substitutions += [
     ("%torch_flags", f"-std=c++20 -isystem {torch} -isystem {torch}/torch/csrc/api/include"),
     ("%torch_include", str(torch)),
     ("%oracle", str(build / "test/python/nntidy-oracle-tests")),
+    ("%ranks", f"python {source}/test/parallel/launch.py"),
+    ("%rank_tests", str(build / "test/parallel/nntidy-rank-tests")),
     ("%root", str(source)),
     ("%build", str(build)),
 ]

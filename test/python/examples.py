@@ -1,4 +1,4 @@
-"""mlp.cpp, linear.cpp and overfit.cpp of docs/examples, in Python."""
+"""mlp.cpp, parallel.cpp, linear.cpp and overfit.cpp of docs/examples, in Python."""
 
 import re
 import subprocess
@@ -36,10 +36,10 @@ def validate(model, loader):
     return cross_entropy(logits, labels).item(), (logits.argmax(1) == labels).double().mean().item()
 
 
-def mlp(seed):
+def mlp(seed, dropout=0.1):
     torch.manual_seed(seed)
     model = nn.Sequential(
-        nn.Linear(784, 256), nn.LayerNorm(256), nn.GELU(), nn.Dropout(0.1), nn.Linear(256, 10)
+        nn.Linear(784, 256), nn.LayerNorm(256), nn.GELU(), nn.Dropout(dropout), nn.Linear(256, 10)
     )
     generator = seeded(11)
     centres = torch.randn(10, 784, generator=generator)
@@ -103,5 +103,6 @@ first = compare(mlp(7), "example-mlp")[0]
 assert re.fullmatch(r"epoch 0 train \d\.\d{6} val \d\.\d{6} acc \d\.\d{6}", first)
 for seed in (0, 123456):
     compare(mlp(seed), "example-mlp", "--seed", str(seed))
+compare(mlp(7, dropout=0), "example-parallel")
 compare(linear(), "example-linear")
 compare(overfit(), "example-overfit")
