@@ -48,7 +48,7 @@ std::vector<at::Tensor> norms_of(const std::vector<at::Tensor> &list,
     return at::_foreach_norm(list, norm_type);
   double sum = 0;
   for (const at::Tensor &gradient : list) {
-    const auto flat = gradient.reshape(-1);
+    const auto flat = gradient.dim() == 1 ? gradient : gradient.reshape(-1);
     sum += flat.dot(flat).item<double>();
   }
   return {at::scalar_tensor(std::sqrt(sum), at::kFloat)};
@@ -68,8 +68,12 @@ torch::Tensor clip_grad_norm_(const std::vector<torch::Tensor> &parameters,
   for (const auto &list : lists)
     for (const at::Tensor &norm : norms_of(list, norm_type))
       norms.push_back(norm.to(lists[0][0].device()));
-  at::Tensor total = at::linalg_vector_norm(at::stack(norms), norm_type);
-  detail::scale_gradients(lists, (max_norm / (total + 1e-6)).clamp_max(1));
+  at::Tensor total = norms.size() == 1 && norm_type == 2
+                         ? norms[0]
+                         : at::linalg_vector_norm(at::stack(norms), norm_type);
+  // On the CPU, looking is cheaper than working out a factor of 1.
+  if (!total.is_cpu() || !(total.item<double>() + 1e-6 < max_norm))
+    detail::scale_gradients(lists, (max_norm / (total + 1e-6)).clamp_max(1));
   return total;
 }
 

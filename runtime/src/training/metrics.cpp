@@ -94,9 +94,16 @@ void Metrics::grow(const std::string &name, const Total &more) {
 }
 
 void Metrics::add(const std::string &name, const Mean &mean) {
+  // The mean of nothing is a NaN, and adds nothing.
+  if (mean.value.is_cpu() && mean.count.is_cpu()) {
+    const auto count = mean.count.item<double>();
+    return grow(name, {at::scalar_tensor(
+                           count == 0 ? 0 : mean.value.item<double>() * count,
+                           at::kDouble),
+                       at::scalar_tensor(count, at::kDouble)});
+  }
   const auto count = mean.count.detach().to(at::kDouble);
-  // The mean of nothing is a NaN, and adds nothing. `where` would copy a CPU
-  // count to the device.
+  // `where` would copy a CPU count to the device.
   auto sum = mean.value.detach().to(at::kDouble) * count;
   if (!count.is_cpu())
     sum.masked_fill_(count.eq(0), 0);
