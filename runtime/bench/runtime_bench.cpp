@@ -3,6 +3,7 @@
 #include <nntidy/nntidy.h>
 
 #include <cstdio>
+#include <thread>
 
 namespace {
 
@@ -21,6 +22,17 @@ struct Rows : torch::data::Dataset<Rows> {
   torch::Tensor x, y;
 };
 
+/// Stands for a disk or a network.
+struct Waiting : nntidy::TensorDataset<2> {
+  auto gather(const torch::Tensor &indices) const {
+    if (wait.count() > 0)
+      std::this_thread::sleep_for(wait);
+    return TensorDataset::gather(indices);
+  }
+
+  std::chrono::microseconds wait;
+};
+
 /// The model and the data of docs/examples/mlp.cpp. Each way to train it
 /// returns its last epoch's loss.
 struct Workload {
@@ -30,8 +42,11 @@ struct Workload {
           0.5 * torch::randn({rows, 784})) {}
 
   double with_fit() {
-    nntidy::DataLoader loader(nntidy::TensorDataset(x, y),
-                              {.batch_size = batch_rows, .shuffle = true});
+    nntidy::DataLoader loader(Waiting{nntidy::TensorDataset(x, y), wait},
+                              {.batch_size = batch_rows,
+                               .shuffle = true,
+                               .workers = workers,
+                               .group = group});
     nntidy::FusedAdamW optimizer(net->parameters(), options);
     nntidy::exempt_from_decay(optimizer);
     nntidy::OneCycleLR scheduler(optimizer, options.lr(),
@@ -93,6 +108,10 @@ struct Workload {
                      nn::Dropout(0.1), nn::Linear(256, 10)};
   torch::Tensor y, x;
   optim::AdamWOptions options = optim::AdamWOptions(3e-4).weight_decay(0.01);
+  /// For `with_fit`.
+  nntidy::ProcessGroup *group = nullptr;
+  int64_t workers = 0;
+  std::chrono::microseconds wait{0};
 };
 
 void report(const std::function<double()> &work) {
@@ -112,7 +131,7 @@ int main(int argc, char **argv) {
       {"fit", &Workload::with_fit},
       {"stock", &Workload::with_stock},
       {"passes", &Workload::passes_alone}};
-  const std::string way = argc == 3 ? argv[1] : "";
+  const std::string way = argc == 3 || argc == 5 ? argv[1] : "";
   if (way == "read" || way == "map") {
     nntidy::StateDict state;
     report([&] {
@@ -126,14 +145,23 @@ int main(int argc, char **argv) {
     return 0;
   }
   if (!ways.contains(way)) {
-    std::fputs(
-        "Usage: nntidy-runtime-bench fit|stock|passes ROWS, or read|map FILE\n",
-        stderr);
+    std::fputs("Usage: nntidy-runtime-bench fit ROWS [WORKERS MICROSECONDS], "
+               "stock|passes ROWS, or read|map FILE\n",
+               stderr);
     return 2;
   }
   torch::set_num_threads(1);
-  std::invoke(ways.at(way), Workload(4 * batch_rows));
+  nntidy::ProcessGroup group;
+  Workload warm_up(4 * batch_rows);
+  warm_up.group = &group;
+  std::invoke(ways.at(way), warm_up);
   torch::manual_seed(7);
   Workload workload(std::stoll(argv[2]));
+  workload.group = &group;
+  if (argc == 5) {
+    workload.workers = std::stoll(argv[3]);
+    workload.wait = std::chrono::microseconds(std::stoll(argv[4]));
+  }
+  group.barrier();
   report([&] { return std::invoke(ways.at(way), workload); });
 }

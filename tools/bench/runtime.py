@@ -14,6 +14,7 @@ from .table import Row, seconds
 
 HEADER = "| Work | nntidy | The other | Result | Target |\n|---|---|---|---|---|"
 PYTHON = [sys.executable, "-P", str(Path(__file__).with_name("pytorch.py"))]
+TWO_RANKS = [sys.executable, "-P", str(Path(__file__).with_name("ranks.py"))]
 
 
 @dataclass
@@ -53,6 +54,17 @@ def training(program: str, rows: int, repeats: int) -> Iterator[Row]:
     yield speed("Against Python", fit, python)
     bare, over = speed("Against forward and backward alone", fit, passes), speedup(passes, fit)
     yield replace(bare, result=f"{over:.2f}x the time", target="at most 1.25x", met=over <= 1.25)
+
+    steps = 3 * math.ceil(rows / 64)
+    wait = str(round(4e6 * statistics.median(s.seconds for s in fit) / steps))
+    four, none = take_turns([[*commands[0], workers, wait] for workers in "40"], repeats)
+    assert four[0].result == none[0].result == fit[0].result, (four, none)
+    yield speed("Four workers against none, on data that waits four steps", four, none, 3.5)
+
+    pair = [[*TWO_RANKS, *commands[0]], [*TWO_RANKS, *PYTHON, "parallel", str(rows)]]
+    ours, theirs = take_turns(pair, repeats)
+    assert math.isclose(ours[0].result, theirs[0].result, abs_tol=1e-4), (ours, theirs)
+    yield speed("Two processes, against `DistributedDataParallel`", ours, theirs, 1)
 
 
 def reading(program: str, megabytes: int, repeats: int) -> Iterator[Row]:
