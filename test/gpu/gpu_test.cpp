@@ -63,4 +63,41 @@ TEST_F(Gpu, AResumedRunHasTheSameBits) {
       same(nntidy::state_dict(unbroken.net), nntidy::state_dict(resumed.net)));
 }
 
+TEST_F(Gpu, ARunWithCudnnsDropoutResumesExactly) {
+  const auto run = [&](const char *name, int64_t stop_at) {
+    torch::manual_seed(0);
+    nn::LSTM model(nn::LSTMOptions(3, 8).num_layers(2).dropout(0.5));
+    model->to(torch::kCUDA);
+    optim::SGD optimizer(model->parameters(), 0.1);
+    nntidy::fit(
+        model, optimizer,
+        nntidy::DataLoader(nntidy::TensorDataset(torch::randn({12, 5, 3})),
+                           {.batch_size = 2, .workers = 2}),
+        [&](Tensor x) { return std::get<0>(model(x)).square().mean(); },
+        {.checkpoint = folder / name,
+         .checkpoint_every = 2,
+         .on_update = [=](int64_t step) {
+           TORCH_CHECK(step != stop_at, "stopped");
+         }});
+    return nntidy::snapshot(model);
+  };
+  EXPECT_REFUSED(run("stopped.pt", 5), "stopped");
+  EXPECT_TRUE(same(run("stopped.pt", 0), run("unbroken.pt", 0)));
+}
+
+TEST_F(Gpu, Float16WithAScalerEndsNearFloat32) {
+  const auto last_loss = [](nntidy::FitOptions options) {
+    SmallRun run(torch::kCUDA);
+    run.net[2]->eval();
+    nntidy::WeightAverage average(run.net, {.decay = 0.5});
+    options.epochs = 3;
+    options.average = &average;
+    return run.fit(options).epochs.back().validation["loss"];
+  };
+  nntidy::GradScaler scaler({.init_scale = 256, .growth_interval = 4});
+  EXPECT_NEAR(last_loss({.autocast = torch::kHalf, .scaler = &scaler}),
+              last_loss({}), 0.05);
+  EXPECT_EQ(scaler.get_scale(), 1024);
+}
+
 } // namespace
