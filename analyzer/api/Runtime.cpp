@@ -1,5 +1,6 @@
 #include "api/Runtime.h"
 
+#include "api/Library.h"
 #include "api/NameSwitch.h"
 #include "api/Types.h"
 
@@ -24,10 +25,27 @@ static RuntimePart partOf(const CXXRecordDecl *Class) {
       .Case("LoaderOptions", RuntimePart::LoaderOptions)
       .Case("Checkpoint", RuntimePart::Checkpoint)
       .Case("Accumulator", RuntimePart::Accumulator)
+      .Case("StreamLoader", RuntimePart::Stream)
+      .Case("GradScaler", RuntimePart::Scaler)
+      .Case("Autocast", RuntimePart::Autocast)
+      .Case("WeightAverage", RuntimePart::Average)
+      .Case("Applied", RuntimePart::AppliedAverage)
+      .Case("Update", RuntimePart::Update)
+      .Case("UpdateOptions", RuntimePart::UpdateOptions)
+      .Case("ProcessGroup", RuntimePart::Group)
       .Default(RuntimePart::None);
 }
 
 RuntimePart runtimePartOf(QualType Type) { return partOf(classOf(Type)); }
+
+bool isUpdate(const CXXRecordDecl *Class) {
+  return derivesFrom(Class, "nntidy", "Update");
+}
+
+bool runsUpdate(const CXXMethodDecl *Method) {
+  return nameOf(Method) == "run" && Method->isVirtual() &&
+         isUpdate(Method->getParent());
+}
 
 bool isValueOfMean(const ValueDecl *Member) {
   return partOf(dyn_cast<CXXRecordDecl>(Member->getDeclContext())) ==
@@ -35,16 +53,35 @@ bool isValueOfMean(const ValueDecl *Member) {
          Member->getIdentifier() && Member->getName() == "value";
 }
 
+static RuntimeCall methodCallOf(const Call &C) {
+  NameSwitch<RuntimeCall> Method(C.Name);
+  switch (partOf(C.calleeClass())) {
+  case RuntimePart::Checkpoint:
+    Method.Case("add", RuntimeCall::Enlist)
+        .StartsWith("load", RuntimeCall::Restore);
+    break;
+  case RuntimePart::Group:
+    Method.Cases({"all_reduce", "broadcast"}, RuntimeCall::Share);
+    break;
+  case RuntimePart::Average:
+    Method.Cases({"apply", "copy_to_model"}, RuntimeCall::Adopt)
+        .Case("model", RuntimeCall::Held);
+    break;
+  case RuntimePart::Update:
+    Method.Cases({"run", "step"}, RuntimeCall::Train)
+        .Case("optimizer", RuntimeCall::Held);
+    break;
+  default:
+    Method.Case("add", RuntimeCall::Tally);
+  }
+  return Method.Default(RuntimeCall::None);
+}
+
 RuntimeCall runtimeCallOf(const Call &C) {
   if (!isRuntimes(C.Callee))
     return RuntimeCall::None;
-  if (partOf(C.calleeClass()) == RuntimePart::Checkpoint)
-    return NameSwitch<RuntimeCall>(C.Name)
-        .Case("add", RuntimeCall::Enlist)
-        .StartsWith("load", RuntimeCall::Restore)
-        .Default(RuntimeCall::None);
   if (C.calleeClass())
-    return C.Name == "add" ? RuntimeCall::Tally : RuntimeCall::None;
+    return methodCallOf(C);
   return NameSwitch<RuntimeCall>(C.Name)
       .Case("fit", RuntimeCall::Fit)
       .Case("evaluate", RuntimeCall::Evaluate)
@@ -83,6 +120,12 @@ std::optional<size_t> dropLastFlagOf(QualType Options) {
       if (Field->getName() == "drop_last")
         return Field->getFieldIndex();
   return std::nullopt;
+}
+
+bool bundlesSteps(const Call &C) {
+  return llvm::is_contained({"make_tuple", "forward_as_tuple", "tie"},
+                            C.Name) &&
+         C.Callee && inStandardNamespace(C.Callee);
 }
 
 LoopArguments loopArgumentsOf(const Call &C) {

@@ -17,14 +17,30 @@ enum class RuntimePart {
   LoaderOptions,
   Checkpoint,  ///< Holds optimizers, and never steps them.
   Accumulator, ///< The same.
+  Stream,      ///< Hands out the batches of the loader that it is made from.
+  Scaler,
+  Autocast,
+  Average,        ///< Holds a model, and never steps it.
+  AppliedAverage, ///< A guard that lends a model other weights.
+  Update,         ///< Holds an optimizer, which `fit` steps.
+  UpdateOptions,
+  Group,
 };
 RuntimePart runtimePartOf(QualType Type);
+
+/// Whether \p Class is `Update`, or a subclass of the user's.
+bool isUpdate(const CXXRecordDecl *Class);
+
+/// Whether \p Method is the `run` of such a class, which gets each batch.
+bool runsUpdate(const CXXMethodDecl *Method);
 
 bool isValueOfMean(const ValueDecl *Member);
 
 enum class RuntimeCall {
   None,
-  Fit,      ///< Its arguments are a model, an optimizer, loaders and a step.
+  /// Its arguments are a model, an optimizer or updates, loaders, and a step
+  /// or a tuple of them.
+  Fit,
   Evaluate, ///< A model, a loader and a step.
   Trial,    ///< Trains by a callback, and undoes that.
   Freeze,
@@ -34,6 +50,10 @@ enum class RuntimeCall {
   Enlist,  ///< Adds a part to a checkpoint.
   Restore, ///< Loads every part of a checkpoint.
   Tie,     ///< Its arguments are a model, a parameter and its source.
+  Share,   ///< Sums or copies the values of a tensor or a model among ranks.
+  Adopt,   ///< Gives an average's weights to its model.
+  Held,    ///< Returns the model or the optimizer that its receiver holds.
+  Train,   ///< The `run` or `step` of `Update` itself, which a subclass calls.
 };
 RuntimeCall runtimeCallOf(const Call &C);
 
@@ -49,6 +69,9 @@ bool actsAsMethod(const FunctionDecl *Function);
 
 /// The position of `drop_last` among the members of a loader's options.
 std::optional<size_t> dropLastFlagOf(QualType Options);
+
+/// Whether \p C is one of the functions that make a tuple of steps for `fit`.
+bool bundlesSteps(const Call &C);
 
 /// The positions of the loaders and the step in a call of `fit` or `evaluate`.
 struct LoopArguments {

@@ -110,7 +110,10 @@ bool isOpaque(QualType Type) {
   const TypeKind Kind = kindOf(Type);
   return Kind == TypeKind::Optimizer || Kind == TypeKind::Scheduler ||
          (Kind == TypeKind::Other &&
-          (isGuard(Type) || runtimePartOf(Type) == RuntimePart::Accumulator));
+          (isGuard(Type) ||
+           llvm::is_contained({RuntimePart::Accumulator, RuntimePart::Scaler,
+                               RuntimePart::Average, RuntimePart::Update},
+                              runtimePartOf(Type))));
 }
 
 bool isStepLR(QualType Type) {
