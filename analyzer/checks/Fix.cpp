@@ -141,6 +141,17 @@ std::string Fix::accessOf(const Expr *Member) {
       .str();
 }
 
+/// The `p` of `*p`; null for any other expression.
+static const Expr *pointerIn(const Expr *E) {
+  if (const auto *Builtin = dyn_cast<UnaryOperator>(E);
+      Builtin && Builtin->getOpcode() == UO_Deref)
+    return Builtin->getSubExpr()->IgnoreImplicit();
+  const std::optional<api::Call> C = api::asCall(E);
+  return C && C->Operator == OO_Star && C->Receiver && C->Arguments.empty()
+             ? C->Receiver->IgnoreImplicit()
+             : nullptr;
+}
+
 std::string Fix::callOn(const Expr *Object) {
   const Expr *E = Object->IgnoreImplicit();
   facts::forEachStatement(E, [&](const Stmt *S) {
@@ -150,6 +161,13 @@ std::string Fix::callOn(const Expr *Object) {
   if (const std::optional<api::Call> C = api::asCall(E);
       C && C->Operator == OO_Arrow)
     return (textOf(C->Receiver) + "->").str();
+  // An argument such as `*optimizer` has no parentheses of its own.
+  if (const Expr *Pointer = pointerIn(E)) {
+    Possible &= Pointer->isGLValue() && !pointerIn(Pointer) &&
+                api::pointee(E->getType()) == E->getType();
+    return (textOf(Pointer) + "->").str();
+  }
+  Possible &= !isa<AbstractConditionalOperator>(E);
 
   if (const auto *This = dyn_cast<CXXThisExpr>(E); This && This->isImplicit())
     return "this->";
