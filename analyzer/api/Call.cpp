@@ -2,6 +2,7 @@
 
 #include "api/Images.h"
 #include "api/Library.h"
+#include "api/Precision.h"
 #include "api/Runtime.h"
 #include "api/Types.h"
 #include "clang/AST/DeclTemplate.h"
@@ -108,6 +109,9 @@ std::optional<Call> asCall(const Stmt *Statement) {
     Result.Receiver = Result.Arguments.front();
     Result.Arguments.erase(Result.Arguments.begin());
   }
+  if (const ScalerCall Does = scalerCallOf(Result);
+      Does == ScalerCall::Step || Does == ScalerCall::Unscale)
+    std::swap(Result.Receiver, Result.Arguments.front());
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Result.Callee);
   Result.Virtual = Method && Method->isVirtual() && !Qualified;
   return Result;

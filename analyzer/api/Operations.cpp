@@ -5,6 +5,7 @@
 #include "api/Layers.h"
 #include "api/Library.h"
 #include "api/NameSwitch.h"
+#include "api/Precision.h"
 #include "api/Runtime.h"
 #include "api/Scripts.h"
 #include "api/Types.h"
@@ -159,6 +160,8 @@ static Operation tensorOperation(const Call &C) {
 
 /// The runtime's parts that do what one of LibTorch's does.
 static Operation runtimeOperation(const Call &C) {
+  if (scalerCallOf(C) == ScalerCall::Step)
+    return Operation::StepOptimizer;
   if (C.calleeClass())
     return C.Name == "backward" ? Operation::Backward : Operation::None;
   return Switch(C.Name)

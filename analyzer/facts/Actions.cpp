@@ -4,6 +4,7 @@
 #include "api/Marks.h"
 #include "api/Operations.h"
 #include "api/Optimizers.h"
+#include "api/Precision.h"
 #include "api/Runtime.h"
 #include "api/Storage.h"
 #include "api/Types.h"
@@ -40,7 +41,11 @@ static Action ofLibraryCall(const api::Call &C) {
   case api::RuntimeCall::None:
   case api::RuntimeCall::Score:
   case api::RuntimeCall::Tally:
+  case api::RuntimeCall::Share:
+  case api::RuntimeCall::Held:
     break;
+  case api::RuntimeCall::Adopt:
+    return Action::Configures;
   default:
     return ~Action::None;
   }
@@ -84,7 +89,10 @@ static Action ofLibraryCall(const api::Call &C) {
   case Operation::AddParameters:
     return Action::Updates;
   default:
-    return api::clipsGradients(C) ? Action::ReadsGradients : Action::None;
+    return api::clipsGradients(C) ||
+                   api::scalerCallOf(C) == api::ScalerCall::Unscale
+               ? Action::ReadsGradients
+               : Action::None;
   }
 }
 

@@ -1,6 +1,8 @@
 #include "checks/loop/Reordering.h"
 
 #include "api/Operations.h"
+#include "api/Optimizers.h"
+#include "api/Precision.h"
 #include "api/Types.h"
 #include "facts/Walk.h"
 
@@ -168,8 +170,9 @@ Fix addClearing(const facts::UserCode &Code, const facts::StepFacts &Step) {
   const std::optional<api::Call> C = Stepping.call();
   // A closure computes the gradients, and must clear them itself.
   if (!C || !C->Receiver || !isWholeStatement(Stepping) ||
-      llvm::any_of(C->Arguments,
-                   [](const Expr *E) { return !E->isDefaultArgument(); }))
+      (api::scalerCallOf(*C) == api::ScalerCall::None &&
+       llvm::any_of(C->Arguments,
+                    [](const Expr *E) { return !E->isDefaultArgument(); })))
     return Edit;
   const Fix::Lines Call{Edit.callOn(C->Receiver) + "zero_grad();"};
   if (After)
@@ -300,6 +303,54 @@ Fix moveBeside(Fix Edit, const facts::UserCode &Code,
          llvm::any_of(To.nodes(), facts::isLoop)))))
     return Edit;
   return move(Edit, From, Where == Side::After ? Level : To, Where);
+}
+
+/// Whether \p S, with all that it calls, takes a scaler's factor out.
+static bool mayUnscale(const facts::UserCode &Code, const Stmt *S) {
+  const auto Unscales = [](const api::Call &C) {
+    return api::unscalesGradients(C) ||
+           llvm::is_contained({api::ScalerCall::Unscale, api::ScalerCall::Step},
+                              api::scalerCallOf(C));
+  };
+  return facts::anyCall(S, Unscales) ||
+         llvm::any_of(Code.actions().calledBy(S),
+                      [&](const FunctionDecl *Callee) {
+                        return facts::anyCall(Callee->getBody(), Unscales);
+                      });
+}
+
+Fix moveClip(const facts::UserCode &Code, const facts::IdleClip &Idle) {
+  Fix Edit(Code, "clip just before the step");
+  const Path To =
+      pathIn(Code, Path(Code, Idle.Clip.Site).function(), Idle.Step);
+  if (!Idle.IsUnscaled && mayUnscale(Code, To.statement()))
+    return Edit;
+  return moveBeside(Edit, Code, Idle.Clip, Idle.Step, Side::Before);
+}
+
+Fix unscaleFirst(const facts::UserCode &Code, const facts::EarlyClip &Early) {
+  Fix Edit(Code, "unscale the gradients before clipping them");
+  const Path Clipping(Code, Early.Clip.Site), Late(Code, Early.Unscaling.Site);
+  const std::optional<api::Call> C = Late.call();
+  if (!Early.IsOnlyWay || Early.Unscaling.Via.isValid() || !C ||
+      !Clipping.statement() || !Late.statement() ||
+      !precedes(Clipping.statement(), Late.statement()) ||
+      Code.may(Clipping.statement(), Action::Differentiates))
+    return Edit;
+  if (!Early.IsStep)
+    return Late.holder() == Clipping.holder()
+               ? move(Edit, Late, Clipping, Side::Before)
+               : Edit;
+  // Outside the block of the step, a pointer to the scaler may be null.
+  const Expr *Scaler = C->Arguments.front();
+  if (!Clipping.within(Late.holder()).statement() ||
+      !fitsAt(Scaler, Clipping) || !fitsAt(C->Receiver, Clipping) ||
+      changesOnTheWay(Late, Clipping) ||
+      !Code.actions().calledBy(C->Site).empty())
+    return Edit;
+  const std::string Call = Edit.callOn(Scaler);
+  return Edit.addBefore(
+      Clipping, {Call + "unscale_(" + Edit.textOf(C->Receiver).str() + ");"});
 }
 
 } // namespace clang::nntidy::checks

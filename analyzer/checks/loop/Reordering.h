@@ -24,4 +24,11 @@ Fix moveBeside(Fix Edit, const facts::UserCode &Code,
                const facts::Moment &Moved, const facts::Moment &Anchor,
                Side Where);
 
+/// Moves a clipping before its step, unless the gradients are still scaled
+/// there.
+Fix moveClip(const facts::UserCode &Code, const facts::IdleClip &Idle);
+
+/// Adds an `unscale_` before the clipping, or moves the late one there.
+Fix unscaleFirst(const facts::UserCode &Code, const facts::EarlyClip &Early);
+
 } // namespace clang::nntidy::checks

@@ -9,10 +9,7 @@ bool Timeline::mayOwn(const Event &Clip) const {
 
 std::optional<IdleClip> Timeline::judgeClip(NodeId Clip) const {
   const auto Matters = [&](NodeId Node) {
-    const Effect &Does = Effects[Node];
-    return Does.Backward || Does.Clears || Does.Steps || Does.Makes ||
-           Does.May.Backward || Does.May.Clear || Does.May.Step ||
-           Node == Flow::Entry || Node == Flow::Exit;
+    return Effects[Node].matters() || Node == Flow::Entry || Node == Flow::Exit;
   };
   const SmallVector<NodeId, 2> Before =
       Events.nearest(Clip, Flow::Backwards, Matters);
@@ -38,6 +35,7 @@ std::optional<IdleClip> Timeline::judgeClip(NodeId Clip) const {
                  {}};
   if (Found.AfterStep) {
     Found.Step = Found.Cause;
+    Found.IsUnscaled = isUnscaledAt(*Step);
     // A second step, or a report of the norm, can still use the gradients.
     if (Events.Nodes[Clip].IsRead || llvm::any_of(After, [&](NodeId Node) {
           return Effects[Node].mayStep();
@@ -52,8 +50,10 @@ std::optional<IdleClip> Timeline::judgeClip(NodeId Clip) const {
         return judge(Node).Has != Gradients::Usable;
       }))
     return std::nullopt;
-  if (Steps.size() == 1)
+  if (Steps.size() == 1) {
     Found.Step = moment(Steps.front());
+    Found.IsUnscaled = isUnscaledAt(Steps.front());
+  }
   return Found;
 }
 

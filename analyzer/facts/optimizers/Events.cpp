@@ -2,6 +2,7 @@
 #include "facts/optimizers/Order.h"
 
 #include "api/Optimizers.h"
+#include "api/Precision.h"
 #include "api/Runtime.h"
 #include "api/Threads.h"
 #include "facts/Reach.h"
@@ -38,6 +39,7 @@ Target Order::targetOf(const Value &Operand) {
 void Order::appendOn(EventKind Kind, const Invocation &Call) {
   Event New{Kind, Call.site()->getExprLoc(), targetOf(Call.Receiver)};
   New.Once = Kind == EventKind::Step && runsOnce();
+  New.Scaler = Factors.partIn(Call);
   // Nothing is ever done to a null pointer.
   if (!New.On.Objects.empty() ||
       (Call.Receiver.Objects.empty() &&
@@ -93,8 +95,11 @@ Order::overridesOf(const Invocation &Call) const {
               api::isSameOrSubclass(Class, Each.Class));
     });
   };
-  if (C.Virtual)
-    for (const CXXMethodDecl *Override : Code.overridersOf(C.Callee))
+  const FunctionDecl *Virtual = C.Virtual ? C.Callee : nullptr;
+  if (api::scalerCallOf(C) == api::ScalerCall::Step)
+    Virtual = api::stepBehind(C);
+  if (Virtual)
+    for (const CXXMethodDecl *Override : Code.overridersOf(Virtual))
       if (MayBeOf(Override->getParent()))
         Found.push_back(Code.definitionOf(Override));
   llvm::erase_if(Found, [&](const FunctionDecl *Definition) {
@@ -106,7 +111,7 @@ Order::overridesOf(const Invocation &Call) const {
 void Order::step(const Invocation &Call) {
   const SourceLocation Site = Call.site()->getExprLoc();
   for (const Value &Closure : Call.Arguments)
-    if (!Closure.Objects.empty() &&
+    if (!Closure.Objects.empty() && Factors.partIn(Call) == Scaling::None &&
         !Engine.callClosures(Closure.Objects, {}, Call.site()))
       appendMay(Anything, Site);
   appendOn(EventKind::Step, Call);
@@ -129,11 +134,18 @@ bool Order::readOperation(Invocation &Call) {
   const api::Call &C = Call.Syntax;
   const SourceLocation Site = C.Site->getExprLoc();
   switch (Call.How) {
-  case Operation::Backward:
-    append({EventKind::Backward, Site,
-            targetOf({Memory.only(Sort::Opaque, Call.Receiver.Objects)}),
-            Memory.tensorsIn(Call.objects())});
+  case Operation::Backward: {
+    Event New{EventKind::Backward, Site,
+              targetOf({Memory.only(Sort::Opaque, Call.Receiver.Objects)}),
+              Memory.tensorsIn(Call.objects())};
+    // The other arguments are a gradient, or the inputs to differentiate for.
+    if (Factors.areScaled(Memory.tensorsIn(
+            api::differentiatesReceiver(C) ? Call.Receiver.Objects
+                                           : Call.Arguments.front().Objects)))
+      New.Scaler = Scaling::Active;
+    append(std::move(New));
     return true;
+  }
   case Operation::ClearOptimizer:
     appendOn(EventKind::ClearOptimizer, Call);
     return true;
@@ -179,11 +191,14 @@ void Order::calling(Invocation &Call) {
         {.Kind = EventKind::Clip,
          .Site = Site,
          .Tensors = Memory.only(Sort::Tensor, Call.Arguments.front().Objects),
-         .IsRead = !Whole || api::unwrap(Whole) != C.Site});
-  } else if (Does == api::RuntimeCall::Fit ||
+         .IsRead = !Whole || api::unwrap(Whole) != C.Site,
+         .Bound = Engine.number(Call, 1)});
+  } else if (api::scalerCallOf(C) == api::ScalerCall::Unscale) {
+    appendOn(EventKind::Unscale, Call);
+  } else if (Does == api::RuntimeCall::Fit || Does == api::RuntimeCall::Train ||
              Does == api::RuntimeCall::Restore) {
     // A restored optimizer has stepped before.
-    const bool Trains = Does == api::RuntimeCall::Fit;
+    const bool Trains = Does != api::RuntimeCall::Restore;
     appendMay({Trains, Trains, /*Step=*/true}, Site);
     Call.standIn();
   } else if (Call.How == Operation::RunModule) {

@@ -13,6 +13,7 @@ enum class EventKind {
   Step,
   SchedulerStep,
   Clip,
+  Unscale,
   /// An optimizer, a module or a struct is built, or makes way for a new one.
   Make,
   Unseen,        ///< Code that may do what `May` says, to `On` or to anything.
@@ -53,6 +54,9 @@ enum class Route {
 
 using NodeId = unsigned;
 
+/// The part that a `nntidy::GradScaler` has in an event.
+enum class Scaling { None, Disabled, Active };
+
 struct Event {
   EventKind Kind = EventKind::None;
   SourceLocation Site = {};
@@ -66,6 +70,10 @@ struct Event {
   /// For `Clip`: the code reads the norm that it returns.
   bool IsRead = false;
   TermId Test = 0;
+  /// For `Clip`: its bound, if that is a constant.
+  std::optional<double> Bound = std::nullopt;
+  /// For `Backward`, `Unscale` and `Step`.
+  Scaling Scaler = Scaling::None;
 
   /// The call in the first function that the event lies behind, if any.
   SourceLocation Via = {};

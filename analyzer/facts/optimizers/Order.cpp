@@ -3,9 +3,10 @@
 
 namespace clang::nntidy::facts {
 
-Order::Order(Interpreter &Engine, const Forwards &Runs,
+Order::Order(Interpreter &Engine, const Forwards &Runs, const Scalers &Factors,
              const llvm::DenseSet<SourceKey> &TooLarge, bool HasBuffers)
-    : Domain(Engine), Runs(Runs), TooLarge(TooLarge), HasBuffers(HasBuffers),
+    : Domain(Engine), Runs(Runs), Factors(Factors), TooLarge(TooLarge),
+      HasBuffers(HasBuffers),
       Last(
           Engine.paths(), [this](NodeId A, NodeId B) { return join(A, B); },
           Flow::Entry) {
@@ -103,9 +104,10 @@ void Order::finish(const Ids &) {
 
 void Order::dump(raw_ostream &Out) {
   static constexpr StringRef Names[] = {
-      "",          "backward",     "zero_grad",
-      "zero_grad", "step",         "scheduler step",
-      "clipping",  "construction", "unseen code"};
+      "",           "backward",  "zero_grad",
+      "zero_grad",  "step",      "scheduler step",
+      "clipping",   "unscaling", "construction",
+      "unseen code"};
   const auto IsEvent = [&](NodeId Id) {
     return Events.Nodes[Id].Kind != EventKind::None &&
            Events.Nodes[Id].Kind <= EventKind::Unseen;

@@ -4,6 +4,7 @@
 
 #include "facts/autograd/Forwards.h"
 #include "facts/optimizers/Flow.h"
+#include "facts/optimizers/Scalers.h"
 
 namespace clang::nntidy::facts {
 
@@ -15,7 +16,7 @@ class Order final : public Domain {
 public:
   /// \p TooLarge are the functions whose own flows are past the limit.
   /// \p HasBuffers says that any tensor may be a gradient's memory.
-  Order(Interpreter &Engine, const Forwards &Runs,
+  Order(Interpreter &Engine, const Forwards &Runs, const Scalers &Factors,
         const llvm::DenseSet<SourceKey> &TooLarge, bool HasBuffers);
 
   /// Null until the run has finished, and if it gave up.
@@ -80,6 +81,7 @@ private:
   bool repeatsRoot(const UnseenCode &Unseen) const;
 
   const Forwards &Runs;
+  const Scalers &Factors;
   const llvm::DenseSet<SourceKey> &TooLarge;
   bool HasBuffers;
   Flow Events;

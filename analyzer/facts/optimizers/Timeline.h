@@ -20,6 +20,9 @@ struct Effect {
 
   bool mayStep() const { return Steps || May.Step; }
   bool mayClear() const { return Clears || May.Clear; }
+  bool matters() const {
+    return Backward || May.Backward || mayClear() || mayStep() || Makes;
+  }
 };
 
 class Timeline {
@@ -37,6 +40,9 @@ public:
 
   /// Nothing unless the clipping has no effect on this optimizer's updates.
   std::optional<IdleClip> judgeClip(NodeId Clip) const;
+
+  /// Nothing unless a scaler unscales the gradients only after the clipping.
+  std::optional<EarlyClip> judgeScaledClip(NodeId Clip) const;
 
   struct Context {
     /// Nothing before the flow can have stepped an optimizer that it is given.
@@ -95,6 +101,12 @@ private:
   bool mayComeFromOwners(ObjectId Tensor) const;
   const Expr *otherForwardOf(const Event &Backward) const;
   void judgeUnreached(NodeId Step, StepFacts &Facts) const;
+
+  // ScaledClips.cpp
+  bool unscales(NodeId Node) const;
+  bool mayUnscale(NodeId Node, NodeId Clip) const;
+  bool isUnscaledAt(NodeId Step) const;
+  bool isOnlyWay(NodeId Clip, NodeId Unscaling) const;
 
   // Attachments.cpp
   bool replays(NodeId Node) const;

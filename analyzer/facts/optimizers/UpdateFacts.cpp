@@ -6,6 +6,7 @@
 #include "facts/engine/Limits.h"
 #include "facts/optimizers/ByHand.h"
 #include "facts/optimizers/Timeline.h"
+#include "facts/syntax/Scaling.h"
 
 namespace clang::nntidy::facts {
 namespace {
@@ -19,7 +20,8 @@ struct OrderedRun {
         Modules(Engine), Frozen(Engine, Modules), Recording(Engine),
         Runs(Engine, Modules, Holds, isVisible),
         Tensors(Engine, Modules, Frozen, Recording, Runs, Unused),
-        Events(Engine, Runs, TooLarge, HasBuffers),
+        Factors(Engine, Tensors),
+        Events(Engine, Runs, Factors, TooLarge, HasBuffers),
         Owned(Engine, State, Modules, Events, Members) {}
 
   /// No summary of a `forward` is needed here.
@@ -33,6 +35,7 @@ struct OrderedRun {
   Forwards Runs;
   AutogradFacts Unused;
   Graphs Tensors;
+  Scalers Factors;
   Order Events;
   Ownership Owned;
 };
@@ -90,6 +93,21 @@ static void dropExplained(std::vector<UpdateFacts> &Facts,
     });
 }
 
+/// A function that is read alone does not know that its caller's scaler is
+/// disabled.
+static void dropDisabled(std::vector<UpdateFacts> &Facts) {
+  llvm::DenseSet<SourceLocation> Disabled;
+  for (const UpdateFacts &Optimizer : Facts)
+    for (const EarlyClip &Each : Optimizer.EarlyClips)
+      if (Each.IsDisabled)
+        Disabled.insert(Each.Clip.Site);
+  for (UpdateFacts &Optimizer : Facts)
+    llvm::erase_if(Optimizer.EarlyClips, [&](const EarlyClip &Each) {
+      return Each.IsDisabled ||
+             (Each.Clip.Via.isInvalid() && Disabled.contains(Each.Clip.Site));
+    });
+}
+
 /// \p StartsTraining says whether nothing can have stepped an optimizer of that
 /// name before the run.
 static void judge(const OrderedRun &In, const Flow &Events,
@@ -106,9 +124,18 @@ static void judge(const OrderedRun &In, const Flow &Events,
     for (const auto [Id, Node] : llvm::enumerate(Events.Nodes)) {
       if (Line.at(Id).Steps)
         Each.Steps.push_back(Line.judge(Id));
-      if (Node.Kind == EventKind::Clip && Line.mayOwn(Node))
-        if (auto [Known, IsNew] = Clips.try_emplace(Id); IsNew || Known->second)
-          Known->second = Line.judgeClip(Id);
+      if (Node.Kind != EventKind::Clip || !Line.mayOwn(Node))
+        continue;
+      if (auto [Known, IsNew] = Clips.try_emplace(Id); IsNew || Known->second)
+        Known->second = Line.judgeClip(Id);
+      std::optional<EarlyClip> Early = Line.judgeScaledClip(Id);
+      if (!Early)
+        continue;
+      // The code may divide the norm by the factor, or multiply the bound.
+      const bool MayCompensate = keepsScale(In.Events.code());
+      Early->IsOnlyWay &= !MayCompensate && Optimizers.size() == 1;
+      if (Node.Bound || !MayCompensate)
+        Each.EarlyClips.push_back(*Early);
     }
     const Timeline::Context Known{StartsTraining(Each.Name),
                                   Optimizers.size() == 1};
@@ -175,6 +202,7 @@ std::vector<UpdateFacts> analyseUpdates(const Program &All) {
     }
   }
   dropExplained(Facts, std::move(Explained));
+  dropDisabled(Facts);
   return Facts;
 }
 

@@ -64,6 +64,22 @@ struct IdleClip {
   Moment Cause;
   /// The step that it is meant for, if only one can be.
   Moment Step;
+  /// That step's own function has unscaled the gradients by then.
+  bool IsUnscaled = false;
+};
+
+/// A clipping of gradients that carry the factor of a `nntidy::GradScaler`.
+struct EarlyClip {
+  Moment Clip;
+  /// The `backward()` of a scaled loss; invalid if only a caller can have one.
+  Moment Backward;
+  /// The scaler's `unscale_` or `step` that takes the factor out.
+  Moment Unscaling;
+  bool IsStep;
+  /// Each path leads from one `backward()` through this clipping alone to that
+  /// call, so the gradients can be unscaled sooner.
+  bool IsOnlyWay = false;
+  bool IsDisabled = false;
 };
 
 /// One optimizer, as seen from one function. A step in a function with several
@@ -75,6 +91,7 @@ struct UpdateFacts {
   std::vector<EarlyScheduler> EarlySchedulers;
   std::vector<EagerStep> EagerSteps;
   std::vector<IdleClip> IdleClips;
+  std::vector<EarlyClip> EarlyClips;
 };
 
 std::vector<UpdateFacts> analyseUpdates(const Program &All);

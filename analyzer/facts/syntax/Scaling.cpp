@@ -2,6 +2,7 @@
 
 #include "api/Operations.h"
 #include "api/Optimizers.h"
+#include "api/Precision.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
 
@@ -69,6 +70,31 @@ std::vector<ScaledClip> findScaledClips(const UserCode &Code) {
     });
   }
   return Found;
+}
+
+/// Whether \p Read is itself an operand of `<<`, or an argument of a library
+/// call that makes up a whole statement.
+static bool isOnlyShown(const UserCode &Code, const CallExpr *Read) {
+  const Path Way(Code, Read->getExprLoc());
+  const auto *Whole = dyn_cast_or_null<Expr>(Way.statement());
+  return llvm::any_of(Way.nodes(), [&](const Stmt *Node) {
+    const std::optional<api::Call> C = api::asCall(Node);
+    return C && C->Callee && !Code.isUsers(C->Callee) &&
+           !api::clipsGradients(*C) &&
+           api::operationOf(*C) == api::Operation::None &&
+           (C->Operator == OO_LessLess ||
+            (C->Operator == OO_None && Whole && api::unwrap(Whole) == Node)) &&
+           llvm::is_contained(llvm::map_range(C->Arguments, api::unwrap), Read);
+  });
+}
+
+bool keepsScale(const UserCode &Code) {
+  return llvm::any_of(Code.functions(), [&](const FunctionDecl *Function) {
+    return anyCall(Function->getBody(), [&](const api::Call &C) {
+      return api::scalerCallOf(C) == api::ScalerCall::ReadScale &&
+             !isOnlyShown(Code, C.Site);
+    });
+  });
 }
 
 } // namespace clang::nntidy::facts
