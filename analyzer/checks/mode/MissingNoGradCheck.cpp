@@ -11,7 +11,8 @@ class MissingNoGradCheck : public TorchCheck {
     for (const facts::MissingGuard &P : Facts.training().Modes.MissingGuards) {
       const SourceLocation At = P.Site->getExprLoc();
       const auto Explains = [&](const facts::DeadGuard &Guard) {
-        return llvm::any_of(std::array{At, P.Via, P.ModeSet},
+        return Guard.For == facts::DeadGuard::Purpose::Gradients &&
+               llvm::any_of(std::array{At, P.Via, P.ModeSet},
                             [&](SourceLocation Site) {
                               return pathTo(Site).function() == Guard.In;
                             });

@@ -1,6 +1,7 @@
 #include "facts/syntax/Guards.h"
 
 #include "api/Autograd.h"
+#include "api/Runtime.h"
 #include "api/Types.h"
 #include "facts/Syntax.h"
 #include "facts/Walk.h"
@@ -9,6 +10,21 @@
 namespace clang::nntidy::facts {
 
 using Cause = DeadGuard::Cause;
+using Purpose = DeadGuard::Purpose;
+
+/// Nothing unless \p Type is a guard.
+static std::optional<Purpose> purposeOf(QualType Type) {
+  if (api::isGuard(Type))
+    return Purpose::Gradients;
+  switch (api::runtimePartOf(Type)) {
+  case api::RuntimePart::Autocast:
+    return Purpose::Autocast;
+  case api::RuntimePart::AppliedAverage:
+    return Purpose::Average;
+  default:
+    return std::nullopt;
+  }
+}
 
 static bool mayWorkOnTensors(const UserCode &Code, const Stmt *Root) {
   bool Found = false;
@@ -20,7 +36,7 @@ static bool mayWorkOnTensors(const UserCode &Code, const Stmt *Root) {
                });
     if (const auto *Made = dyn_cast<CXXConstructExpr>(S))
       Found |= !api::inStandardNamespace(Made->getConstructor()) &&
-               !api::isGuard(Made->getType());
+               !purposeOf(Made->getType());
     if (const std::optional<api::Call> C = api::asCall(S))
       // The standard library runs the constructors and callbacks that it is
       // given.
@@ -37,8 +53,12 @@ static void readStatement(const UserCode &Code, const FunctionDecl *In,
                           const Stmt *Holder, const Stmt *S,
                           std::vector<DeadGuard> &Found) {
   if (const auto *E = dyn_cast<Expr>(S)) {
-    if (isa<CXXConstructExpr>(api::unwrap(E)) && api::isGuard(E->getType()))
-      Found.push_back({Cause::Unnamed, In, E->getBeginLoc(), api::unwrap(E)});
+    const std::optional<api::Call> C = api::asCall(api::unwrap(E));
+    if (const std::optional<Purpose> For = purposeOf(E->getType());
+        For && (isa<CXXConstructExpr>(api::unwrap(E)) ||
+                (C && api::runtimeCallOf(*C) == api::RuntimeCall::Adopt)))
+      Found.push_back(
+          {Cause::Unnamed, *For, In, E->getBeginLoc(), api::unwrap(E)});
     return;
   }
   const auto *Declarations = dyn_cast<DeclStmt>(S);
@@ -47,8 +67,8 @@ static void readStatement(const UserCode &Code, const FunctionDecl *In,
                       : nullptr;
   if (const auto *Function = dyn_cast_or_null<FunctionDecl>(D);
       Function && api::isGuard(Function->getReturnType())) {
-    DeadGuard &Added = Found.emplace_back(
-        DeadGuard{Cause::Function, In, Function->getLocation()});
+    DeadGuard &Added = Found.emplace_back(DeadGuard{
+        Cause::Function, Purpose::Gradients, In, Function->getLocation()});
     if (const FunctionTypeLoc Type = Function->getFunctionTypeLoc();
         Type && Function->param_empty())
       Added.Parentheses = Type.getParensRange();
@@ -56,11 +76,13 @@ static void readStatement(const UserCode &Code, const FunctionDecl *In,
   // A macro may be meant for a block that its user fills, and a guard that
   // turns gradients on is only there to say so.
   const auto *Variable = dyn_cast_or_null<VarDecl>(D);
-  if (!Variable || !Variable->hasLocalStorage() ||
-      !api::isGuard(Variable->getType()) ||
+  const std::optional<Purpose> For =
+      Variable ? purposeOf(Variable->getType()) : std::nullopt;
+  if (!For || !Variable->hasLocalStorage() ||
       isa<SwitchCase, LabelStmt>(Holder) ||
-      api::modeOfGuard(Variable->getInit(), Code.context()) ==
-          api::GradMode::On)
+      (For == Purpose::Gradients &&
+       api::modeOfGuard(Variable->getInit(), Code.context()) ==
+           api::GradMode::On))
     return;
   bool Follows = false, Works = false;
   if (isa<CompoundStmt>(Holder))
@@ -69,7 +91,7 @@ static void readStatement(const UserCode &Code, const FunctionDecl *In,
       Follows |= Other == S;
     }
   if (!Works)
-    Found.push_back({Cause::NothingFollows, In, Variable->getLocation()});
+    Found.push_back({Cause::NothingFollows, *For, In, Variable->getLocation()});
 }
 
 std::vector<DeadGuard> findDeadGuards(const UserCode &Code) {

@@ -1,4 +1,4 @@
-// Gradient guards that cover nothing.
+// Guards that cover nothing.
 #pragma once
 
 #include "facts/UserCode.h"
@@ -7,7 +7,9 @@ namespace clang::nntidy::facts {
 
 struct DeadGuard {
   enum class Cause { Unnamed, Function, NothingFollows };
+  enum class Purpose { Gradients, Autocast, Average };
   Cause How;
+  Purpose For;
   const FunctionDecl *In;
   SourceLocation Site;
   /// For `Unnamed`: the temporary. For `Function`: its parentheses.
