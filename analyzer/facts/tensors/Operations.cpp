@@ -250,17 +250,22 @@ void Operations::calling(Invocation &Call) {
   }
 }
 
+void Operations::setAutocast(bool MayBeOn) {
+  api::Surroundings Now = *Around;
+  Now.MayAutocast = MayBeOn;
+  Around.set(Now);
+}
+
 void Operations::called(Invocation &Call) {
   const api::Call &C = Call.Syntax;
   if (Call.Through != Invocation::Library)
     return;
-  api::Surroundings Now = *Around;
   if (api::setsDefaultDtype(C)) {
+    api::Surroundings Now = *Around;
     Now.DefaultDtype = Dtype::Unknown;
     Around.set(Now);
   } else if (api::isAboutAutocast(C)) {
-    Now.MayAutocast = true;
-    Around.set(Now);
+    setAutocast(true);
   } else if (api::isLibTorchs(C) && Call.How != api::Operation::Backward &&
              api::queryOf(C) == api::Query::None) {
     Types.loseLayouts(Call.objects());
@@ -274,11 +279,8 @@ void Operations::unseen(const UnseenCode &Code) {
     Values.useAsMatrix(Id);
     Values.overwrite(Id);
   }
-  if (Code.Unparsed && Code.Unparsed->MaySetGradMode) {
-    api::Surroundings Now = *Around;
-    Now.MayAutocast = true;
-    Around.set(Now);
-  }
+  if (Code.Unparsed && Code.Unparsed->MaySetGradMode)
+    setAutocast(true);
 }
 
 } // namespace clang::nntidy::facts

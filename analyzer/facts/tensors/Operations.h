@@ -37,6 +37,8 @@ public:
                             ArrayRef<ListItem> Given, const Place &At);
 
   api::Dtype defaultDtype() const { return (*Around).DefaultDtype; }
+  bool mayAutocast() const { return (*Around).MayAutocast; }
+  void setAutocast(bool MayBeOn);
   /// Whether any tensor was taken to have a batch.
   bool hasPresumed() const { return HasPresumed; }
   void finish(const Ids &) override { Values.finish(); }

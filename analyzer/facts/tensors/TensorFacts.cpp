@@ -6,6 +6,7 @@
 #include "facts/Walk.h"
 #include "facts/engine/Limits.h"
 #include "facts/registry/Program.h"
+#include "facts/syntax/Autocasts.h"
 #include "facts/tensors/Probes.h"
 #include "facts/tensors/TensorRun.h"
 #include "facts/tensors/Writers.h"
@@ -62,12 +63,10 @@ Analysis::Analysis(const UserCode &Code) : Code(Code) {
         !isa<CXXConstructorDecl, CXXDestructorDecl>(Method))
       Methods[Method->getParent()].push_back(Method);
     forEachStatement(Function, [&](const Stmt *S) {
-      const std::optional<api::Call> C = api::asCall(S);
-      if (!C || !Code.isKnownLibrary(C->Callee))
-        return;
-      if (api::setsDefaultDtype(*C))
+      if (const std::optional<api::Call> C = api::asCall(S);
+          C && Code.isKnownLibrary(C->Callee) && api::setsDefaultDtype(*C))
         AfterCallers.DefaultDtype = api::Dtype::Unknown;
-      AfterCallers.MayAutocast |= api::isAboutAutocast(*C);
+      AfterCallers.MayAutocast |= asksForAutocast(Code, S);
     });
   }
 }

@@ -1,6 +1,7 @@
 // An exact run, with the domains that know tensors.
 #pragma once
 
+#include "facts/tensors/AutocastScopes.h"
 #include "facts/tensors/Batches.h"
 #include "facts/tensors/Images.h"
 #include "facts/tensors/Iterators.h"
@@ -29,6 +30,7 @@ struct TensorRun {
   Faults Reports{Engine, Integers, Types};
   Undefined Blanks{Engine, Integers, Reports};
   Operations Applies;
+  AutocastScopes Precision{Engine, Applies};
   Queries Asks{Engine, Integers, Collections, Types, Reports};
   Modules Models{Engine, Integers, Collections, Types, Reports, Applies};
   Batches Data{Engine, Integers, Collections, Types};
