@@ -1,6 +1,7 @@
 #include "facts/registry/Weights.h"
 
 #include "api/Runtime.h"
+#include "facts/registry/Globs.h"
 
 namespace clang::nntidy::facts {
 
@@ -39,6 +40,47 @@ void Weights::requireGradients(const Invocation &Call) {
   }
 }
 
+static std::optional<api::KeyGlob> globOf(const Interpreter &Engine,
+                                          const Invocation &Call) {
+  // A template's call does not have the default argument yet.
+  const StringRef Key =
+      Call.Arguments.size() > 1 ? Engine.text(Call, 1).value_or("") : "";
+  return Key.empty() ? std::nullopt : api::KeyGlob::parse(Key);
+}
+
+/// A key that is not known may name everything.
+void Weights::freeze(const Invocation &Call) {
+  const std::optional<api::KeyGlob> Glob = globOf(Engine, Call);
+  Ids Now = *Frozen;
+  for (const ObjectId Model : Call.subject().Objects) {
+    const Ids Named =
+        Glob ? partsCoveredBy(*Glob, Model, Memory, Modules, Now) : Ids{Model};
+    if (!Named.empty() && Named != Ids{Model})
+      unite(PartlyFrozen, Model);
+    unite(Now, Named);
+  }
+  Frozen.set(Now);
+}
+
+/// Any key names some parameter, so the model is no longer frozen as a whole.
+void Weights::unfreeze(const Invocation &Call) {
+  const bool HasKey = Call.Written.size() > 1 &&
+                      !Call.Written[1]->isDefaultArgument() &&
+                      Engine.text(Call, 1) != "";
+  const std::optional<api::KeyGlob> Glob = globOf(Engine, Call);
+  for (const ObjectId Model : Call.subject().Objects) {
+    const Split Parts = HasKey ? splitBy(Glob, Model, Engine, Memory, Modules)
+                               : Split{.Named = {Model}};
+    Ids Still = *Frozen;
+    for (const ObjectId Part : Parts.Rest)
+      if (isFrozen(Part))
+        unite(Still, Part);
+    llvm::erase_if(Still, [&](ObjectId Id) { return isIn(Id, Parts.Named); });
+    Frozen.set(Still);
+    thaw(unionOf(Parts.Named, {Model}));
+  }
+}
+
 void Weights::called(Invocation &Call) {
   const RuntimeCall Does = api::runtimeCallOf(Call.Syntax);
   if (Call.How == Operation::RequireGradients)
@@ -46,9 +88,12 @@ void Weights::called(Invocation &Call) {
   else if (Call.How == Operation::Load)
     Loaded.set(unionOf(*Loaded, Call.argumentObjects()));
   else if (Does == RuntimeCall::Freeze)
-    Frozen.set(unionOf(*Frozen, Call.subject().Objects));
+    freeze(Call);
   else if (Does == RuntimeCall::Unfreeze)
-    thaw(Call.subject().Objects);
+    unfreeze(Call);
+  else if (Does == RuntimeCall::Adopt)
+    for (const ObjectId Average : Call.Receiver.Objects)
+      Loaded.set(unionOf(*Loaded, Memory.object(Average).Captured));
   else if (Does == RuntimeCall::Enlist)
     unite(Enlisted, Call.argumentObjects());
   else if (Does == RuntimeCall::Restore)

@@ -14,6 +14,10 @@ public:
 
   bool isFrozen(ObjectId Module) const { return isIn(Module, *Frozen); }
   bool isAnyFrozen() const { return !(*Frozen).empty(); }
+  /// On any path so far.
+  bool hasPartFrozenByKey(ObjectId Module) const {
+    return llvm::binary_search(PartlyFrozen, Module);
+  }
   /// Optimizers are loaded too.
   bool isLoaded(ObjectId Id) const { return isIn(Id, *Loaded); }
 
@@ -23,12 +27,15 @@ private:
   void describe(ObjectId Id, raw_ostream &Out) override;
   void requireGradients(const Invocation &Call);
   void thaw(const Ids &Objects);
+  void freeze(const Invocation &Call);
+  void unfreeze(const Invocation &Call);
   bool isIn(ObjectId Part, const Ids &Wholes) const;
 
   const Registry &Modules;
   PathValue<Ids> Frozen, Loaded;
   /// The parts of every checkpoint.
   Ids Enlisted;
+  Ids PartlyFrozen;
 };
 
 } // namespace clang::nntidy::facts
