@@ -1,6 +1,7 @@
 #include "facts/Reach.h"
 
 #include "api/Layers.h"
+#include "api/Runtime.h"
 #include "api/Types.h"
 
 namespace clang::nntidy::facts {
@@ -27,8 +28,9 @@ Reach reachOf(const UserCode &Code, QualType Type) {
       Found.Tensors |= Kind == TypeKind::Tensor;
       Found.Modules |= Kind == TypeKind::AnyModule ||
                        (Kind == TypeKind::Module && mayBeModel(Code, Class));
-      Found.Optimizers |=
-          Kind == TypeKind::Optimizer || Kind == TypeKind::Scheduler;
+      Found.Optimizers |= Kind == TypeKind::Optimizer ||
+                          Kind == TypeKind::Scheduler ||
+                          api::runtimePartOf(Leaf) == api::RuntimePart::Update;
       *Unknown |= Kind == TypeKind::Function || Leaf->isDependentType() ||
                   Leaf->isVoidType();
       if (!Class || !Seen.insert(Class).second)

@@ -12,7 +12,14 @@ public:
 
 private:
   void calling(Invocation &Call) override;
-  Value runStep(const Invocation &Call, size_t Step);
+  Value heldBy(const Invocation &Call) const;
+  Ids optimizersIn(const Ids &Trainers) const;
+  bool differentiates(const Ids &Trainers) const;
+  SmallVector<ObjectId, 2> inWrittenOrder(const Invocation &Call, size_t Index);
+  Value runStep(const Invocation &Call, const Ids &Step);
+  void train(const Invocation &Call, const Ids &Step, const Ids &Trainers);
+  void fit(const Invocation &Call, size_t StepsAt);
+  void evaluate(const Invocation &Call, size_t StepsAt);
 };
 
 } // namespace clang::nntidy::facts

@@ -1,6 +1,7 @@
 // The constructors of the user's classes, with their bases and members.
 #include "facts/engine/Interpreter.h"
 
+#include "api/Runtime.h"
 #include "api/Values.h"
 #include "api/tensors/Wrappers.h"
 
@@ -119,6 +120,8 @@ void Interpreter::initializeBase(ObjectId Self, QualType Base,
     constructAs(Self, Class,
                 Construction ? Construction->getConstructor() : nullptr, Part,
                 Site);
+  else if (api::isUpdate(Class))
+    unite(Memory.object(Self).Captured, Part.objects());
   else if (api::isModuleContainer(Class) ||
            (isExact() && Class && api::isLayer(Class)))
     tell(&Domain::constructed, Part);

@@ -1,6 +1,7 @@
 // Which objects a call into LibTorch or the standard library stores or returns.
 #include "facts/engine/Interpreter.h"
 
+#include "api/Runtime.h"
 #include "api/Storage.h"
 #include "api/Threads.h"
 
@@ -20,8 +21,12 @@ Value Interpreter::callLibrary(const Invocation &Call) {
       Inputs.add(Argument);
   llvm::erase_if(Inputs.Objects, [&](ObjectId Id) {
     return Memory.object(Id).Kind == Sort::Closure &&
-           Call.How != Operation::Insert;
+           Call.How != Operation::Insert && !api::bundlesSteps(C);
   });
+  // A tuple holds a function, and does not run it.
+  if (api::bundlesSteps(C) &&
+      !Memory.only(Sort::Closure, Inputs.Objects).empty())
+    return {Inputs.Objects};
 
   switch (Call.How) {
   case Operation::Make:

@@ -79,7 +79,8 @@ const Modes::Change *Modes::evalBeforeUpdate(const Visit &Each) const {
   const auto IsEval = [](const Change &Last) { return Last.To == Mode::Eval; };
   const auto *Eval = llvm::find_if(Each.Modes, IsEval);
   if (Eval == Each.Modes.end() || Each.PartsDiffer || Each.OnTrainable ||
-      Each.IsFrozen || !api::has(Each.Holds, api::State::Mode) ||
+      Each.IsFrozen || Known.Frozen.hasPartFrozenByKey(Each.Module) ||
+      !api::has(Each.Holds, api::State::Mode) ||
       !intersect(Each.Results, Known.Tensors.fates().Differentiated))
     return nullptr;
   // On some paths is enough if it follows an update and nothing in any loop
@@ -104,10 +105,10 @@ const Modes::Change *Modes::evalBeforeUpdate(const Visit &Each) const {
              return Modules.isWithin(Other.Module, Eval->Module);
            });
   };
-  return llvm::any_of(Known.Steps.updates().drop_front(Each.StepsBefore),
-                      Trains)
-             ? Eval
-             : nullptr;
+  ArrayRef<Update> Later = Known.Steps.updates().drop_front(Each.StepsBefore);
+  if (!Later.empty() && Later.front().IsByFit)
+    Later = Later.take_front();
+  return llvm::any_of(Later, Trains) ? Eval : nullptr;
 }
 
 static SourceLocation placeOf(const Expr *Site) {

@@ -2,6 +2,7 @@
 // missing.
 #include "facts/optimizers/Timeline.h"
 
+#include "api/Runtime.h"
 #include "clang/AST/ASTLambda.h"
 
 namespace clang::nntidy::facts {
@@ -154,8 +155,11 @@ static bool isClearedElsewhere(const UserCode &Code, const Run &State,
 /// its callers.
 void Timeline::judgeNeverCleared(NodeId Step, StepFacts &Facts) const {
   const ValueDecl *Name = Domain.nameOf(Optimizer.Objects.front());
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(State.Root);
+  // `fit` clears the optimizer of an update.
   if (Domain.isCalled() || isLambdaCallOperator(State.Root) ||
-      Optimizer.Varies || !isa_and_nonnull<ParmVarDecl, FieldDecl>(Name) ||
+      (Method && api::isUpdate(Method->getParent())) || Optimizer.Varies ||
+      !isa_and_nonnull<ParmVarDecl, FieldDecl>(Name) ||
       llvm::any_of(Effects, [](const Effect &Does) {
         return Does.mayClear() || Does.Makes;
       }))

@@ -48,6 +48,10 @@ void Optimizers::constructed(Creation &New) {
     if (Kind == TypeKind::Other && !Lives.empty() && !Code.isUsers(Class) &&
         api::runtimePartOf(New.Type) == api::RuntimePart::None)
       escape(Memory.reachedFrom(New.objects()));
+    // The `fit` that steps this scheduler may be in code that is not visible.
+    if (Kind == TypeKind::Options &&
+        api::runtimePartOf(New.Type) == api::RuntimePart::UpdateOptions)
+      escape(New.objects());
     return;
   }
   Life Added{{New.Site, nullptr}, Kind == TypeKind::Scheduler};
@@ -104,14 +108,15 @@ void Optimizers::step(const Invocation &Call) {
     Engine.callClosures(Closure.Objects, {}, Call.site());
   findStale(Held);
   const Ids Parameters = parametersOf(Memory, Held);
-  Updates.emplace_back();
+  const bool IsByFit = api::runtimeCallOf(Call.Syntax) == api::RuntimeCall::Fit;
+  Updates.push_back({std::nullopt, IsByFit});
   if (!Parameters.empty())
     Updates.back().Owners = ownersOf(Memory, Parameters);
   State.markLoops(Engine.loop(), Updating);
   for (const ObjectId Id : Held)
     Steps[Id].push_back({Call.site(), Engine.loop()});
   // `fit` makes many steps, in a loop of its own.
-  if (api::runtimeCallOf(Call.Syntax) != api::RuntimeCall::Fit)
+  if (!IsByFit)
     Stepping.insert(Engine.loop());
   // One that is not known here may be any of those that are.
   if (llvm::all_of(Held,

@@ -17,6 +17,8 @@ Ids ownersOf(const Heap &Memory, const Ids &Parameters);
 struct Update {
   /// The modules whose parameters it updates, if those are known.
   std::optional<Ids> Owners;
+  /// `fit` gives it the gradients of one step function, and then clears them.
+  bool IsByFit = false;
 };
 
 class Optimizers final : public Domain {

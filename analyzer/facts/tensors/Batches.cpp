@@ -25,6 +25,12 @@ std::optional<Batches::Source> Batches::sourceOf(const Value &Dataset) const {
 }
 
 void Batches::constructed(Creation &New) {
+  if (api::runtimePartOf(New.Type) == api::RuntimePart::Stream &&
+      !New.Arguments.empty()) {
+    const std::optional<Source> From = sourceOf(New.Arguments.front());
+    New.Result = From && From->IsLoader ? valueOf(*From) : Types.valueOf({});
+    return;
+  }
   if (Collections.wrapperOf(New.Type) != api::Wrapper::Dataset || New.IsCopy)
     return;
   const SourceLocation Site =
@@ -62,9 +68,8 @@ void Batches::constructed(Creation &New) {
 }
 
 /// Gives the step of `fit` or `evaluate` a batch, on the model's device.
-void Batches::runStep(const Invocation &Call) {
+void Batches::runStep(const Invocation &Call, const Ids &Step) {
   const api::LoopArguments At = api::loopArgumentsOf(Call.Syntax);
-  const Ids &Step = Call.Arguments[At.Step].Objects;
   const FunctionDecl *Function =
       Step.size() == 1 ? Memory.object(Step.front()).Function : nullptr;
   for (const std::optional<size_t> Loader : {At.Training, At.Validation}) {
@@ -84,12 +89,28 @@ void Batches::runStep(const Invocation &Call) {
   }
 }
 
+/// A tuple makes way for its steps, which the engine then runs as it does any
+/// function that a library is given.
+void Batches::runSteps(Invocation &Call) {
+  const size_t At = api::loopArgumentsOf(Call.Syntax).Step;
+  Value &Steps = Call.Arguments[At];
+  if (Collections.wrapperOf(Call.Written[At]->getType()) != api::Wrapper::Tuple)
+    return runStep(Call, Steps.Objects);
+  Ids All;
+  Collections.forEachItem(Collections.listOf(Steps), [&](const ListItem &Each) {
+    unite(All, Each.Held.Objects);
+  });
+  Steps = {All};
+  for (const ObjectId Step : All)
+    runStep(Call, {Step});
+}
+
 void Batches::calling(Invocation &Call) {
   const api::Call &C = Call.Syntax;
   if (llvm::is_contained({api::RuntimeCall::Fit, api::RuntimeCall::Evaluate},
                          api::runtimeCallOf(C)) &&
       !C.Site->isTypeDependent() && !Call.Arguments.empty())
-    return runStep(Call);
+    return runSteps(Call);
   if (Call.Through != Invocation::Library || C.Arguments.empty() ||
       (!api::mapsDataset(C) && !api::makesLoader(C)))
     return;

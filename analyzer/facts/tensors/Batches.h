@@ -32,7 +32,8 @@ private:
   Value exampleOf(const Source &From, const Expr *Site);
   SmallVector<ListItem, 4> batchOf(const Source &From, const Expr *Site,
                                    bool IsMoved);
-  void runStep(const Invocation &Call);
+  void runStep(const Invocation &Call, const Ids &Step);
+  void runSteps(Invocation &Call);
 
   Numbers &Integers;
   Lists &Collections;
