@@ -79,6 +79,9 @@ void Graphs::called(Invocation &Call) {
   else if (api::runtimeCallOf(C) == api::RuntimeCall::Tally)
     for (const ObjectId Id : valuesIn(Call.argumentObjects()))
       node(Id).Used = node(Id).IsMetric = true;
+  else if (api::runtimeCallOf(C) == api::RuntimeCall::Share)
+    for (const ObjectId Id : valuesIn(Call.argumentObjects()))
+      node(Id).Used = true;
   else if (Call.Through == Invocation::Library && api::isLibTorchs(C))
     followOperation(Call);
   else if (Call.Through == Invocation::Library && Call.How == Operation::None)

@@ -118,7 +118,9 @@ void Vacancies::called(Invocation &Call) {
   default:
     break;
   }
-  if (api::runtimeCallOf(C) != api::RuntimeCall::None)
+  if (!llvm::is_contained({api::RuntimeCall::None, api::RuntimeCall::Share,
+                           api::RuntimeCall::Adopt, api::RuntimeCall::Held},
+                          api::runtimeCallOf(C)))
     Open.set({});
   else if (const Ids &Made = Call.Result.Objects;
            Made.size() == 1 && Known.originOf(Made.front()) == C.Site)

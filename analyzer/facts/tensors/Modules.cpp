@@ -306,7 +306,9 @@ void Modules::called(Invocation &Call) {
   const api::Call &C = Call.Syntax;
   if (!Code.isKnownLibrary(C.Callee))
     return;
-  if (Call.How == api::Operation::Load || api::isRuntimes(C.Callee)) {
+  if (Call.How == api::Operation::Load ||
+      (api::isRuntimes(C.Callee) &&
+       api::runtimeCallOf(C) != api::RuntimeCall::Share)) {
     load(Call);
   } else if (api::tensorOperationOf(C.Callee).Replaces && C.Receiver) {
     for (const ObjectId Id : Call.Receiver.Objects)
