@@ -29,7 +29,8 @@ struct ProcessGroupOptions {
 ///     nntidy::DataLoader train(data, {.batch_size = 64, .group = &group});
 ///
 /// Every rank makes the same calls in the same order. A call throws if another
-/// rank has ended, or has not come within the timeout.
+/// rank has ended, or has not come within the timeout. In a call on CUDA
+/// tensors, NCCL's watchdog ends the process instead.
 class ProcessGroup {
 public:
   /// Reads `RANK`, `WORLD_SIZE`, `LOCAL_RANK`, `MASTER_ADDR` and `MASTER_PORT`,

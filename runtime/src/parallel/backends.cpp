@@ -6,9 +6,10 @@
 // with.
 #if defined(USE_C10D_GLOO) && __has_include(<gloo/context.h>)
 
+#include "meeting.h"
+
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 #include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
-#include <torch/csrc/distributed/c10d/TCPStore.hpp>
 
 #if defined(USE_C10D_NCCL) && __has_include(<nccl.h>) &&                       \
     __has_include(<cublas_v2.h>) && __has_include(<cusparse.h>) &&             \
@@ -27,38 +28,6 @@ using BackendPtr = c10::intrusive_ptr<c10d::Backend>;
 std::string first_line_of(const std::exception &error) {
   const std::string text = error.what();
   return text.substr(0, text.find('\n'));
-}
-
-/// Each group of a process has keys of its own in one store, which stays open:
-/// a rank may come to the next group before rank 0 has left this one.
-StorePtr open_store(const Launch &launch, std::chrono::seconds timeout) {
-  static int64_t groups = 0;
-  static const StorePtr store = [&] {
-    c10d::TCPStoreOptions options;
-    options.port = launch.port;
-    options.isServer = launch.rank == 0 && !launch.agent_listens;
-    options.timeout = timeout;
-    return c10::make_intrusive<c10d::TCPStore>(launch.host, options);
-  }();
-  return c10::make_intrusive<c10d::PrefixStore>(
-      c10::str("nntidy/", launch.attempt, "/", groups++), store);
-}
-
-void call_the_roll(c10d::Store &store, const Launch &launch,
-                   std::chrono::seconds timeout) {
-  std::vector<std::string> ranks;
-  ranks.reserve(launch.size);
-  for (int64_t rank = 0; rank < launch.size; ++rank)
-    ranks.push_back(c10::str("rank ", rank));
-  TORCH_CHECK(store.add(ranks[launch.rank], 1) == 1,
-              "Another process has this rank too.");
-  try {
-    store.wait(ranks, timeout);
-  } catch (const c10::DistStoreError &) {
-    std::erase_if(ranks, [&](const auto &key) { return store.check({key}); });
-    TORCH_CHECK(ranks.empty(), "After ", timeout.count(),
-                " s there is no sign of ", c10::Join(", ", ranks), ".");
-  }
 }
 
 BackendPtr open_gloo(const StorePtr &store, const Launch &launch,
@@ -107,8 +76,6 @@ struct Backends::State {
     try {
       if (failure.empty())
         return work();
-    } catch (const c10::TypeError &) {
-      throw;
     } catch (const std::exception &error) {
       failure = first_line_of(error);
     }
@@ -148,8 +115,7 @@ struct Backends::State {
 Backends::Backends(const Launch &launch, std::chrono::seconds timeout)
     : state_(std::make_unique<State>(State{launch, timeout})) {
   try {
-    state_->store = open_store(launch, timeout);
-    call_the_roll(*state_->store, launch, timeout);
+    state_->store = meet(launch, timeout);
     state_->gloo = open_gloo(state_->store, launch, timeout);
   } catch (const std::exception &error) {
     TORCH_CHECK(false, "Rank ", launch.rank, " of ", launch.size,

@@ -1,4 +1,4 @@
-// The only part that knows c10d.
+// The collectives, on c10d.
 #pragma once
 
 #include "launch.h"

@@ -50,7 +50,6 @@ Launch read_launch() {
   launch.host = needed_variable("MASTER_ADDR");
   launch.port = number_variable("MASTER_PORT", 1, UINT16_MAX);
   launch.agent_listens = variable("TORCHELASTIC_USE_AGENT_STORE") == "True";
-  launch.attempt = variable("TORCHELASTIC_RESTART_COUNT").value_or("0");
   launch.interface = variable("GLOO_SOCKET_IFNAME");
   launch.one_machine = launch.host == "127.0.0.1" ||
                        variable("LOCAL_WORLD_SIZE") == variable("WORLD_SIZE");

@@ -14,8 +14,6 @@ struct Launch {
   uint16_t port = 0;
   /// `torchrun` listens there itself, and not rank 0.
   bool agent_listens = false;
-  /// Differs for each restart.
-  std::string attempt;
   /// The network interface that the user named for Gloo.
   std::optional<std::string> interface;
   bool one_machine = true;

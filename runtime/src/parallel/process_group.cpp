@@ -57,6 +57,13 @@ c10::Device ProcessGroup::device() const {
 void ProcessGroup::all_reduce(const torch::Tensor &tensor) {
   TORCH_CHECK(tensor.layout() == at::kStrided,
               "all_reduce takes a dense tensor.");
+  constexpr std::array summable{at::kFloat,    at::kDouble, at::kHalf,
+                                at::kBFloat16, at::kByte,   at::kChar,
+                                at::kInt,      at::kLong};
+  TORCH_CHECK(
+      std::ranges::count(summable, c10::toRealValueType(tensor.scalar_type())),
+      "all_reduce cannot sum ", Value(tensor),
+      ". Convert it to a wider dtype.");
   if (backends_)
     exchange_in_place(
         tensor, [&](const at::Tensor &dense) { return backends_->sum(dense); });
