@@ -127,7 +127,11 @@ TEST_F(LongRun, SavesOnlyWhatTrainsAndChecksTheRest) {
   EXPECT_REFUSED(nntidy::Checkpoint(other).load(path),
                  "'0.weight', '0.bias' are not what the saved run had frozen");
   EXPECT_TRUE(same(nntidy::state_dict(other), before));
-  SmallRun again;
+  SmallRun again, flipped;
+  const Tensor weight = flipped.net[0]->parameters()[0].detach();
+  weight.copy_(weight.flip(0));
+  EXPECT_REFUSED(nntidy::Checkpoint(flipped.net).load(path),
+                 "'0.weight' are not");
   nntidy::Checkpoint(again.net).load(path);
   EXPECT_TRUE(same(nntidy::state_dict(again.net), nntidy::state_dict(run.net)));
 }

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <ATen/core/Tensor.h>
+#include <ATen/Functions.h>
 
 namespace nntidy::detail {
 
-/// A number for each tensor that nearly any change to its values changes. It is
+/// A number for each tensor that nearly any change to its values, or to their
+/// order, changes. It is
 /// the same on every device.
 inline std::vector<int64_t>
 fingerprints_of(const std::vector<at::Tensor> &tensors) {
@@ -14,11 +15,15 @@ fingerprints_of(const std::vector<at::Tensor> &tensors) {
     const auto word = tensor.element_size() >= 4   ? at::kInt
                       : tensor.element_size() == 2 ? at::kShort
                                                    : at::kChar;
-    // Narrow words are widened for the sum, so a large tensor goes in pieces.
     const auto words = tensor.detach().contiguous().view(-1).view(word);
+    // The words are widened, so a large tensor goes in pieces.
+    const int64_t length = std::clamp<int64_t>(words.numel(), 1, 1 << 20);
+    const auto places =
+        at::arange(1, length + 1, words.options().dtype(at::kLong));
     uint64_t sum = 0;
-    for (const at::Tensor &piece : words.split(1 << 24))
-      sum = sum * 31 + piece.sum(at::kLong).item<int64_t>();
+    for (const at::Tensor &piece : words.split(length))
+      sum = sum * 31 +
+            (piece * places.slice(0, 0, piece.numel())).sum().item<int64_t>();
     sums.push_back(static_cast<int64_t>(sum));
   }
   return sums;
