@@ -36,13 +36,8 @@ std::set<int64_t> kept_steps(const std::filesystem::path &path) {
 
 void keep_latest(const std::filesystem::path &path, int64_t step,
                  int64_t count) {
-  const auto kept = numbered_path(path, step);
-  // A save gives `path` a new file, so a second name keeps this one at no cost.
-  std::filesystem::remove(kept);
-  std::error_code unsupported;
-  std::filesystem::create_hard_link(follow_links(path), kept, unsupported);
-  if (unsupported)
-    write_value(read_value(path), kept);
+  // A copy and not a link, or copying an older one over `path` would spoil it.
+  write_value(read_value(path), numbered_path(path, step));
   // Later steps are of a run that was set back, and are replaced in their turn.
   std::set<int64_t> steps = kept_steps(path);
   steps.erase(steps.upper_bound(step), steps.end());

@@ -16,7 +16,8 @@ public:
   /// Throws if a file names something that no write replaces.
   void check_writable() const;
   void save(int64_t step) const;
-  /// Gives the saved run its numbered name, and removes the oldest of those.
+  /// Copies the saved run to its numbered name, and removes the oldest of
+  /// those.
   void keep(int64_t step) const;
   void save_best(const Epoch &epoch);
 
