@@ -79,6 +79,19 @@ TEST_F(MixedPrecision, TheScalerRefusesCallsOutOfOrder) {
   EXPECT_REFUSED(scaler.load_state_dict(off.state_dict()), "not enabled");
 }
 
+TEST_F(MixedPrecision, GradientsThatNoScaleMendsAreAnError) {
+  nn::Linear model(1, 1);
+  optim::SGD optimizer(model->parameters(), 0.1);
+  nntidy::GradScaler scaler;
+  EXPECT_REFUSED(
+      nntidy::fit(
+          model, optimizer,
+          nntidy::DataLoader(nntidy::TensorDataset(torch::ones({200, 1}))),
+          [&](Tensor x) { return (model(x) * 0).sqrt().sum(); },
+          {.scaler = &scaler}),
+      "not finite at any scale");
+}
+
 TEST_F(MixedPrecision, ASkippedFirstStepIsNoCauseForAWarning) {
   nn::Linear model(1, 1);
   model->to(host_device());

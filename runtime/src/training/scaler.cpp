@@ -81,7 +81,13 @@ bool GradScaler::admit(torch::optim::Optimizer &optimizer) {
     unscale_(optimizer);
   Check &check = checks_[&optimizer];
   check.stepped = true;
-  const bool overflowed = check.overflow.item<bool>();
+  // Both in one read from the device.
+  const at::Tensor read = at::stack({check.overflow, scale_}).cpu();
+  const bool overflowed = read[0].item<bool>();
+  TORCH_CHECK(!overflowed || read[1].item<double>() * options_.backoff_factor >=
+                                 std::numeric_limits<float>::min(),
+              "The gradients are not finite at any scale, so every step is "
+              "skipped. nntidy::audit names them.");
   steps_skipped += overflowed;
   return !overflowed;
 }
