@@ -42,6 +42,26 @@ struct Cursor : nntidy::Stateful {
   int64_t next = 0, reads = 0;
 };
 
+/// A range whose batches depend on the pass, and on draws as it is read.
+struct Passes : nntidy::Stateful {
+  Value state_dict() const override { return passes; }
+  void load_state_dict(const Value &state) override { passes = state.as_int(); }
+
+  struct Iterator {
+    std::tuple<Tensor, Tensor> operator*() const {
+      return {torch::randn({4, 3}) + offset + at, torch::arange(4) % 2};
+    }
+    void operator++() { ++at; }
+    bool operator!=(std::default_sentinel_t) const { return at < 5; }
+    int64_t offset, at = 0;
+  };
+
+  Iterator begin() { return {++passes}; }
+  std::default_sentinel_t end() const { return {}; }
+
+  int64_t passes = 0;
+};
+
 template <typename Train, typename Validation>
 nntidy::StateDict train_on(Train &&train, Validation &&validation,
                            nntidy::FitOptions options, bool dropout = true) {
@@ -98,6 +118,41 @@ TEST_F(Streams, ARunOnAStreamResumesAfterAnyUpdate) {
   check("threads", [] { return stock_loader(2); });
   check("plain", [] { return stock_loader(0); });
   check("stateful", [] { return nntidy::StreamLoader(Cursor()); });
+  const Warnings caught;
+  check("range", [] { return Passes(); });
+  EXPECT_THAT(caught.all, IsEmpty());
+}
+
+TEST_F(Streams, EachPassDrawsOtherNumbersAndAnUnrepeatableOneIsNamed) {
+  nntidy::StreamLoader noise([] { return std::optional(torch::rand(2)); });
+  const Tensor first = *noise.begin(), second = *noise.begin();
+  EXPECT_FALSE(first.equal(second));
+
+  int next = 0;
+  nntidy::StreamLoader counting(
+      [&] { return std::optional(torch::full(2, ++next)); });
+  counting.begin();
+  counting.load_state_dict(counting.state_dict());
+  const Warnings caught;
+  counting.begin();
+  EXPECT_THAT(caught.all, ElementsAre(HasSubstr("may lose or repeat rows")));
+}
+
+TEST_F(Streams, LibTorchsLoaderGivesAPlainLoopsOrderAndOutlivesAShortRun) {
+  auto loader = stock_loader(2);
+  train_on(loader, stock_loader(0), {.max_steps = 1});
+  std::vector<Tensor> plain, wrapped;
+  torch::manual_seed(1);
+  for (int pass = 0; pass < 2; ++pass)
+    for (const auto &batch : *loader)
+      plain.push_back(batch.data);
+  torch::manual_seed(1);
+  for (int pass = 0; pass < 2; ++pass)
+    for (const auto &batch : nntidy::Prefetcher(loader, torch::kCPU))
+      wrapped.push_back(batch.data);
+  EXPECT_TRUE(torch::cat(wrapped).equal(torch::cat(plain)));
+  EXPECT_REFUSED(train_on(loader, *loader, {.validate_every = 1}),
+                 "a loader of its own");
 }
 
 TEST_F(Streams, AStatefulOneIsNotReadAgainThoughItWasFetchedAhead) {

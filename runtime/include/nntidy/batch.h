@@ -35,6 +35,9 @@ void walk_tensors(Batch &&batch, const Visit &visit) {
     if (batch.has_value())
       walk_tensors<Strict>(*batch, visit);
   } else if constexpr (std::ranges::range<Plain>) {
+    if constexpr (requires { visit.on_list(batch); })
+      if (visit.on_list(batch))
+        return;
     // A path is a range of paths.
     if constexpr (!std::is_same_v<std::ranges::range_value_t<Plain>, Plain>)
       for (auto &&each : batch)
@@ -57,12 +60,15 @@ void walk_tensors(Batch &&batch, const Visit &visit) {
   }
 }
 
+template <typename List>
+concept cuttable = requires(List &list) {
+  list.erase(list.begin() + 1, list.end());
+} && std::movable<typename List::value_type>;
+
 /// What a loader of LibTorch's gives without `Stack`.
 template <typename Batch>
-concept list_of_examples = requires(Batch batch) {
-  typename Batch::value_type::DataType;
-  batch.erase(batch.begin(), batch.end());
-};
+concept list_of_examples =
+    cuttable<Batch> && requires { typename Batch::value_type::DataType; };
 
 /// Its examples, or else the first size of its first tensor that has one.
 template <typename Batch> int64_t rows_of(Batch &batch) {
@@ -78,24 +84,50 @@ template <typename Batch> int64_t rows_of(Batch &batch) {
   }
 }
 
-/// Cuts a batch of `rows` rows down to `count` of them.
+/// Cuts the parts of a batch of `rows` rows down to `count` of them.
+struct RowCutter {
+  template <typename Tensor> void operator()(Tensor &tensor) const {
+    if (tensor.dim() == 0)
+      return;
+    check(tensor.size(0) == rows,
+          c10::str("a tensor of the shape ", tensor.sizes()));
+    if constexpr (!std::is_const_v<Tensor>)
+      tensor = tensor.narrow(0, count == 0 ? 0 : start, count);
+  }
+
+  /// True if its elements are rows, and need no visit.
+  template <cuttable List> bool on_list(List &list) const {
+    bool has_tensors = false;
+    walk_tensors<false>(list, [&](const at::Tensor &) { has_tensors = true; });
+    check(!has_tensors,
+          "a list with tensors, which may be its rows or its columns");
+    check(std::ssize(list) == rows, c10::str("a list of ", list.size()));
+    if (!has_tensors && std::ssize(list) == rows)
+      cut(list);
+    return !has_tensors;
+  }
+
+  template <cuttable List> void cut(List &list) const {
+    list.erase(list.begin() + start + count, list.end());
+    list.erase(list.begin(), list.begin() + start);
+  }
+
+  void check(bool fits, const std::string &part) const {
+    TORCH_CHECK(fits || count == 0, "A batch of ", rows, " rows has ", part,
+                ", so it cannot be split among the ranks. Give each rank a "
+                "stream of its own, with {.sharded = true}.");
+  }
+
+  int64_t rows, start, count;
+};
+
 template <typename Batch>
 void keep_rows(Batch &batch, int64_t rows, int64_t start, int64_t count) {
-  if constexpr (list_of_examples<Batch>) {
-    batch.erase(batch.begin() + start + count, batch.end());
-    batch.erase(batch.begin(), batch.begin() + start);
-  } else {
-    walk_tensors<false>(batch, [&](auto &tensor) {
-      if (tensor.dim() == 0)
-        return;
-      TORCH_CHECK(count == 0 || tensor.size(0) == rows, "A batch of ", rows,
-                  " rows has a tensor of the shape ", tensor.sizes(),
-                  ", so it cannot be split among the ranks. Give each rank a "
-                  "stream of its own, with {.sharded = true}.");
-      if constexpr (!std::is_const_v<std::remove_reference_t<decltype(tensor)>>)
-        tensor = tensor.narrow(0, count == 0 ? 0 : start, count);
-    });
-  }
+  const RowCutter cutter{rows, start, count};
+  if constexpr (list_of_examples<Batch>)
+    cutter.cut(batch);
+  else
+    walk_tensors<false>(batch, cutter);
 }
 
 } // namespace detail

@@ -32,13 +32,7 @@ public:
 protected:
   explicit BatchSource(ProcessGroup *group);
 
-  /// Calls `fetch`, which may draw from the global generator. A resumed run
-  /// fetches an `early` batch again, and gets the same numbers for it.
-  void draw_for_next(bool early, const std::function<void()> &fetch);
-
   int64_t position_ = 0;
-  /// The global generator as it was before the early fetch.
-  at::Tensor random_before_;
 
 private:
   ProcessGroup *group_;

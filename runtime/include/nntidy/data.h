@@ -173,6 +173,10 @@ private:
   /// What the workers' generators of this pass come from.
   int64_t seed_ = 0;
   bool resuming_ = false, exhausted_ = false;
+  /// The global generator as it was before an early fetch. A dataset may draw
+  /// from it, and a resumed run must fetch that batch again with the same
+  /// numbers.
+  torch::Tensor random_before_;
 };
 
 namespace detail {

@@ -86,15 +86,20 @@ public:
   /// A group is `batches` long, and a `DataLoader`'s last batch ends one too.
   /// With several ranks it needs the `model`, and gives each rank 0's weights.
   Accumulator(torch::optim::Optimizer &optimizer, int64_t batches,
-              const BatchSource &loader, std::optional<ModuleRef> model = {});
+              const BatchSource &loader, std::optional<ModuleRef> model = {})
+      : Accumulator(&loader, optimizer, batches, std::move(model)) {}
 
-  /// For any other loop, such as one over a loader of LibTorch's. It counts the
-  /// batches itself.
-  Accumulator(torch::optim::Optimizer &optimizer, int64_t batches);
+  /// A pointer to a loader or a `Prefetcher` stands for that loader. For any
+  /// other, such as one of LibTorch's, or for none, it counts the batches
+  /// itself.
   template <detail::batch_range Loader>
     requires(!detail::own_loader<Loader>)
-  Accumulator(torch::optim::Optimizer &optimizer, int64_t batches, Loader &)
-      : Accumulator(optimizer, batches) {}
+  Accumulator(torch::optim::Optimizer &optimizer, int64_t batches,
+              Loader &loader, std::optional<ModuleRef> model = {})
+      : Accumulator(detail::own_loader_in(loader), optimizer, batches,
+                    std::move(model)) {}
+  Accumulator(torch::optim::Optimizer &optimizer, int64_t batches)
+      : Accumulator(nullptr, optimizer, batches, {}) {}
 
   /// True when a group ends, and the gradients are ready for clipping and a
   /// step.
@@ -110,6 +115,9 @@ public:
 
 private:
   friend class detail::Updater;
+
+  Accumulator(const BatchSource *loader, torch::optim::Optimizer &optimizer,
+              int64_t batches, std::optional<ModuleRef> model);
 
   void differentiate(const torch::Tensor &loss) const;
   /// Ends the group, and gives its gradients their scale.

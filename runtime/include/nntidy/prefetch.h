@@ -69,6 +69,8 @@ public:
   }
 
   int64_t size() const { return loader_.size(); }
+  /// The loader, or the `StreamLoader` around it.
+  auto &source() { return loader_; }
 
   detail::BatchIterator<Prefetcher, Batch> begin() {
     compute_.reset();

@@ -4,6 +4,8 @@
 #include <nntidy/batch.h>
 #include <nntidy/batch_source.h>
 
+#include <torch/data/dataloader/base.h>
+
 namespace nntidy {
 
 template <typename Loader> class Prefetcher;
@@ -12,7 +14,8 @@ struct StreamOptions {
   /// Every rank reads the same stream, and keeps its share of each batch.
   ProcessGroup *group = nullptr;
   /// Each rank reads other rows, and keeps its batches whole. Their streams may
-  /// differ in length.
+  /// differ in length: a rank that has run out gets a default-constructed
+  /// batch.
   bool sharded = false;
 };
 
@@ -23,18 +26,20 @@ public:
   int64_t batch_rows() const override { return rows_; }
   void rewind() override;
 
-  /// A source that is `Stateful` is saved with it, and goes on from there. Any
-  /// other is read again from its start, with the global generator as it was
-  /// then, up to the batch that the saved pass had reached.
+  /// A function that is `Stateful` goes on from its saved state. Any other
+  /// source is read again from the start of the pass, with the same random
+  /// numbers and any state that it had then.
   Value state_dict() const override;
   void load_state_dict(const Value &state) override;
 
 protected:
-  explicit StreamOrder(StreamOptions options);
+  /// The state of a source that `seeks` has its place in a pass.
+  StreamOrder(StreamOptions options, bool seeks);
 
   /// Null if the source keeps no state.
   virtual Stateful *own_state() const = 0;
   virtual void open_source() = 0;
+  virtual void close_source() = 0;
   /// Reads a batch, and returns its rows; nothing at the end.
   virtual std::optional<int64_t> read_source() = 0;
   /// The tensors of that batch.
@@ -50,18 +55,26 @@ protected:
 private:
   Value settings() const;
   void replay();
+  std::optional<int64_t> read();
   /// Whether any rank has a batch.
   bool agree_on(std::optional<int64_t> rows);
-  void compare_first_batches();
+  void compare_first_batches() const;
+  at::Generator new_generator() const;
+  /// What a load needs so that the next read is repeated.
+  Value place_in_source() const;
 
-  bool sharded_;
+  bool sharded_, seeks_;
   /// The global generator when the pass began; undefined between passes.
   at::Tensor random_at_start_;
-  /// The source's state before an early fetch.
-  std::string state_before_;
+  /// What reads draw from, so that they do not depend on the loop's draws.
+  at::Generator generator_;
+  /// The `place_in_source` that a save takes, if the source has moved on since.
+  std::string place_;
+  /// Fingerprints of the batch that was read last, and of the one handed out.
+  std::vector<int64_t> sample_read_, sample_;
   std::optional<detail::Share> fetched_;
   int64_t rows_ = 0;
-  bool resuming_ = false, has_batch_ = false;
+  bool resuming_ = false, has_batch_ = false, has_drawn_ = false;
   /// This rank's shard has ended, and another's goes on.
   bool ended_ = false;
 };
@@ -82,6 +95,16 @@ template <typename Held> auto &source_in(Held &held) {
     return *held;
   else
     return held;
+}
+
+/// A loader of LibTorch's refuses a new pass while its workers have jobs from
+/// the last, and has no public way to drop them.
+template <typename... Arguments>
+void drop_jobs(torch::data::DataLoaderBase<Arguments...> &loader) {
+  struct Inside : torch::data::DataLoaderBase<Arguments...> {
+    using torch::data::DataLoaderBase<Arguments...>::shuttle_;
+  };
+  (loader.*&Inside::shuttle_).drain();
 }
 
 /// Takes one batch at a time from a function.
@@ -130,12 +153,16 @@ template <iterable Source> struct Reader<Source> {
 template <typename Held> class StreamLoader final : public StreamOrder {
   using Source = std::remove_reference_t<decltype(detail::source_in(
       std::declval<Held &>()))>;
+  static_assert(!std::derived_from<Source, BatchSource>,
+                "This is a loader already, and a stream would hide its ranks");
 
 public:
   using Batch = detail::Reader<Source>::Batch;
 
   explicit StreamLoader(Held source, StreamOptions options = {})
-      : StreamOrder(options), held_(std::move(source)) {}
+      : StreamOrder(options, /*seeks=*/!detail::iterable<Source> &&
+                                 std::is_convertible_v<Source *, Stateful *>),
+        held_(std::move(source)) {}
   /// A pass refers to the source where it lies.
   StreamLoader(const StreamLoader &) = delete;
 
@@ -160,6 +187,10 @@ private:
   }
 
   void open_source() override { reader_.open(source()); }
+  void close_source() override {
+    if constexpr (requires { detail::drop_jobs(source()); })
+      detail::drop_jobs(source());
+  }
 
   std::optional<int64_t> read_source() override {
     std::optional<Batch> batch = reader_.next(source());
@@ -214,12 +245,27 @@ concept own_loader =
 template <typename Loader>
 concept loader = own_loader<Loader> || batch_range<Loader>;
 
-/// The loader itself, or a stream that refers to it.
-template <loader Loader> decltype(auto) as_source(Loader &loader) {
-  if constexpr (own_loader<Loader>)
-    return loader;
+template <typename> constexpr bool is_prefetcher = false;
+template <typename Loader>
+constexpr bool is_prefetcher<Prefetcher<Loader>> = true;
+
+/// The runtime's loader behind any pointer or `Prefetcher`, or else `nullptr`.
+template <typename Loader> auto own_loader_in(Loader &loader) {
+  auto &inner = source_in(loader);
+  if constexpr (own_loader<decltype(inner)>)
+    return &inner;
+  else if constexpr (is_prefetcher<std::remove_reference_t<decltype(inner)>>)
+    return &inner.source();
   else
+    return nullptr;
+}
+
+/// That loader, or else a stream that refers to the source.
+template <loader Loader> decltype(auto) as_source(Loader &loader) {
+  if constexpr (std::is_null_pointer_v<decltype(own_loader_in(loader))>)
     return StreamLoader(&source_in(loader));
+  else
+    return *own_loader_in(loader);
 }
 
 } // namespace detail

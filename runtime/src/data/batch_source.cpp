@@ -1,5 +1,3 @@
-#include "../state/generators.h"
-
 #include <nntidy/batch_source.h>
 #include <nntidy/process_group.h>
 
@@ -7,15 +5,6 @@ namespace nntidy {
 
 BatchSource::BatchSource(ProcessGroup *group)
     : group_(group && group->size() > 1 ? group : nullptr) {}
-
-void BatchSource::draw_for_next(bool early,
-                                const std::function<void()> &fetch) {
-  if (random_before_.defined())
-    return detail::with_cpu_random(random_before_, fetch);
-  if (early)
-    random_before_ = detail::cpu_random();
-  fetch();
-}
 
 detail::Share detail::share_among(const ProcessGroup *group, int64_t rows) {
   if (!group)

@@ -101,7 +101,14 @@ std::shared_ptr<void> BatchOrder::fetch_next(const Make &make, bool early) {
   if (options_.workers > 0)
     return take_from_workers(make);
   std::shared_ptr<void> batch;
-  draw_for_next(early, [&] { batch = make(indices_of(position_)); });
+  const auto fetch = [&] { batch = make(indices_of(position_)); };
+  if (random_before_.defined()) {
+    detail::with_cpu_random(random_before_, fetch);
+    return batch;
+  }
+  if (early)
+    random_before_ = detail::cpu_random();
+  fetch();
   return batch;
 }
 
@@ -111,8 +118,8 @@ std::shared_ptr<void> BatchOrder::take_from_workers(const Make &make) {
   const auto job = [this, make](int64_t batch) {
     const int64_t place =
         group() ? batch * group()->size() + group()->rank() : batch;
-    const detail::ThreadGenerator generator(static_cast<uint64_t>(seed_) +
-                                            place);
+    const detail::ThreadGenerator generator(
+        make_generator(static_cast<uint64_t>(seed_) + place));
     return make(indices_of(batch));
   };
   if (!workers)

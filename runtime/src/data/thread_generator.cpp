@@ -3,7 +3,6 @@
 // given one. `torch::rand` ends in such an operation, `uniform_`.
 #include "thread_generator.h"
 
-#include <ATen/CPUGeneratorImpl.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <torch/library.h>
 
@@ -14,7 +13,7 @@ namespace {
 /// `ThreadGenerator` have it set.
 constexpr auto generator_key = c10::DispatchKey::TESTING_ONLY_GenericMode;
 
-thread_local const at::Generator *thread_generator = nullptr;
+thread_local const ThreadGenerator *thread_generator = nullptr;
 
 void supply_generator(const c10::OperatorHandle &operation,
                       c10::DispatchKeySet keys, torch::jit::Stack *stack) {
@@ -26,7 +25,7 @@ void supply_generator(const c10::OperatorHandle &operation,
       const auto *type = arguments[i].type()->castRaw<c10::OptionalType>();
       if (given.isNone() && type &&
           type->getElementType()->kind() == c10::TypeKind::GeneratorType)
-        given = *thread_generator;
+        given = thread_generator->use();
     }
   operation.redispatchBoxed(
       keys &
@@ -47,10 +46,10 @@ c10::DispatchKey registered_generator_key() {
 
 } // namespace
 
-ThreadGenerator::ThreadGenerator(uint64_t seed)
-    : generator_(at::detail::createCPUGenerator(seed)),
-      outer_(thread_generator), dispatch_(registered_generator_key()) {
-  thread_generator = &generator_;
+ThreadGenerator::ThreadGenerator(at::Generator generator)
+    : generator_(std::move(generator)), outer_(thread_generator),
+      dispatch_(registered_generator_key()) {
+  thread_generator = this;
 }
 
 ThreadGenerator::~ThreadGenerator() { thread_generator = outer_; }

@@ -12,26 +12,45 @@ void check_group_length(int64_t batches) {
               batches, ".");
 }
 
-} // namespace
-
-Accumulator::Accumulator(torch::optim::Optimizer &optimizer, int64_t batches)
-    : optimizer_(optimizer), batches_(batches) {
-  check_group_length(batches);
-  detail::check_not_empty(detail::parameters_of(optimizer));
+/// Gives a gradient to each parameter that `backward` reaches, and changes no
+/// value. The mean of nothing may give NaNs.
+void add_zeros(const torch::optim::Optimizer &optimizer,
+               const std::function<void()> &backward) {
+  const std::vector<at::Tensor> parameters = detail::parameters_of(optimizer);
+  std::vector<at::Tensor> before;
+  before.reserve(parameters.size());
+  for (const at::Tensor &parameter : parameters)
+    before.push_back(std::exchange(parameter.mutable_grad(), {}));
+  backward();
+  for (size_t i = 0; i < parameters.size(); ++i)
+    if (at::Tensor &gradient = parameters[i].mutable_grad();
+        before[i].defined())
+      gradient = before[i];
+    else if (gradient.defined())
+      gradient = at::zeros_like(parameters[i]);
 }
 
-Accumulator::Accumulator(torch::optim::Optimizer &optimizer, int64_t batches,
-                         const BatchSource &loader,
+} // namespace
+
+Accumulator::Accumulator(const BatchSource *loader,
+                         torch::optim::Optimizer &optimizer, int64_t batches,
                          std::optional<ModuleRef> model)
-    : Accumulator(optimizer, batches) {
-  loader_ = &loader;
-  if (!loader.group())
+    : optimizer_(optimizer), batches_(batches), loader_(loader) {
+  check_group_length(batches);
+  detail::check_not_empty(detail::parameters_of(optimizer));
+  if (!loader || !loader->group()) {
+    if (detail::launched_with_others()) {
+      TORCH_WARN("WORLD_SIZE says that there are other processes, and this one "
+                 "trains alone on all the data. To train together, give the "
+                 "loaders a nntidy::ProcessGroup.");
+    }
     return;
+  }
   TORCH_CHECK(model, "The loader is split among ranks, so the accumulator "
                      "needs the model too: Accumulator(optimizer, batches, "
                      "loader, model).");
   reducer_ =
-      std::make_shared<detail::Reducer>(*loader.group(), *model, optimizer);
+      std::make_shared<detail::Reducer>(*loader->group(), *model, optimizer);
 }
 
 int64_t Accumulator::updates_in(const BatchOrder &loader, int64_t batches) {
@@ -71,7 +90,12 @@ bool Accumulator::backward(const Mean &loss) {
     return true;
   }
 
-  const bool idle = reducer_ && loader_->batch_rows() == 0;
+  bool idle = reducer_ && loader_->batch_rows() == 0;
+  // A share may have nothing that counts, though the whole batch has.
+  if (reducer_ && !idle && loss.count.is_cpu() && !loss.count.item<bool>()) {
+    add_zeros(optimizer_, [&] { differentiate(loss.value); });
+    idle = true;
+  }
   const auto count =
       idle ? at::zeros({}, at::kDouble) : loss.count.detach().to(at::kDouble);
   // Weights are relative to the first batch, so half-precision gradients keep
