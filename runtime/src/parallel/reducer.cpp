@@ -29,6 +29,18 @@ Reducer::Reducer(ProcessGroup &group, ModuleRef model,
     return in_model.contains(identity(each));
   });
   broadcast_all(group, others);
+  trained_so_far();
+}
+
+std::vector<at::Tensor> Reducer::trained_so_far() {
+  std::vector<at::Tensor> trained;
+  for (const at::Tensor &parameter : parameters_of(optimizer_)) {
+    if (parameter.requires_grad())
+      ever_trained_.insert(identity(parameter));
+    if (ever_trained_.contains(identity(parameter)))
+      trained.push_back(parameter);
+  }
+  return trained;
 }
 
 // Gradients mostly come in the reverse of the order of registration. The order
@@ -40,7 +52,6 @@ void Reducer::lay_out(const std::vector<at::Tensor> &trained) {
     wanted.insert(identity(parameter));
   slots_.clear();
   buckets_.clear();
-  buffers_.clear();
   Value::Dict schema;
   const auto add = [&](const std::string &key, const at::Tensor &parameter) {
     if (!wanted.erase(identity(parameter)))
@@ -51,8 +62,6 @@ void Reducer::lay_out(const std::vector<at::Tensor> &trained) {
   for (const TensorEntry &entry : tensors_of(model_))
     if (entry.is_parameter)
       add(entry.key, entry.tensor);
-    else if (entry.saved)
-      buffers_.push_back(entry.tensor);
   for (const at::Tensor &parameter : trained)
     add(c10::str("parameter ", slots_.size()), parameter);
   check_ranks_agree(group_, "trained parameters", schema);
@@ -118,6 +127,9 @@ void Reducer::send(Bucket &bucket) {
       at::mul_out(slot.view, gradient.to_dense().to(slot.view.dtype()), unit);
     }
   }
+  // The mean of nothing may have left NaNs. A count on the CPU is seen before.
+  if (!count_.is_cpu())
+    bucket.flat.masked_fill_(count_.eq(0).to(tail.device()), 0);
   bucket.wait = group_.backends_->sum(bucket.flat);
 }
 
@@ -140,9 +152,7 @@ void Reducer::receive(Bucket &bucket) {
 
 void Reducer::reduce(const std::function<void()> &backward,
                      const at::Tensor &unit, const at::Tensor &count) {
-  std::vector<at::Tensor> trained = parameters_of(optimizer_);
-  std::erase_if(trained,
-                [](const at::Tensor &each) { return !each.requires_grad(); });
+  const std::vector<at::Tensor> trained = trained_so_far();
   decltype(laid_out_) wanted;
   for (const at::Tensor &each : trained)
     wanted.emplace_back(identity(each), each.device(), each.scalar_type());
@@ -164,7 +174,11 @@ void Reducer::reduce(const std::function<void()> &backward,
         remove();
     });
     for (Slot &slot : slots_) {
-      slot.ready = false;
+      slot.ready = !slot.parameter.requires_grad();
+      if (slot.ready) {
+        --buckets_[slot.bucket].missing;
+        continue;
+      }
       const auto node = autograd::impl::grad_accumulator(slot.parameter);
       const auto key =
           node->add_post_hook(std::make_unique<autograd::utils::LambdaPostHook>(
@@ -182,7 +196,12 @@ void Reducer::reduce(const std::function<void()> &backward,
     send(buckets_[sent_++]);
   for (Bucket &bucket : buckets_)
     receive(bucket);
-  broadcast_all(group_, buffers_);
+  // Listed anew, since a TorchScript module may assign to a buffer.
+  std::vector<at::Tensor> buffers;
+  for (const TensorEntry &entry : tensors_of(model_))
+    if (!entry.is_parameter && entry.saved)
+      buffers.push_back(entry.tensor);
+  broadcast_all(group_, buffers);
 }
 
 } // namespace nntidy::detail

@@ -5,6 +5,7 @@
 #include <nntidy/process_group.h>
 
 #include <mutex>
+#include <unordered_set>
 
 namespace nntidy::detail {
 
@@ -42,6 +43,7 @@ private:
     Backends::Wait wait = {};
   };
 
+  std::vector<at::Tensor> trained_so_far();
   void lay_out(const std::vector<at::Tensor> &trained);
   void arrive(Slot &slot);
   void send(Bucket &bucket);
@@ -50,11 +52,13 @@ private:
   ProcessGroup &group_;
   ModuleRef model_;
   const torch::optim::Optimizer &optimizer_;
+  /// What is frozen later keeps its place, since a step may freeze and unfreeze
+  /// while a rank without rows runs none.
+  std::unordered_set<void *> ever_trained_;
   /// What the layout was made for.
   std::vector<std::tuple<void *, c10::Device, at::ScalarType>> laid_out_;
   std::vector<Slot> slots_;
   std::vector<Bucket> buckets_;
-  std::vector<at::Tensor> buffers_;
 
   /// The backward engine has a thread for each device.
   std::mutex mutex_;
