@@ -2,6 +2,8 @@
 #include "../runtime/host_device.h"
 #include "../runtime/small_gan.h"
 
+#include <torch/script.h>
+
 #include <csignal>
 #include <thread>
 
@@ -59,6 +61,8 @@ TEST_F(Ranks, ShareTensorsValuesAndErrors) {
   EXPECT_REFUSED(
       group.on_rank_zero([] { return nntidy::read_value("absent.pt"); }),
       "Cannot read 'absent.pt'");
+  EXPECT_REFUSED(group.all_reduce(torch::ones(1, torch::kShort)),
+                 "cannot sum int16");
   EXPECT_REFUSED(group.broadcast(nn::Linear(2, 1 + group.rank())),
                  "The ranks' models differ: 'bias' is \"float32 [1]");
   EXPECT_REFUSED(DataLoader(TensorDataset(torch::ones(5 + group.rank())),
@@ -125,6 +129,93 @@ TEST_F(Ranks, AStreamIsSplitOrSharded) {
                 ElementsAre(HasSubstr("first batches differ"),
                             HasSubstr("first batches are the same")));
   }
+}
+
+TEST_F(Ranks, AStreamThatDrawsAsItReadsIsSplitWithItsLists) {
+  torch::manual_seed(group.rank());
+  int batches = 0;
+  nntidy::StreamLoader drawn(
+      [&] {
+        const Tensor rows = torch::randperm(5, torch::kLong);
+        const int64_t *data = rows.const_data_ptr<int64_t>();
+        return batches++ < 4 ? std::optional(std::tuple(
+                                   rows, std::vector(data, data + 5)))
+                             : std::nullopt;
+      },
+      {.group = &group});
+  for (const auto &[rows, listed] : drawn) {
+    EXPECT_TRUE(rows.equal(at::tensor(listed)));
+    const Tensor counts = rows.bincount({}, 5);
+    group.all_reduce(counts);
+    EXPECT_TRUE(counts.eq(1).all().item<bool>());
+    torch::rand(1 + group.rank());
+  }
+  const std::vector<std::vector<Tensor>> sequences{
+      std::vector(4, torch::ones({6, 2}))};
+  EXPECT_REFUSED(nntidy::StreamLoader(sequences, {.group = &group}).begin(),
+                 "may be its rows or its columns");
+}
+
+TEST_F(Ranks, AWrappedLoaderKeepsItsGroupAndOptionsMustAgree) {
+  nn::Linear model(1, 1);
+  optim::SGD optimizer(model->parameters(), 0.1);
+  const auto loader = std::make_shared<DataLoader<TensorDataset<1>>>(
+      TensorDataset(torch::arange(6.0).view({6, 1})),
+      nntidy::LoaderOptions{.batch_size = 6, .group = &group});
+  nntidy::Prefetcher batches(loader, torch::kCPU);
+  EXPECT_EQ(nntidy::evaluate(model, loader,
+                             [](Tensor x) { return x.mean(); })["loss"],
+            2.5);
+  EXPECT_REFUSED(nntidy::Accumulator(optimizer, 1, batches),
+                 "needs the model too");
+  EXPECT_REFUSED(nntidy::fit(model, optimizer, loader,
+                             [&](Tensor x) { return model(x).mean(); },
+                             {.best = group.rank() == 0 ? "best.pt" : ""}),
+                 "'best' is \"given\" on rank 0");
+}
+
+TEST_F(Ranks, AShareMayBeMaskedWholeOrMissAStepThatFreezes) {
+  const Warnings caught;
+  const auto x = torch::arange(7.0).view({7, 1});
+  const auto run = [&](nntidy::ProcessGroup *among) {
+    torch::manual_seed(0);
+    nn::Linear first(1, 1), second(1, 1);
+    nn::Sequential both(first, second);
+    optim::SGD one(first->parameters(), 0.01),
+        other(second->parameters(), 0.01);
+    nntidy::Update a(one, {.name = "a"}), b(other);
+    const auto training = [&](const char *key) {
+      return [&both, key](Tensor rows) {
+        nntidy::freeze(both);
+        nntidy::unfreeze(both, key);
+        const Tensor mask = rows > 2;
+        return nntidy::Mean((both->forward(rows).square() * mask).sum() /
+                                mask.sum(),
+                            mask.sum());
+      };
+    };
+    nntidy::fit(both, {a, b},
+                DataLoader(TensorDataset(x), {.batch_size = 6, .group = among}),
+                std::tuple(training("0"), training("1")), {.epochs = 2});
+    return nntidy::snapshot(both);
+  };
+  expect_close(run(&group), run(nullptr));
+}
+
+TEST_F(Ranks, AScriptsBufferIsSharedThoughItIsAssignedTo) {
+  torch::jit::Module script("Script");
+  script.register_attribute("training", c10::BoolType::get(), true);
+  script.register_parameter("gain", torch::ones(1, torch::requires_grad()),
+                            false);
+  script.register_buffer("mean", torch::zeros({}));
+  script.define("def forward(self, x):\n  self.mean = self.mean + x.mean()\n  "
+                "return x * self.gain\n");
+  optim::SGD optimizer(nntidy::unique_parameters(script), 0.1);
+  nntidy::fit(script, optimizer,
+              DataLoader(TensorDataset(torch::randn({18, 1})),
+                         {.batch_size = 6, .group = &group}),
+              [&](Tensor x) { return script.forward({x}).toTensor().mean(); });
+  expect_same_everywhere(nntidy::state_dict(script));
 }
 
 /// Has a branch that few rows take, one that none takes, and a layer that runs
@@ -221,7 +312,7 @@ TEST_F(Ranks, ALoopOfOnesOwnWorksOnAnotherDeviceAndWithEmptyShares) {
     nn::Linear model(3, 2);
     model->to(device);
     optim::SGD optimizer(model->parameters(), 0.1);
-    DataLoader loader(TensorDataset(x), {.batch_size = 3, .group = among});
+    DataLoader loader(TensorDataset{x}, {.batch_size = 3, .group = among});
     if (among) {
       EXPECT_REFUSED(nntidy::Accumulator(optimizer, 2, loader),
                      "needs the model too");
@@ -242,6 +333,7 @@ TEST_F(Ranks, ALoopOfOnesOwnWorksOnAnotherDeviceAndWithEmptyShares) {
     result.insert("loss", at::tensor({metrics.read()["loss"]}));
     return result;
   };
+  const Warnings caught;
   expect_close(run(&group, host_device()), run(nullptr, torch::kCPU));
 }
 

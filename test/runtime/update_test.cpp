@@ -56,6 +56,14 @@ TEST_F(Updates, SeveralResumeAndShareAScalerAndGroups) {
   }
 }
 
+TEST_F(Updates, OneThatHadNoTurnIsNotTheBest) {
+  SmallGan gan;
+  const auto history =
+      gan.fit(DataLoader(gan.data, {.batch_size = 11}), {.epochs = 2});
+  EXPECT_THAT(history.epochs[1].train.keys(), ElementsAre("critic/loss"));
+  EXPECT_FALSE(history.epochs[1].best);
+}
+
 class Fitting : public Scratch {
 protected:
   nntidy::History fit(nntidy::Update &update,
@@ -124,6 +132,10 @@ TEST_F(Fitting, RefusesUpdatesThatDoNotAddUp) {
   EXPECT_REFUSED(
       nntidy::fit(model, {first, second}, loader, std::tuple(step, step)),
       "Two updates have the name ''");
+  nntidy::Update named(optimizer, {.name = "named"});
+  EXPECT_REFUSED(nntidy::fit(model, {first, named}, loader,
+                             std::tuple(step, step), {.accumulate = 2}),
+                 "would mix their gradients");
   EXPECT_REFUSED(fit(rare), "every = 1");
   EXPECT_REFUSED(fit(first, {.clip_norm = 1}), "among its own options");
 }

@@ -118,6 +118,8 @@ struct FitPasses {
   std::function<Averages(
       c10::Device, const std::function<void(const RunStep &, Metrics &)> &)>
       validate;
+  /// The two loaders read one source.
+  bool share_a_source = false;
 };
 
 History run_fit(ModuleRef model, const Updates &updates,
@@ -159,6 +161,10 @@ History fit_with(ModuleRef model, Trainer &trainer, Train &train_loader,
   } else {
     auto &&held_out = as_source(*validation);
     passes.validation = &held_out;
+    passes.share_a_source =
+        passes.validation == &passes.train ||
+        static_cast<const void *>(&source_in(train_loader)) ==
+            &source_in(*validation);
     passes.validate = [&](c10::Device device, const auto &score) {
       return average_over(held_out, device, [&](auto &batch, Metrics &metrics) {
         score(bind(batch, held_out.batch_rows()), metrics);

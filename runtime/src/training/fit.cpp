@@ -302,7 +302,7 @@ private:
 History run_updates(ModuleRef model, const Updates &updates,
                     const FitPasses &passes, const FitOptions &options) {
   check_fit_options(model, passes, options);
-  check_updates(model, updates, passes.steps);
+  check_updates(model, updates, passes, options);
   return FitRun(model, updates, passes, options).run();
 }
 

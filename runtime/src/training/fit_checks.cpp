@@ -1,7 +1,7 @@
 #include "fit_checks.h"
 #include "../files/destination.h"
 #include "../files/explaining.h"
-#include "../parallel/launch.h"
+#include "../parallel/replicas.h"
 #include "../state/optimizer_state.h"
 #include "../state/tensors.h"
 #include "../state/text.h"
@@ -24,6 +24,23 @@ void check_ownership(ModuleRef model,
   TORCH_CHECK(std::ranges::any_of(unique_parameters(model), is_trained),
               "The optimizer has none of the model's trainable parameters. "
               "nntidy::audit tells more.");
+}
+
+/// Those that decide when the ranks wait for each other.
+Value shared_options(const FitPasses &passes, const FitOptions &options) {
+  const auto given = [](bool is) { return is ? "given" : "not given"; };
+  return Value::Dict{{"epochs", options.epochs},
+                     {"max_steps", options.max_steps.value_or(0)},
+                     {"accumulate", options.accumulate},
+                     {"patience", options.patience.value_or(0)},
+                     {"monitor", options.monitor},
+                     {"checkpoint_every", options.checkpoint_every},
+                     {"validate_every", options.validate_every},
+                     {"keep_checkpoints", options.keep_checkpoints},
+                     {"validation", given(passes.validation)},
+                     {"checkpoint", given(!options.checkpoint.empty())},
+                     {"best", given(!options.best.empty())},
+                     {"tensorboard", given(!options.tensorboard.empty())}};
 }
 
 std::vector<at::Tensor> parameters_of_all(const Updates &updates) {
@@ -52,7 +69,7 @@ void check_fit_options(ModuleRef model, const FitPasses &passes,
   TORCH_CHECK(options.keep_checkpoints == 0 || !options.checkpoint.empty(),
               "keep_checkpoints needs a path in checkpoint.");
   TORCH_CHECK(
-      passes.validation != &passes.train ||
+      !passes.share_a_source ||
           (!options.max_steps && options.validate_every == 0),
       "Validation in the middle of an epoch needs a loader of its own.");
   if (options.average) {
@@ -71,14 +88,14 @@ void check_fit_options(ModuleRef model, const FitPasses &passes,
   const auto best = file_of(options.best), run = file_of(options.checkpoint);
   TORCH_CHECK(best.empty() || best != run,
               "best and checkpoint name the same file. Give each its own.");
-  if (!passes.train.group() && launched_with_others()) {
-    TORCH_WARN("WORLD_SIZE says that there are other processes, and this one "
-               "trains alone on all the data. To train together, give the "
-               "loaders a nntidy::ProcessGroup.");
-  }
+  if (ProcessGroup *group = passes.train.group())
+    check_ranks_agree(*group, "options of fit",
+                      shared_options(passes, options));
 }
 
-void check_updates(ModuleRef model, const Updates &updates, size_t steps) {
+void check_updates(ModuleRef model, const Updates &updates,
+                   const FitPasses &passes, const FitOptions &options) {
+  const size_t steps = passes.steps;
   TORCH_CHECK(updates.size() == steps && steps > 0,
               "Each update needs one step, "
               "and there are ",
@@ -88,13 +105,22 @@ void check_updates(ModuleRef model, const Updates &updates, size_t steps) {
     TORCH_CHECK(names.insert(update.options().name).second,
                 "Two updates have the name '", update.options().name,
                 "'. Give each its own.");
+    const bool searches =
+        dynamic_cast<torch::optim::LBFGS *>(&update.optimizer());
+    TORCH_CHECK(!searches || !passes.train.group(),
+                "LBFGS decides by its own loss how often to compute it, so the "
+                "ranks would fall out of step. Use one process.");
     TORCH_CHECK(
-        typeid(update) != typeid(Update) ||
-            !dynamic_cast<torch::optim::LBFGS *>(&update.optimizer()),
+        !searches || typeid(update) != typeid(Update),
         "fit cannot step LBFGS, which computes its own loss. Give it an "
         "Update of your own, which overrides run.");
     check_ownership(model, update.optimizer());
   }
+  const auto all = parameters_of_all(updates);
+  TORCH_CHECK(
+      options.accumulate == 1 || without_repeats(all).size() == all.size(),
+      "Two optimizers have the same parameter, so accumulating would mix "
+      "their gradients. Give it to one, or leave accumulate at 1.");
   TORCH_CHECK(
       std::ranges::any_of(
           updates,

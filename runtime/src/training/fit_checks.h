@@ -10,7 +10,8 @@ void check_fit_options(ModuleRef model, const FitPasses &passes,
 
 /// Throws unless each update has a step and a name of its own, and its
 /// optimizer has some of the model's parameters, and each once.
-void check_updates(ModuleRef model, const Updates &updates, size_t steps);
+void check_updates(ModuleRef model, const Updates &updates,
+                   const FitPasses &passes, const FitOptions &options);
 
 /// Throws unless there is one, and it has a graph.
 const Mean &loss_to_train_on(const Scores &scores);

@@ -52,10 +52,16 @@ Averages load_averages(const Value &saved) {
 
 EpochLog::EpochLog(const FitOptions &options, const Updates &updates)
     : monitor_(monitored_score(options, updates)),
-      maximize_(should_rise(options)) {}
+      maximize_(should_rise(options)),
+      may_be_missing_(std::ranges::any_of(updates, [](const Update &each) {
+        return each.options().every > 1;
+      })) {}
 
 double EpochLog::score_of(const Epoch &epoch) const {
   const double *score = judged_scores(epoch).find(monitor_);
+  // An update that waits for its turn has no score, except in the first entry.
+  if (!score && may_be_missing_ && !history.epochs.empty())
+    return -std::numeric_limits<double>::infinity();
   TORCH_CHECK(score, "There is no score '", monitor_,
               "' to monitor; the step gives ",
               some_of(judged_scores(epoch).keys()), ".");

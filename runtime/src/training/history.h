@@ -27,7 +27,7 @@ private:
   double score_of(const Epoch &epoch) const;
 
   std::string monitor_;
-  bool maximize_;
+  bool maximize_, may_be_missing_;
 };
 
 Value save_averages(const Averages &averages);
