@@ -11,6 +11,10 @@ dependencies:
   - cuda-nvrtc-dev
   - cuda-nvtx-dev
   - libcublas-dev
+  # c10d's header for NCCL needs these.
+  - libcusparse-dev
+  - libcusolver-dev
+  - nccl
   - gxx=14
   - gtest
   - nlohmann_json
