@@ -37,6 +37,31 @@ struct EveryPart {
   nntidy::Checkpoint checkpoint{net};
 };
 
+/// A run on a stream, with a named update, a scaler, an average and a frozen layer.
+nntidy::History long_run(const char *checkpoint, int64_t steps) {
+  SmallRun run;
+  nntidy::freeze(run.net, "1");
+  nntidy::Update update(run.optimizer,
+                        {.name = "main", .scheduler = &run.scheduler});
+  nntidy::WeightAverage average(run.net, {.decay = 0.5});
+  nntidy::GradScaler scaler({.growth_interval = 2});
+  const auto draw = [] {
+    return std::optional(
+        std::tuple(torch::randn({4, 3}), torch::arange(4) % 2));
+  };
+  const auto step = [&](Tensor x, Tensor y) {
+    return nntidy::classification(run.net->forward(x), y);
+  };
+  return nntidy::fit(run.net, update, nntidy::StreamLoader(draw),
+                     run.validation, step,
+                     {.checkpoint = checkpoint,
+                      .max_steps = steps,
+                      .validate_every = 4,
+                      .trained_only = true,
+                      .average = &average,
+                      .scaler = &scaler});
+}
+
 const nntidy::StateDict weights{
     {"layer.weight", torch::arange(6.0).view({2, 3})},
     {"layer.steps", torch::tensor(7)}};
@@ -50,6 +75,7 @@ TEST(Stored, DISABLED_Write) {
                                  .checkpoint_every = 1,
                                  .on_update = stop}),
                  "stopped");
+  long_run("long-run.pt", 4);
   EveryPart parts;
   for (const auto &[name, optimizer] : parts.optimizers)
     one_update(parts.net, *optimizer);
@@ -95,6 +121,15 @@ TEST(Stored, ARunGoesOnFromTheMiddleOfAnEpoch) {
   for (size_t i = 0; i < 3; ++i)
     EXPECT_NEAR(resumed.epochs[i].train["loss"],
                 unbroken.epochs[i].train["loss"], 1e-4);
+}
+
+TEST(Stored, ALongRunGoesOnInItsStream) {
+  const auto unbroken = long_run("", 8), resumed = long_run("long-run.pt", 8);
+  ASSERT_EQ(resumed.epochs.size(), 2U);
+  EXPECT_NEAR(resumed.epochs[1].train["main/loss"],
+              unbroken.epochs[1].train["main/loss"], 1e-4);
+  EXPECT_EQ(nntidy::read_value("long-run.pt", "scaler.scale").as_double(),
+            16 * 65536);
 }
 
 } // namespace
