@@ -98,7 +98,7 @@ bool isNull(QualType Type);
 bool isOptimizer(QualType Type);
 
 /// A class whose objects matter by their identity, and not by their members:
-/// an optimizer, a scheduler, an accumulator or a guard.
+/// an optimizer, a scheduler, a guard, or such a part of the runtime.
 bool isOpaque(QualType Type);
 
 /// `torch::optim::StepLR`, which runs one step behind Python's.
