@@ -57,14 +57,20 @@ inline void nested() {
   model(torch::randn({3, 4}, torch::kBFloat16));
 }
 
-inline Tensor mixes(Tensor x, Tensor) { return torch::mm(x.to(torch::kBFloat16), torch::ones({4, 2})).sum(); }
+inline Tensor mixes(Tensor x, Tensor) {
+  return torch::mm(x.to(torch::kBFloat16), torch::ones({4, 2})).sum();
+}
 
 inline void fit_with() {
   nntidy::DataLoader loader(
-      nntidy::TensorDataset(torch::randn({90, 4}, torch::kBFloat16), torch::randn({90, 2})), {.batch_size = 8});
+      nntidy::TensorDataset(torch::randn({90, 4}, torch::kBFloat16),
+                            torch::randn({90, 2})),
+      {.batch_size = 8});
   nn::Linear model(4, 2);
   torch::optim::SGD optimizer(model->parameters(), 0.1);
-  const auto step = [&](Tensor x, Tensor y) { return torch::mse_loss(model(x), y); };
+  const auto step = [&](Tensor x, Tensor y) {
+    return torch::mse_loss(model(x), y);
+  };
   nntidy::fit(model, optimizer, loader, step, {.autocast = torch::kBFloat16});
   nntidy::FitOptions options;
   options.autocast = torch::kBFloat16;

@@ -14,7 +14,8 @@ struct BlockImpl : nn::Module {
 TORCH_MODULE(Block);
 
 struct NetImpl : nn::Module {
-  Block block0 = register_module("block0", Block()), block1 = register_module("block1", Block());
+  Block block0 = register_module("block0", Block()),
+        block1 = register_module("block1", Block());
   nn::Linear head = register_module("head", nn::Linear(2, 2));
   Tensor forward(Tensor x) { return head(block1(block0(x))); }
 };

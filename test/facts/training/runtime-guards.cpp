@@ -54,7 +54,8 @@ void keeps_gradients_on(nn::Linear model, Tensor x) {
   loss.backward();
 }
 
-void keeps_gradients_off(nn::Linear model, nntidy::WeightAverage &average, Tensor x) {
+void keeps_gradients_off(nn::Linear model, nntidy::WeightAverage &average,
+                         Tensor x) {
   nntidy::EvalGuard guard(model);
   const auto averaged = average.apply();
   nntidy::Autocast autocast(kCUDA, kBFloat16);

@@ -33,7 +33,9 @@ void never_clears(Loader &loader, nntidy::ProcessGroup &group) {
   optim::SGD optimizer(model->parameters(), 0.1);
   nntidy::WeightAverage average(model);
   nntidy::Checkpoint checkpoint;
-  checkpoint.add("model", model, nntidy::trained_only).add("optimizer", optimizer).add("average", average);
+  checkpoint.add("model", model, nntidy::trained_only)
+      .add("optimizer", optimizer)
+      .add("average", average);
   checkpoint.load("run.pt", group);
   for (auto [x, y] : loader) {
     mse_loss(model(x), y).backward();
@@ -98,8 +100,13 @@ double trains(Data data) {
   Net model;
   model->to(group.device());
   optim::SGD optimizer(model->parameters(), 0.1);
-  Loader train(data, {.batch_size = 8, .drop_last = true, .workers = 2, .group = &group}),
-      valid(data, {.batch_size = 8, .workers = 2, .prefetch_factor = 4, .group = &group});
+  Loader train(
+      data,
+      {.batch_size = 8, .drop_last = true, .workers = 2, .group = &group}),
+      valid(data, {.batch_size = 8,
+                   .workers = 2,
+                   .prefetch_factor = 4,
+                   .group = &group});
   nntidy::Accumulator accumulator(optimizer, 4, train, model);
   nntidy::WeightAverage average(model, {.decay = 0.99});
   for (auto [x, y] : nntidy::Prefetcher(train, group.device()))
@@ -109,8 +116,9 @@ double trains(Data data) {
       optimizer.zero_grad();
     }
   const auto averaged = average.apply();
-  return nntidy::evaluate(average.model(), valid,
-                          [&](Tensor x, Tensor y) { return nntidy::classification(model(x), y); })["loss"];
+  return nntidy::evaluate(average.model(), valid, [&](Tensor x, Tensor y) {
+    return nntidy::classification(model(x), y);
+  })["loss"];
 }
 
 void sets_the_mode_through_its_average(Tensor x, Tensor y) {

@@ -15,7 +15,8 @@ struct NetImpl : nn::Module {
 TORCH_MODULE(Net);
 
 struct GanImpl : nn::Module {
-  Net critic = register_module("critic", Net()), generator = register_module("generator", Net());
+  Net critic = register_module("critic", Net()),
+      generator = register_module("generator", Net());
 };
 TORCH_MODULE(Gan);
 
@@ -32,7 +33,8 @@ void one_update(Net model, Loader &loader) {
 
 void several_updates(Loader &loader) {
   Gan gan;
-  optim::Adam first(gan->critic->parameters()), second(gan->generator->parameters());
+  optim::Adam first(gan->critic->parameters()),
+      second(gan->generator->parameters());
   // CHECK: :[[@LINE+1]]:{{.*}}[torch-loop-unstepped-scheduler]
   nntidy::StepLR forgotten(second, 2);
   nntidy::Update generator(second), critic(first, {.name = "critic"});
@@ -41,27 +43,36 @@ void several_updates(Loader &loader) {
     // CHECK: :[[@LINE+1]]:{{.*}}[torch-mode-missing-train]
     return gan->critic(gan->generator(x)).mean();
   };
-  const auto critic_step = [&](Tensor x, Tensor) { return gan->critic(x).mean().detach(); };
+  const auto critic_step = [&](Tensor x, Tensor) {
+    return gan->critic(x).mean().detach();
+  };
   // CHECK: :[[@LINE+1]]:{{.*}}[torch-loop-backward-without-graph]
-  nntidy::fit(gan, {critic, generator}, loader, std::make_tuple(critic_step, generator_step));
+  nntidy::fit(gan, {critic, generator}, loader,
+              std::make_tuple(critic_step, generator_step));
 }
 
 void shapes_in_a_tuple() {
-  nntidy::DataLoader loader(nntidy::TensorDataset(torch::randn({90, 6}), torch::randn({90, 2})), {.batch_size = 8});
+  nntidy::DataLoader loader(
+      nntidy::TensorDataset(torch::randn({90, 6}), torch::randn({90, 2})),
+      {.batch_size = 8});
   nn::Linear model(5, 2);
   optim::SGD first({model->weight}, 0.1), second({model->bias}, 0.1);
   nntidy::Update weight(first), bias(second, {.name = "bias"});
-  const auto decay = [&](Tensor, Tensor) { return model->weight.square().sum(); };
+  const auto decay = [&](Tensor, Tensor) {
+    return model->weight.square().sum();
+  };
   // CHECK: :[[@LINE+1]]:{{.*}}'Linear' takes 5 features, and is given 6{{.*}}[torch-tensor-wrong-shape]
   const auto step = [&](Tensor x, Tensor y) { return mse_loss(model(x), y); };
   nntidy::fit(model, {weight, bias}, loader, std::tie(decay, step));
 }
 
 void libtorchs_loaders() {
-  const auto digits = data::datasets::MNIST("data").map(data::transforms::Stack<>());
+  const auto digits =
+      data::datasets::MNIST("data").map(data::transforms::Stack<>());
   auto train = data::make_data_loader(digits, 64);
   // CHECK: :[[@LINE+1]]:{{.*}}[torch-advice-eval-drop-last]
-  nntidy::StreamLoader valid(data::make_data_loader(digits, data::DataLoaderOptions(64).drop_last(true)));
+  nntidy::StreamLoader valid(data::make_data_loader(
+      digits, data::DataLoaderOptions(64).drop_last(true)));
   nn::Linear model(780, 10);
   optim::SGD optimizer(model->parameters(), 0.1);
   nntidy::fit(model, optimizer, train, valid, [&](Tensor x, Tensor y) {
@@ -71,13 +82,15 @@ void libtorchs_loaders() {
 }
 
 void streams_by_hand() {
-  nntidy::StreamLoader train(data::make_data_loader(data::datasets::MNIST("data").map(data::transforms::Stack<>()), 64));
+  nntidy::StreamLoader train(data::make_data_loader(
+      data::datasets::MNIST("data").map(data::transforms::Stack<>()), 64));
   nn::Linear model(780, 10);
   optim::SGD optimizer(model->parameters(), 0.1);
   nntidy::Accumulator accumulator(optimizer, 4, train);
   for (auto &batch : train)
     // CHECK: :[[@LINE+1]]:{{.*}}'Linear' takes 780 features, and is given 784{{.*}}[torch-tensor-wrong-shape]
-    if (accumulator.backward(nntidy::cross_entropy(model(batch.data.flatten(1)), batch.target)))
+    if (accumulator.backward(
+            nntidy::cross_entropy(model(batch.data.flatten(1)), batch.target)))
       // CHECK: :[[@LINE+1]]:{{.*}}are not cleared between steps{{.*}}[torch-loop-missing-zero-grad]
       optimizer.step();
   if (accumulator.finish()) {
@@ -107,9 +120,11 @@ void finishes(Net model, Loader &loader) {
 
 void gan(Loader &train, Loader &valid, Tensor x) {
   Gan gan;
-  optim::Adam first(gan->critic->parameters()), second(gan->generator->parameters());
+  optim::Adam first(gan->critic->parameters()),
+      second(gan->generator->parameters());
   nntidy::StepLR slower(second, 2);
-  nntidy::Update generator(second, {.scheduler = &slower, .every = 5}), critic(first, {.name = "critic"});
+  nntidy::Update generator(second, {.scheduler = &slower, .every = 5}),
+      critic(first, {.name = "critic"});
   const auto critic_step = [&](Tensor z, Tensor real) {
     return (gan->critic(gan->generator(z).detach()) - gan->critic(real)).mean();
   };
@@ -117,7 +132,8 @@ void gan(Loader &train, Loader &valid, Tensor x) {
     gan->critic->eval();
     return -gan->critic(gan->generator(z)).mean();
   };
-  nntidy::fit(gan, {critic, generator}, train, valid, std::tuple(critic_step, generator_step));
+  nntidy::fit(gan, {critic, generator}, train, valid,
+              std::tuple(critic_step, generator_step));
   const nntidy::Updates updates{critic, generator};
   const auto steps = std::make_tuple(critic_step, generator_step);
   nntidy::fit(gan, updates, train, steps);
@@ -144,7 +160,8 @@ struct Sharpness : nntidy::Update {
 
 class TwoOptimizers : public nntidy::Update {
 public:
-  TwoOptimizers(optim::Optimizer &main, optim::Optimizer &side) : Update(main), main_(main), side_(side) {}
+  TwoOptimizers(optim::Optimizer &main, optim::Optimizer &side)
+      : Update(main), main_(main), side_(side) {}
 
 private:
   void run(const Forward &forward) override {
@@ -159,7 +176,8 @@ private:
 };
 
 struct Clipped : nntidy::Update {
-  Clipped(optim::Optimizer &optimizer, Net model) : Update(optimizer), model(model) {}
+  Clipped(optim::Optimizer &optimizer, Net model)
+      : Update(optimizer), model(model) {}
   void step() override {
     nntidy::clip_grad_value_(model->parameters(), 1);
     Update::step();
@@ -180,14 +198,19 @@ struct Twice : nntidy::Update {
 
 struct Search : nntidy::Update {
   using Update::Update;
-  void run(const Forward &forward) override { best = std::min(best, forward().value.item<double>()); }
+  void run(const Forward &forward) override {
+    best = std::min(best, forward().value.item<double>());
+  }
   double best = 1e9;
 };
 
 void subclasses(Loader &loader, Tensor x) {
   Net model, other;
-  optim::SGD optimizer(model->parameters(), 0.1), side(other->parameters(), 0.1);
-  const auto step = [&](Tensor a, Tensor b) { return mse_loss(other(model(a)), b); };
+  optim::SGD optimizer(model->parameters(), 0.1),
+      side(other->parameters(), 0.1);
+  const auto step = [&](Tensor a, Tensor b) {
+    return mse_loss(other(model(a)), b);
+  };
   TwoOptimizers both(optimizer, side);
   for (int round = 0; round < 2; ++round) {
     side.zero_grad();

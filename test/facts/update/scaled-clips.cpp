@@ -8,7 +8,8 @@ using namespace torch;
 using Loader = nntidy::DataLoader<nntidy::TensorDataset<2>>;
 using Scaler = nntidy::GradScaler;
 
-void never_unscales(nn::Linear model, Loader &loader, bool use_amp, double limit) {
+void never_unscales(nn::Linear model, Loader &loader, bool use_amp,
+                    double limit) {
   optim::SGD optimizer(model->parameters(), 0.1);
   Scaler scaler({.enabled = use_amp});
   for (auto [x, y] : loader) {
@@ -36,7 +37,8 @@ void unscales_late(nn::Linear model, optim::SGD &optimizer, Scaler &scaler) {
 
 void unscales_another(Tensor x) {
   nn::Linear encoder(2, 2), decoder(2, 2);
-  optim::SGD first(encoder->parameters(), 0.1), second(decoder->parameters(), 0.1);
+  optim::SGD first(encoder->parameters(), 0.1),
+      second(decoder->parameters(), 0.1);
   Scaler scaler;
   scaler.scale(decoder(encoder(x)).sum()).backward();
   scaler.unscale_(first);
@@ -50,13 +52,15 @@ void unscales_another(Tensor x) {
 }
 
 struct PairImpl : nn::Module {
-  nn::Linear encoder = register_module("encoder", nn::Linear(2, 2)), decoder = register_module("decoder", nn::Linear(2, 2));
+  nn::Linear encoder = register_module("encoder", nn::Linear(2, 2)),
+             decoder = register_module("decoder", nn::Linear(2, 2));
 };
 TORCH_MODULE(Pair);
 
 void unscales_half(Tensor x) {
   Pair model;
-  optim::SGD first(model->encoder->parameters(), 0.1), second(model->decoder->parameters(), 0.1);
+  optim::SGD first(model->encoder->parameters(), 0.1),
+      second(model->decoder->parameters(), 0.1);
   Scaler scaler;
   scaler.scale(model->decoder(model->encoder(x)).sum()).backward();
   scaler.unscale_(first);
@@ -93,7 +97,8 @@ struct Trainer {
   double limit = 1;
 };
 
-void in_both_modes(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor loss, bool use_amp) {
+void in_both_modes(nn::Linear model, optim::SGD &optimizer, Scaler &scaler,
+                   Tensor loss, bool use_amp) {
   if (use_amp)
     scaler.scale(loss).backward();
   else
@@ -113,7 +118,8 @@ void accumulates(nn::Linear model, Loader &loader) {
   nntidy::Accumulator accumulator(optimizer, 4, loader);
   Scaler scaler;
   for (auto [x, y] : loader)
-    if (accumulator.backward(scaler.scale(nntidy::cross_entropy(model(x), y)))) {
+    if (accumulator.backward(
+            scaler.scale(nntidy::cross_entropy(model(x), y)))) {
       // CHECK: :[[@LINE+4]]:7: warning: gradients are clipped before they are unscaled
       // CHECK: :[[@LINE-2]]:21: note: they get the factor from this scaled loss
       // CHECK: :[[@LINE+3]]:14: note: they are unscaled only in this call
@@ -127,7 +133,8 @@ void accumulates(nn::Linear model, Loader &loader) {
 
 // In these two an added call would unscale twice before one step.
 
-void clips_each_batch(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor x) {
+void clips_each_batch(nn::Linear model, optim::SGD &optimizer, Scaler &scaler,
+                      Tensor x) {
   for (int i = 1; i < 9; ++i) {
     scaler.scale(model(x).sum()).backward();
     // CHECK: :[[@LINE+3]]:5: warning: gradients are clipped before they are unscaled
@@ -141,7 +148,8 @@ void clips_each_batch(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, T
   }
 }
 
-void clips_twice(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor loss) {
+void clips_twice(nn::Linear model, optim::SGD &optimizer, Scaler &scaler,
+                 Tensor loss) {
   scaler.scale(loss).backward();
   // CHECK: :[[@LINE+3]]:3: warning: gradients are clipped before they are unscaled
   // CHECK: :[[@LINE-2]]:22: note: they get the factor from this scaled loss
@@ -156,20 +164,23 @@ void clips_twice(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor
 
 // The rest must stay silent.
 
-void caller_may_unscale(nn::Linear model, optim::SGD &optimizer, Scaler &scaler) {
+void caller_may_unscale(nn::Linear model, optim::SGD &optimizer,
+                        Scaler &scaler) {
   nntidy::clip_grad_norm_(model->parameters(), 1);
   scaler.step(optimizer);
 }
 
 void prepare(optim::SGD &optimizer, Scaler &scaler);
-void unseen_code_may_unscale(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor loss) {
+void unseen_code_may_unscale(nn::Linear model, optim::SGD &optimizer,
+                             Scaler &scaler, Tensor loss) {
   scaler.scale(loss).backward();
   prepare(optimizer, scaler);
   nntidy::clip_grad_norm_(model->parameters(), 1);
   scaler.step(optimizer);
 }
 
-void unscales_if_needed(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor loss) {
+void unscales_if_needed(nn::Linear model, optim::SGD &optimizer, Scaler &scaler,
+                        Tensor loss) {
   scaler.scale(loss).backward();
   if (scaler.is_enabled())
     scaler.unscale_(optimizer);
@@ -177,7 +188,8 @@ void unscales_if_needed(nn::Linear model, optim::SGD &optimizer, Scaler &scaler,
   scaler.step(optimizer);
 }
 
-void may_be_the_others(nn::Linear model, optim::SGD &first, optim::SGD &second, Scaler &scaler, Tensor loss) {
+void may_be_the_others(nn::Linear model, optim::SGD &first, optim::SGD &second,
+                       Scaler &scaler, Tensor loss) {
   scaler.scale(loss).backward();
   scaler.unscale_(first);
   nntidy::clip_grad_norm_(model->parameters(), 1);
@@ -185,9 +197,11 @@ void may_be_the_others(nn::Linear model, optim::SGD &first, optim::SGD &second, 
   scaler.step(first);
 }
 
-void only_reads_the_norm(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor loss) {
+void only_reads_the_norm(nn::Linear model, optim::SGD &optimizer,
+                         Scaler &scaler, Tensor loss) {
   scaler.scale(loss).backward();
-  std::cout << nn::utils::clip_grad_norm_(model->parameters(), std::numeric_limits<double>::infinity());
+  std::cout << nn::utils::clip_grad_norm_(
+      model->parameters(), std::numeric_limits<double>::infinity());
   scaler.step(optimizer);
 }
 
@@ -198,12 +212,14 @@ void is_disabled(nn::Linear model, optim::SGD &optimizer, Tensor loss) {
   scaler.step(optimizer);
 }
 
-void is_given_a_disabled_one(nn::Linear model, optim::SGD &optimizer, Scaler &scaler, Tensor loss) {
+void is_given_a_disabled_one(nn::Linear model, optim::SGD &optimizer,
+                             Scaler &scaler, Tensor loss) {
   scaler.scale(loss).backward();
   nntidy::clip_grad_norm_(model->parameters(), 1);
   scaler.step(optimizer);
 }
-void disables_by_assignment(nn::Linear model, optim::SGD &optimizer, Tensor loss) {
+void disables_by_assignment(nn::Linear model, optim::SGD &optimizer,
+                            Tensor loss) {
   nntidy::GradScalerOptions options;
   options.enabled = false;
   const auto scaler = std::make_unique<Scaler>(options);

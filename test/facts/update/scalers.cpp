@@ -35,7 +35,8 @@ void never_steps(nn::Linear model, Loader &loader) {
   }
 }
 
-void steps_first(nn::Linear model, optim::SGD &optimizer, nntidy::GradScaler &scaler, Loader &loader) {
+void steps_first(nn::Linear model, optim::SGD &optimizer,
+                 nntidy::GradScaler &scaler, Loader &loader) {
   for (auto [x, y] : loader) {
     optimizer.zero_grad();
     // CHECK: :[[@LINE+2]]:12: warning: 'optimizer' steps with no backward() since its gradients were cleared; {{.*}} [torch-loop-step-before-backward]
@@ -46,7 +47,8 @@ void steps_first(nn::Linear model, optim::SGD &optimizer, nntidy::GradScaler &sc
   }
 }
 
-void clears_too_soon(nn::Linear model, optim::SGD &optimizer, nntidy::GradScaler &scaler, Loader &loader) {
+void clears_too_soon(nn::Linear model, optim::SGD &optimizer,
+                     nntidy::GradScaler &scaler, Loader &loader) {
   for (auto [x, y] : loader) {
     scaler.scale(nntidy::cross_entropy(model(x), y)).backward();
     // CHECK: :[[@LINE+4]]:15: warning: the gradients of 'optimizer' are cleared between backward() and step(); {{.*}} [torch-loop-cleared-gradients]
@@ -80,7 +82,8 @@ void steps_inside_a_group(nn::Linear model, Loader &loader) {
   nntidy::Accumulator accumulator(optimizer, 4);
   nntidy::GradScaler scaler;
   for (auto [x, y] : loader) {
-    const bool ends = accumulator.backward(scaler.scale(nntidy::cross_entropy(model(x), y)));
+    const bool ends =
+        accumulator.backward(scaler.scale(nntidy::cross_entropy(model(x), y)));
     // CHECK: :[[@LINE+2]]:12: warning: 'optimizer' steps after every batch of a group {{.*}} [torch-loop-missing-zero-grad]
     // CHECK: :[[@LINE-2]]:35: note: step only when this returns true
     scaler.step(optimizer);
@@ -96,7 +99,8 @@ void scales_a_cut_loss(nn::Linear model, nntidy::GradScaler &scaler, Tensor x) {
   scaler.scale(model(x).sum().detach()).backward();
 }
 
-void clips_late(nn::Linear model, optim::SGD &optimizer, nntidy::GradScaler &scaler, Tensor loss) {
+void clips_late(nn::Linear model, optim::SGD &optimizer,
+                nntidy::GradScaler &scaler, Tensor loss) {
   scaler.scale(loss).backward();
   scaler.unscale_(optimizer);
   scaler.step(optimizer);
@@ -109,7 +113,8 @@ void clips_late(nn::Linear model, optim::SGD &optimizer, nntidy::GradScaler &sca
 // In these three the gradients are still scaled before the step, so the
 // clipping stays where it is.
 
-void clips_late_and_scaled(nn::Linear model, optim::SGD &optimizer, nntidy::GradScaler &scaler, Tensor loss) {
+void clips_late_and_scaled(nn::Linear model, optim::SGD &optimizer,
+                           nntidy::GradScaler &scaler, Tensor loss) {
   scaler.scale(loss).backward();
   scaler.step(optimizer);
   // CHECK: :[[@LINE+2]]:3: warning: gradients are clipped after step(); {{.*}} [torch-loop-clip-order]
@@ -117,7 +122,8 @@ void clips_late_and_scaled(nn::Linear model, optim::SGD &optimizer, nntidy::Grad
   nntidy::clip_grad_norm_(model->parameters(), 1);
 }
 
-void clips_early(nn::Linear model, optim::SGD &optimizer, nntidy::GradScaler &scaler, Tensor loss) {
+void clips_early(nn::Linear model, optim::SGD &optimizer,
+                 nntidy::GradScaler &scaler, Tensor loss) {
   optimizer.zero_grad();
   // CHECK: :[[@LINE+2]]:3: warning: gradients are clipped before backward(); {{.*}} [torch-loop-clip-order]
   // CHECK: :[[@LINE-2]]:13: note: there are none since this clearing
@@ -130,7 +136,8 @@ void apply(optim::SGD &optimizer, nntidy::GradScaler &scaler) {
   scaler.unscale_(optimizer);
   scaler.step(optimizer);
 }
-void clips_after_a_helper(nn::Linear model, optim::SGD &optimizer, nntidy::GradScaler &scaler, Tensor loss) {
+void clips_after_a_helper(nn::Linear model, optim::SGD &optimizer,
+                          nntidy::GradScaler &scaler, Tensor loss) {
   scaler.scale(loss).backward();
   apply(optimizer, scaler);
   // CHECK: :[[@LINE+3]]:3: warning: gradients are clipped after step(); {{.*}} [torch-loop-clip-order]
@@ -173,7 +180,8 @@ void accumulates(nn::Linear model, Loader &loader) {
   };
   for (int epoch = 0; epoch < 3; ++epoch) {
     for (auto [x, y] : loader)
-      if (accumulator.backward(scaler.scale(nntidy::cross_entropy(model(x), y))))
+      if (accumulator.backward(
+              scaler.scale(nntidy::cross_entropy(model(x), y))))
         update();
     if (accumulator.finish())
       update();
@@ -188,7 +196,8 @@ struct Clearing : optim::RMSprop {
     return loss;
   }
 };
-void clears_in_its_step(nn::Linear model, nntidy::GradScaler &scaler, Loader &loader) {
+void clears_in_its_step(nn::Linear model, nntidy::GradScaler &scaler,
+                        Loader &loader) {
   Clearing optimizer(model->parameters(), 0.1);
   for (auto [x, y] : loader) {
     scaler.scale(mse_loss(model(x), y)).backward();
@@ -198,7 +207,8 @@ void clears_in_its_step(nn::Linear model, nntidy::GradScaler &scaler, Loader &lo
 }
 
 template <typename Model, typename Optimizer>
-void in_a_template(Model model, Optimizer &optimizer, nntidy::GradScaler &scaler, Tensor x) {
+void in_a_template(Model model, Optimizer &optimizer,
+                   nntidy::GradScaler &scaler, Tensor x) {
   for (int i = 0; i < 9; ++i) {
     optimizer.zero_grad();
     scaler.scale(model(x)).backward();
