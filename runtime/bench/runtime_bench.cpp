@@ -23,13 +23,15 @@ struct Rows : torch::data::Dataset<Rows> {
 };
 
 /// Stands for a disk or a network.
-struct Waiting : nntidy::TensorDataset<2> {
+struct Waiting {
+  int64_t size() const { return data.size(); }
   auto gather(const torch::Tensor &indices) const {
     if (wait.count() > 0)
       std::this_thread::sleep_for(wait);
-    return TensorDataset::gather(indices);
+    return data.gather(indices);
   }
 
+  nntidy::TensorDataset<2> data;
   std::chrono::microseconds wait;
 };
 

@@ -45,7 +45,7 @@ ProcessGroup::ProcessGroup(ProcessGroupOptions options) : options_(options) {
 ProcessGroup::~ProcessGroup() = default;
 
 c10::Device ProcessGroup::device() const {
-  const int64_t gpus = torch::cuda::device_count();
+  const int64_t gpus = static_cast<uint8_t>(torch::cuda::device_count());
   if (gpus == 0)
     return at::kCPU;
   TORCH_CHECK(local_rank_ < gpus, "Local rank ", local_rank_,
