@@ -121,10 +121,11 @@ void check_updates(ModuleRef model, const Updates &updates,
       options.accumulate == 1 || without_repeats(all).size() == all.size(),
       "Two optimizers have the same parameter, so accumulating would mix "
       "their gradients. Give it to one, or leave accumulate at 1.");
+  const auto takes_all = [](const Update &update) {
+    return update.options().every == 1;
+  };
   TORCH_CHECK(
-      std::ranges::any_of(
-          updates,
-          [](const Update &update) { return update.options().every == 1; }),
+      std::ranges::any_of(updates, takes_all),
       "Some batches would train nothing. One update must have every = 1.");
 }
 
