@@ -70,7 +70,7 @@ void libtorchs_loaders() {
   const auto digits =
       data::datasets::MNIST("data").map(data::transforms::Stack<>());
   auto train = data::make_data_loader(digits, 64);
-  // CHECK: :[[@LINE+1]]:{{.*}}[torch-advice-eval-drop-last]
+  // CHECK: :[[@LINE+2]]:{{.*}}[torch-advice-eval-drop-last]
   nntidy::StreamLoader valid(data::make_data_loader(
       digits, data::DataLoaderOptions(64).drop_last(true)));
   nn::Linear model(780, 10);
@@ -88,7 +88,7 @@ void streams_by_hand() {
   optim::SGD optimizer(model->parameters(), 0.1);
   nntidy::Accumulator accumulator(optimizer, 4, train);
   for (auto &batch : train)
-    // CHECK: :[[@LINE+1]]:{{.*}}'Linear' takes 780 features, and is given 784{{.*}}[torch-tensor-wrong-shape]
+    // CHECK: :[[@LINE+2]]:{{.*}}'Linear' takes 780 features, and is given 784{{.*}}[torch-tensor-wrong-shape]
     if (accumulator.backward(
             nntidy::cross_entropy(model(batch.data.flatten(1)), batch.target)))
       // CHECK: :[[@LINE+1]]:{{.*}}are not cleared between steps{{.*}}[torch-loop-missing-zero-grad]

@@ -121,7 +121,7 @@ void accumulates(nn::Linear model, Loader &loader) {
     if (accumulator.backward(
             scaler.scale(nntidy::cross_entropy(model(x), y)))) {
       // CHECK: :[[@LINE+4]]:7: warning: gradients are clipped before they are unscaled
-      // CHECK: :[[@LINE-2]]:21: note: they get the factor from this scaled loss
+      // CHECK: :[[@LINE-3]]:21: note: they get the factor from this scaled loss
       // CHECK: :[[@LINE+3]]:14: note: they are unscaled only in this call
       // CHECK: :[[@LINE+1]]:7: note: unsafe fix: unscale the gradients before clipping them
       nntidy::clip_grad_norm_(model->parameters(), 1);

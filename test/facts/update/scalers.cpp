@@ -85,7 +85,7 @@ void steps_inside_a_group(nn::Linear model, Loader &loader) {
     const bool ends =
         accumulator.backward(scaler.scale(nntidy::cross_entropy(model(x), y)));
     // CHECK: :[[@LINE+2]]:12: warning: 'optimizer' steps after every batch of a group {{.*}} [torch-loop-missing-zero-grad]
-    // CHECK: :[[@LINE-2]]:35: note: step only when this returns true
+    // CHECK: :[[@LINE-2]]:21: note: step only when this returns true
     scaler.step(optimizer);
     scaler.update();
     if (ends)
@@ -141,7 +141,7 @@ void clips_after_a_helper(nn::Linear model, optim::SGD &optimizer,
   scaler.scale(loss).backward();
   apply(optimizer, scaler);
   // CHECK: :[[@LINE+3]]:3: warning: gradients are clipped after step(); {{.*}} [torch-loop-clip-order]
-  // CHECK: :[[@LINE-6]]:10: note: this step has already used them
+  // CHECK: :[[@LINE-7]]:10: note: this step has already used them
   // CHECK: :[[@LINE-3]]:3: note: reached through this call
   nntidy::clip_grad_norm_(model->parameters(), 1);
 }
