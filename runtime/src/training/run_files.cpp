@@ -50,11 +50,17 @@ void keep_latest(const std::filesystem::path &path, int64_t step,
 RunFiles::RunFiles(ModuleRef model, const FitOptions &options,
                    ProcessGroup *group)
     : run(options.extra), options_(options), group_(group) {
-  for (Checkpoint *each : {&run, &best_})
-    if (options.trained_only)
-      each->add("model", model, trained_only);
+  // Fingerprints read every frozen weight, so only a file that is written takes
+  // them.
+  const auto add_model = [&](Checkpoint &file,
+                             const std::filesystem::path &path) {
+    if (options.trained_only && !path.empty())
+      file.add("model", model, trained_only);
     else
-      each->add("model", model);
+      file.add("model", model);
+  };
+  add_model(run, options.checkpoint);
+  add_model(best_, options.best);
 }
 
 bool RunFiles::resume() {
