@@ -242,14 +242,15 @@ private:
       return Averages();
     const WeightAverage::Applied averaged(options_.average);
     const EvalGuard guard(model_);
-    const Averages own =
+    Averages own =
         passes_.validate(device_, [&](const RunStep &step, Metrics &metrics) {
           for (size_t i = 0; i < updaters_.size(); ++i)
             record(run_step(step, i), i, metrics);
         });
+    if (!group_ || passes_.validation->group())
+      return own;
     // A loader that is not split may give each rank other figures.
-    return group_ ? load_averages(group_->all_gather(save_averages(own))[0])
-                  : own;
+    return load_averages(group_->all_gather(save_averages(own))[0]);
   }
 
   void judge(int64_t index) {
