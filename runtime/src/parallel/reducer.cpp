@@ -71,9 +71,9 @@ void Reducer::lay_out(const std::vector<at::Tensor> &trained) {
   for (size_t i = 0; i < slots_.size(); ++i) {
     const at::Tensor &parameter = slots_[i].parameter;
     // The first is small, so that it leaves early.
+    const double limit = group_.options_.bucket_megabytes;
     const double megabytes =
-        std::min(group_.options_.bucket_megabytes,
-                 buckets_.size() == 1 ? 1 : INFINITY + 0.0);
+        buckets_.size() == 1 ? std::min(limit, 1.0) : limit;
     if (i == 0 || slots_[i - 1].parameter.device() != parameter.device() ||
         bucket_dtype(slots_[i - 1].parameter) != bucket_dtype(parameter) ||
         sizes.back() * c10::elementSize(bucket_dtype(parameter)) >=

@@ -5,8 +5,7 @@
 namespace nntidy::detail {
 
 /// A number for each tensor that nearly any change to its values, or to their
-/// order, changes. It is
-/// the same on every device.
+/// order, changes. It is the same on every device.
 inline std::vector<int64_t>
 fingerprints_of(const std::vector<at::Tensor> &tensors) {
   std::vector<int64_t> sums;

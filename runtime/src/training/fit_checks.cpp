@@ -140,8 +140,8 @@ const Mean &loss_to_train_on(const Scores &scores) {
 
 void warn_if_unowned(ModuleRef model, const Updates &updates) {
   std::unordered_set<void *> owned;
-  for (const at::Tensor &parameter : parameters_of_all(updates))
-    owned.insert(identity(parameter));
+  for (const Update &update : updates)
+    owned.merge(owned_by(update.optimizer()));
   std::vector<std::string> keys;
   // With several updates, each loss reaches only its optimizer's parameters.
   for (const TensorEntry &entry : tensors_of(model))
@@ -149,15 +149,15 @@ void warn_if_unowned(ModuleRef model, const Updates &updates) {
         (updates.size() > 1 ? entry.tensor.requires_grad()
                             : entry.tensor.grad().defined()))
       keys.push_back(entry.key);
-  if (!keys.empty()) {
-    if (updates.size() > 1) {
-      TORCH_WARN("No optimizer has ", some_of(keys),
-                 ". Give them to one, or freeze them.");
-    } else {
-      TORCH_WARN("The optimizer does not have ", some_of(keys),
-                 ", which the loss trains. Build it after the last layer is "
-                 "added or replaced, or freeze them.");
-    }
+  if (keys.empty())
+    return;
+  if (updates.size() > 1) {
+    TORCH_WARN("No optimizer has ", some_of(keys),
+               ". Give them to one, or freeze them.");
+  } else {
+    TORCH_WARN("The optimizer does not have ", some_of(keys),
+               ", which the loss trains. Build it after the last layer is "
+               "added or replaced, or freeze them.");
   }
 }
 

@@ -48,7 +48,7 @@ std::vector<at::Tensor> norms_of(const std::vector<at::Tensor> &list,
     return at::_foreach_norm(list, norm_type);
   double sum = 0;
   for (const at::Tensor &gradient : list) {
-    const auto flat = gradient.dim() == 1 ? gradient : gradient.reshape(-1);
+    const auto flat = gradient.reshape(-1);
     sum += flat.dot(flat).item<double>();
   }
   return {at::scalar_tensor(std::sqrt(sum), at::kFloat)};
