@@ -1,5 +1,6 @@
 #include "facts/summary/Rows.h"
 
+#include "api/KeyGlob.h"
 #include "facts/registry/Outline.h"
 
 namespace clang::nntidy::facts {
@@ -92,7 +93,7 @@ Rows::Visited Rows::visit(ObjectId Module, const std::string &Key) {
     ++Position;
     const Ids Held =
         Memory.only(Sort::Module, Exact.Models.existing(Child.Held));
-    const std::string Path = Key.empty() ? Own : Key + "." + Own;
+    const std::string Path = api::keyWithin(Key, Own);
     for (const ObjectId Id : Held)
       Parts.push_back(visit(Id, Path));
     if (Held.size() > 1)
