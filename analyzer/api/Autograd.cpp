@@ -17,18 +17,7 @@ bool isGuard(QualType Type) {
          runtimePartOf(Type) == RuntimePart::EvalGuard;
 }
 
-bool holdsGuard(QualType Type) {
-  const auto Reaches = [](QualType Whole) {
-    return llvm::any_of(leavesOf(Whole), isGuard);
-  };
-  return Reaches(Type) ||
-         anyInHierarchy(classOf(pointee(Type)), [&](const CXXRecordDecl *Each) {
-           return Each->hasDefinition() && !inStandardNamespace(Each) &&
-                  llvm::any_of(Each->fields(), [&](const FieldDecl *Field) {
-                    return Reaches(Field->getType());
-                  });
-         });
-}
+bool holdsGuard(QualType Type) { return holds(Type, isGuard); }
 
 GradMode modeOfGuard(QualType Guard, std::optional<bool> Flag) {
   const CXXRecordDecl *Class = classOf(Guard);

@@ -285,6 +285,19 @@ SmallVector<QualType, 2> leavesOf(QualType Type) {
   return Leaves;
 }
 
+bool holds(QualType Type, bool (*IsWanted)(QualType)) {
+  const auto Reaches = [&](QualType Whole) {
+    return llvm::any_of(leavesOf(Whole), IsWanted);
+  };
+  return Reaches(Type) ||
+         anyInHierarchy(classOf(pointee(Type)), [&](const CXXRecordDecl *Each) {
+           return Each->hasDefinition() && !inStandardNamespace(Each) &&
+                  llvm::any_of(Each->fields(), [&](const FieldDecl *Field) {
+                    return Reaches(Field->getType());
+                  });
+         });
+}
+
 bool canHoldState(QualType Type) {
   // Structs may point to each other.
   llvm::SmallPtrSet<const CXXRecordDecl *, 4> Seen;

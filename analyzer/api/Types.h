@@ -45,6 +45,9 @@ QualType pointee(QualType Type);
 /// The types left when every handle, pointer and collection is opened.
 SmallVector<QualType, 2> leavesOf(QualType Type);
 
+/// Whether a wanted type is among the leaves of \p Type, or of a member of it.
+bool holds(QualType Type, bool (*IsWanted)(QualType));
+
 /// Whether \p Class or one of its bases, dependent ones too, passes \p Test.
 bool anyInHierarchy(const CXXRecordDecl *Class,
                     llvm::function_ref<bool(const CXXRecordDecl *)> Test);
