@@ -52,7 +52,7 @@ std::optional<size_t> scalerSwitchOf(QualType Options) {
 }
 
 bool holdsAutocast(QualType Type) {
-  return llvm::any_of(leavesOf(Type), [](QualType Leaf) {
+  return holds(Type, [](QualType Leaf) {
     return derivesFrom(classOf(Leaf), "nntidy", "Autocast");
   });
 }

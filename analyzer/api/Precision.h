@@ -18,8 +18,8 @@ const CXXMethodDecl *stepBehind(const Call &C);
 bool isScalerSwitch(const ValueDecl *Member);
 std::optional<size_t> scalerSwitchOf(QualType Options);
 
-/// Whether an `Autocast` lies in \p Type: as a base, or in a pointer or an
-/// `optional`.
+/// Whether an `Autocast` lies in \p Type: as a base or a member, or in a
+/// pointer or an `optional`.
 bool holdsAutocast(QualType Type);
 
 /// Whether \p S may set the `autocast` of the options of `fit`: it names that

@@ -3,6 +3,7 @@
 #include "api/Autograd.h"
 #include "api/Marks.h"
 #include "api/Operations.h"
+#include "api/Precision.h"
 #include "api/Types.h"
 #include "facts/Reach.h"
 #include "facts/Walk.h"
@@ -87,8 +88,10 @@ void UserCode::noteLimit(const NamedDecl *In, const Twine &Reason) const {
 
 void UserCode::collect(Decl *D) {
   if (const auto *Variable = dyn_cast<VarDecl>(D);
-      Variable && Variable->isFileVarDecl())
+      Variable && Variable->isFileVarDecl()) {
     HasGlobalGuard |= api::holdsGuard(Variable->getType());
+    HasGlobalAutocast |= api::holdsAutocast(Variable->getType());
+  }
   if (!isa<FunctionDecl, CXXRecordDecl>(D) || D->isImplicit() || !isUsers(D))
     return;
   if (const auto *Class = dyn_cast<CXXRecordDecl>(D)) {

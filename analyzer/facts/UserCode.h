@@ -39,6 +39,8 @@ public:
 
   /// Whether a variable outside any function can hold a guard.
   bool hasGlobalGuard() const { return HasGlobalGuard; }
+  /// The same for an `Autocast`.
+  bool hasGlobalAutocast() const { return HasGlobalAutocast; }
 
   /// Whether this is a whole program, which no other code calls into.
   bool hasMain() const {
@@ -144,7 +146,8 @@ private:
   llvm::SetVector<const CXXRecordDecl *> AllClasses;
   std::vector<const FunctionDecl *> Functions;
   std::vector<const CXXRecordDecl *> Modules;
-  bool HasGlobalGuard = false, GivesOptimizerToHole = false;
+  bool HasGlobalGuard = false, HasGlobalAutocast = false;
+  bool GivesOptimizerToHole = false;
   llvm::DenseSet<SourceKey> Called, CalledInOwnFile, CalledFromHoles;
   llvm::DenseMap<SourceKey, SmallVector<const CXXMethodDecl *, 1>> Overriders;
   mutable const Watch *Watched = nullptr;

@@ -75,6 +75,7 @@ Analysis::Analysis(const UserCode &Code) : Code(Code) {
 /// counts only if something goes wrong without one too.
 void Analysis::run(bool IsCalled, llvm::function_ref<void(TensorRun &)> Start) {
   api::Surroundings Around = IsCalled ? AfterCallers : api::Surroundings();
+  Around.MayAutocast |= Code.hasGlobalAutocast();
   const auto Follow = [&](TensorRun &Exact) -> TensorFacts & {
     Receivers Known(Exact.Engine, OnBuilt);
     Start(Exact);
