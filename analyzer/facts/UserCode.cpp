@@ -86,11 +86,18 @@ void UserCode::noteLimit(const NamedDecl *In, const Twine &Reason) const {
           .str());
 }
 
+bool UserCode::holdsAutocast(QualType Type) const {
+  const auto [Entry, IsNew] = AutocastHolders.try_emplace(Type);
+  if (IsNew)
+    Entry->second = api::holdsAutocast(Type);
+  return Entry->second;
+}
+
 void UserCode::collect(Decl *D) {
   if (const auto *Variable = dyn_cast<VarDecl>(D);
       Variable && Variable->isFileVarDecl()) {
     HasGlobalGuard |= api::holdsGuard(Variable->getType());
-    HasGlobalAutocast |= api::holdsAutocast(Variable->getType());
+    HasGlobalAutocast |= holdsAutocast(Variable->getType());
   }
   if (!isa<FunctionDecl, CXXRecordDecl>(D) || D->isImplicit() || !isUsers(D))
     return;

@@ -41,6 +41,8 @@ public:
   bool hasGlobalGuard() const { return HasGlobalGuard; }
   /// The same for an `Autocast`.
   bool hasGlobalAutocast() const { return HasGlobalAutocast; }
+  /// `api::holdsAutocast`, worked out once for a type: every call asks.
+  bool holdsAutocast(QualType Type) const;
 
   /// Whether this is a whole program, which no other code calls into.
   bool hasMain() const {
@@ -150,6 +152,7 @@ private:
   bool GivesOptimizerToHole = false;
   llvm::DenseSet<SourceKey> Called, CalledInOwnFile, CalledFromHoles;
   llvm::DenseMap<SourceKey, SmallVector<const CXXMethodDecl *, 1>> Overriders;
+  mutable llvm::DenseMap<QualType, bool> AutocastHolders;
   mutable const Watch *Watched = nullptr;
   mutable Bodies Texts;
   mutable std::optional<References> Names;

@@ -51,7 +51,7 @@ bool mayFitWithAutocast(const api::Call &C) {
 
 bool asksForAutocast(const UserCode &Code, const Stmt *S) {
   if (isa<CXXConstructExpr, CallExpr>(S) &&
-      api::holdsAutocast(cast<Expr>(S)->getType()))
+      Code.holdsAutocast(cast<Expr>(S)->getType()))
     return true;
   const std::optional<api::Call> C = api::asCall(S);
   return C && Code.isKnownLibrary(C->Callee) &&

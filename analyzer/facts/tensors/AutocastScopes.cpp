@@ -1,6 +1,5 @@
 #include "facts/tensors/AutocastScopes.h"
 
-#include "api/Precision.h"
 #include "api/Runtime.h"
 #include "facts/syntax/Autocasts.h"
 
@@ -17,13 +16,13 @@ void AutocastScopes::end(const Expr *Site) {
 }
 
 void AutocastScopes::constructed(Creation &New) {
-  if (api::holdsAutocast(New.Type))
+  if (Code.holdsAutocast(New.Type))
     begin(New.Site);
 }
 
 /// It may come from a function that is not visible.
 void AutocastScopes::declared(const VarDecl *Variable, CellId) {
-  if (api::holdsAutocast(Variable->getType()))
+  if (Code.holdsAutocast(Variable->getType()))
     Applies.setAutocast(true);
 }
 
